@@ -1,0 +1,48 @@
+"""Runs of whole days, and the mentions of them in a text.
+
+A day is an integer that counts from 1970-01-01 in the proleptic Gregorian calendar, as
+`numpy.datetime64[D]` does, so years BC need no special case.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+
+class Interval(NamedTuple):
+    """Inclusive days; None at an open end."""
+
+    first: int | None
+    last: int | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Conventions:
+    """How to read what a text leaves open."""
+
+    day_first: bool = False
+    fiscal_start: int = 1
+
+
+Form = Literal["period", "range", "since", "until", "after", "before", "present"]
+
+
+class Mention(NamedTuple):
+    """One time expression, with what ranking needs to know beyond its days."""
+
+    start: int
+    """Character offset of its first word, including "from", "since", "before" and the like."""
+    end: int
+    first: int | None
+    last: int | None
+    form: Form
+    """`period` is one unit ("1994", "Q3 2022", "the past six weeks"); `range` names both ends;
+    `since` also covers "from 1994" and "1994 to the present"; `present` is "now" or "currently"."""
+    opening: tuple[int, int] | None
+    """Days of the period named at the start: all of 1994 in "from 1994 to 1998", "since 1994" and
+    "after 1994". The whole expression for `period` and `present`; None for `until` and `before`."""
+    closing: tuple[int, int] | None
+    """The same for the end; None for `since` and `after`."""
+    anchored: bool = False
+    """Whether the days depend on the anchor."""
+    slack: int = 0
+    """Days by which the writer may be off either way: about 15 for "two months ago", 0 for a date."""
