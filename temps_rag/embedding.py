@@ -1,0 +1,159 @@
+"""Sentence embeddings from any sentence-transformers model, cached on disk."""
+
+import hashlib
+import re
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from platformdirs import user_cache_path
+from tqdm.auto import tqdm
+
+from temps_rag.extras import needs_extra
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
+__all__ = ["Embedder"]
+
+Vectors = NDArray[np.float32]
+
+_INSTRUCTION = "Instruct: Given a web search query, retrieve relevant passages that answer the query\nQuery: "
+# Families whose model cards ask for prefixes that their configuration files leave out.
+_PREFIXES = {
+    r"sfr-embedding|e5-.*instruct": (_INSTRUCTION, ""),
+    r"\be5-(small|base|large)": ("query: ", "passage: "),
+    r"\bbge-(small|base|large)-en": ("Represent this sentence for searching relevant passages: ", ""),
+}
+_TEXTS_PER_WRITE = 256
+
+
+def cache_folder() -> Path:
+    """Where downloads and embeddings are kept: `temps-rag` in the user's cache folder."""
+    return user_cache_path("temps-rag")
+
+
+class OutputCache:
+    """A model's outputs in one SQLite file, which threads and processes can share.
+
+    Past `max_bytes` the oldest outputs go.
+    """
+
+    def __init__(self, model: str, folder: str | Path | None = None, *, max_bytes: int = 4 << 30) -> None:
+        self._model = _identity(model)
+        self._path = (cache_folder() if folder is None else Path(folder)) / "outputs-v1.sqlite"
+        self._max_bytes = max_bytes
+
+    def fetch(
+        self,
+        role: str,
+        inputs: Sequence[tuple[str, ...]],
+        compute: Callable[[list[tuple[str, ...]]], ArrayLike],
+        progress: bool = False,
+    ) -> Vectors:
+        """One row for each input. New ones are computed once, longest first, and saved as they come."""
+        keys = {item: hashlib.sha256(ascii((self._model, role, item)).encode()).digest() for item in inputs}
+        with self._connect() as database:
+            found = {
+                item: row[0]
+                for item, key in keys.items()
+                for row in database.execute("SELECT value FROM outputs WHERE key = ?", (key,))
+            }
+        new = sorted((item for item in keys if item not in found), key=lambda item: -sum(map(len, item)))
+        with tqdm(total=len(new), desc=role, unit="text", disable=not (progress and new)) as bar:
+            for start in range(0, len(new), _TEXTS_PER_WRITE):
+                batch = new[start : start + _TEXTS_PER_WRITE]
+                rows = np.asarray(compute(batch), dtype="<f4")
+                found.update((item, row.tobytes()) for item, row in zip(batch, rows, strict=True))
+                self._save([(keys[item], found[item]) for item in batch])
+                bar.update(len(batch))
+        return np.array([np.frombuffer(found[item], dtype="<f4") for item in inputs], dtype=np.float32)
+
+    def _save(self, rows: list[tuple[bytes, bytes]]) -> None:
+        with self._connect() as database:
+            database.executemany("INSERT OR IGNORE INTO outputs VALUES (?, ?)", rows)
+            (used,) = database.execute(
+                "SELECT (page_count - freelist_count) * page_size"
+                " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+            ).fetchone()
+            if used > self._max_bytes:
+                database.execute(
+                    "DELETE FROM outputs WHERE rowid <= (SELECT (min(rowid) + max(rowid)) / 2 FROM outputs)"
+                )
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with closing(sqlite3.connect(self._path, timeout=60)) as database, database:
+                database.execute("CREATE TABLE IF NOT EXISTS outputs (key BLOB UNIQUE, value BLOB)")
+                yield database
+        except sqlite3.DatabaseError as error:
+            raise OSError(f"cannot use the cache {self._path}: {error}. It is safe to delete.") from error
+
+
+def _identity(model: str) -> str:
+    """A hub name, or a folder with the state of its files, so that a retrained model starts afresh."""
+    folder = Path(model)
+    if not folder.is_dir():
+        return model
+    files = sorted(file for file in folder.resolve().rglob("*") if file.is_file())
+    state = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return hashlib.sha256(ascii(state).encode()).hexdigest()
+
+
+class Embedder:
+    """Embeds with a model's own pooling and prefixes. The model loads when a text is not in the cache.
+
+    `name` is a hub name or a folder. `cache_dir` defaults to the user's cache folder.
+    """
+
+    def __init__(self, name: str, *, device: str | None = None, cache_dir: str | Path | None = None) -> None:
+        self.name = name
+        self._device = device
+        self._cache = OutputCache(name, cache_dir)
+        self._query_prefix, self._passage_prefix = next(
+            (pair for family, pair in _PREFIXES.items() if re.search(family, name, re.IGNORECASE)),
+            (None, None),
+        )
+
+    def embed_passages(self, texts: Sequence[str], progress: bool = False) -> Vectors:
+        """Unit vectors, one row for each text."""
+        return self._embed("passages", texts, self._passage_prefix, progress)
+
+    def embed_queries(self, texts: Sequence[str], progress: bool = False) -> Vectors:
+        """Unit vectors, one row for each text."""
+        return self._embed("queries", texts, self._query_prefix, progress)
+
+    def _embed(self, role: str, texts: Sequence[str], prefix: str | None, progress: bool) -> Vectors:
+        if isinstance(texts, str):
+            raise TypeError("texts must be a list of strings, not one string")
+        if len(texts) == 0:
+            return self._embed(role, [""], prefix, progress=False)[:0]
+
+        def compute(batch: list[tuple[str, ...]]) -> ArrayLike:
+            encode = self._model.encode_query if role == "queries" else self._model.encode_document
+            return encode(
+                [text for (text,) in batch],
+                prompt=prefix,
+                batch_size=8 if self._model.device.type == "cpu" else 32,
+                normalize_embeddings=True,
+                show_progress_bar=False,
+            )
+
+        return self._cache.fetch(role, [(text,) for text in texts], compute, progress)
+
+    @cached_property
+    def _model(self) -> "SentenceTransformer":
+        with needs_extra("search"):
+            from sentence_transformers import SentenceTransformer
+
+        try:
+            return SentenceTransformer(self.name, device=self._device)
+        except OSError as error:
+            raise OSError(f"cannot load the embedding model {self.name!r}: {error}") from error
