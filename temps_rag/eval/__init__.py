@@ -1,0 +1,1 @@
+"""Benchmarks: data sets, retrievers, metrics, statistics, generation and reports."""

@@ -1,0 +1,139 @@
+"""The first stage: BM25, or any sentence-embedding model searched with FAISS."""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from temps_rag.embedding import Embedder
+from temps_rag.eval.data import Benchmark, Passage, Pool, Query
+from temps_rag.extras import needs_extra
+
+SHORT_NAMES = {
+    "minilm": "sentence-transformers/all-MiniLM-L6-v2",
+    "mpnet": "sentence-transformers/all-mpnet-base-v2",
+    "e5-base-v2": "intfloat/e5-base-v2",
+    "bge-large": "BAAI/bge-large-en-v1.5",
+    "sfr-mistral": "Salesforce/SFR-Embedding-Mistral",
+}
+_ALIASES = SHORT_NAMES | {name.split("/")[1].lower(): name for name in SHORT_NAMES.values()}
+_GPU_MAX_NEIGHBOURS = 2048
+
+# A search is one pool's passages, its questions, and how many hits each gets.
+Search = tuple[list[str], list[str], int]
+# For each search, the scores and the positions of the hits: one row for each question, best first.
+Hits = Iterator[tuple[np.ndarray, np.ndarray]]
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """What a retriever found for one query, best first."""
+
+    query: Query
+    passages: list[Passage]
+    scores: list[float]
+
+    @property
+    def texts(self) -> list[str]:
+        return [passage.text for passage in self.passages]
+
+    @property
+    def dates(self) -> list[object]:
+        return [passage.date for passage in self.passages]
+
+    @property
+    def gold(self) -> list[int]:
+        """Positions of the relevant passages; empty where the retriever missed them all."""
+        return [
+            index for index, passage in enumerate(self.passages) if self.query.gold.get(passage.id, 0) > 0
+        ]
+
+
+def full_name(retriever: str) -> str:
+    """The hub name behind a short name."""
+    return "bm25" if retriever.lower() == "bm25" else _ALIASES.get(retriever.lower(), retriever)
+
+
+def retrieve(
+    benchmark: Benchmark,
+    retriever: str,
+    *,
+    pool_size: int | None = None,
+    device: str | None = None,
+    progress: bool = False,
+) -> list[Candidates]:
+    """Candidates for each query, in the benchmark's order.
+
+    `retriever` is "bm25", a key of `SHORT_NAMES`, or a model's hub name or folder.
+    """
+    asked: dict[Pool, list[Query]] = defaultdict(list)
+    for query in benchmark.queries:
+        asked[query.pool].append(query)
+    # Shuffled, so that tied scores do not hand the ranker an article's order.
+    pools = [
+        sorted(pool.passages, key=lambda passage: zlib.crc32(ascii(passage.text).encode())) for pool in asked
+    ]
+    size = pool_size or benchmark.pool_size
+    searches = [
+        (
+            [passage.text for passage in pool],
+            [query.text for query in queries],
+            min(size or len(pool), len(pool)),
+        )
+        for pool, queries in zip(pools, asked.values(), strict=True)
+    ]
+    name = full_name(retriever)
+    hits = _bm25(searches) if name == "bm25" else _dense(searches, name, device, progress)
+    found = {
+        query.id: Candidates(query, [pool[position] for position in positions], scores.tolist())
+        for pool, queries, rows in zip(pools, asked.values(), hits, strict=True)
+        for query, scores, positions in zip(queries, *rows, strict=True)
+    }
+    return [found[query.id] for query in benchmark.queries]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+def _bm25(searches: Sequence[Search]) -> Hits:
+    """Lucene's formula on lower-cased words, with no stemming and no stop list; one index for each pool."""
+    with needs_extra("eval"):
+        import bm25s
+
+    for texts, questions, size in searches:
+        index = bm25s.BM25()
+        index.index([_words(text) or [""] for text in texts], show_progress=False)
+        rows = []
+        for question in questions:
+            scores = index.get_scores_from_ids(index.get_tokens_ids(_words(question)))
+            best = np.argsort(-scores, kind="stable")[:size]
+            rows.append((scores[best], best))
+        yield np.array([row[0] for row in rows]), np.array([row[1] for row in rows])
+
+
+def _dense(searches: Sequence[Search], model: str, device: str | None, progress: bool) -> Hits:
+    """Exact cosine search. All pools are embedded together, since batches by length are much faster."""
+    with needs_extra("faiss-cpu"):
+        import faiss
+
+    def by_search(
+        embed: Callable[[list[str], bool], np.ndarray], groups: list[list[str]]
+    ) -> list[np.ndarray]:
+        vectors = embed([text for group in groups for text in group], progress)
+        return np.split(vectors, np.cumsum([len(group) for group in groups])[:-1])
+
+    embedder = Embedder(model, device=device)
+    passages = by_search(embedder.embed_passages, [texts for texts, _, _ in searches])
+    queries = by_search(embedder.embed_queries, [questions for _, questions, _ in searches])
+    sizes = [size for _, _, size in searches]
+    index: faiss.Index = faiss.IndexFlatIP(passages[0].shape[1])
+    if device != "cpu" and faiss.get_num_gpus() and max(sizes) <= _GPU_MAX_NEIGHBOURS:
+        index = faiss.index_cpu_to_all_gpus(index)
+    for pool, questions, size in zip(passages, queries, sizes, strict=True):
+        index.reset()
+        index.add(pool)
+        yield index.search(questions, size)
