@@ -22,6 +22,10 @@ class Conventions:
     day_first: bool = False
     fiscal_start: int = 1
 
+    def __post_init__(self) -> None:
+        if self.fiscal_start not in range(1, 13):
+            raise ValueError(f"fiscal_start must be a month from 1 to 12, not {self.fiscal_start!r}")
+
 
 Form = Literal["period", "range", "since", "until", "after", "before", "present"]
 

@@ -1,0 +1,56 @@
+"""`find_times`: the grammar's public face."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+from temps_rag.times.interval import Conventions
+from temps_rag.times.scanner import scan
+from temps_rag.times.values import read_date
+
+if TYPE_CHECKING:
+    import numpy as np
+
+
+@dataclass(frozen=True, slots=True)
+class TimeExpression:
+    """A time that a text names."""
+
+    text: str
+    span: tuple[int, int]
+    """Character offsets into the text as given: `text[start:end]`."""
+    first_day: np.datetime64 | None
+    """Inclusive; None at an open end. Years BC are astronomical: 1 BC is year 0."""
+    last_day: np.datetime64 | None
+
+
+def find_times(
+    text: str, anchor: date | str | None = None, *, day_first: bool = False, fiscal_start: int = 1
+) -> list[TimeExpression]:
+    """The times that `text` names, in order.
+
+    Args:
+        text: English text.
+        anchor: The day it was written. Without one, "yesterday" and the like are left out.
+        day_first: Read 03/04/2021 as 3 April, unless the text shows otherwise.
+        fiscal_start: The month in which the fiscal year starts.
+    """
+    import numpy as np
+
+    if not isinstance(text, str):
+        raise TypeError(f"text must be a string, not {type(text).__name__}")
+    conventions = Conventions(day_first=day_first, fiscal_start=fiscal_start)
+    written = read_date(anchor, conventions)
+    if written and (written.first is None or written.first != written.last):
+        raise ValueError(f"anchor must be one day, not {anchor!r}")
+    return [
+        TimeExpression(
+            text[mention.start : mention.end],
+            (mention.start, mention.end),
+            None if mention.first is None else np.datetime64(mention.first, "D"),
+            None if mention.last is None else np.datetime64(mention.last, "D"),
+        )
+        for mention in scan(text, written.first if written else None, conventions)
+    ]

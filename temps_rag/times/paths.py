@@ -1,0 +1,56 @@
+"""The date in a file's name or a URL."""
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote
+
+from temps_rag.times.days import months, one_day, years
+from temps_rag.times.interval import Conventions, Interval
+from temps_rag.times.scanner import scan
+from temps_rag.times.words import MONTHS, any_of
+
+_MAX_LENGTH = 2000
+_YEAR = r"(?:19|20)\d\d"
+_HOST_OR_QUERY = re.compile(r"^[a-z][a-z0-9+.-]*://[^/]*|[?#].*", re.I)
+_IDENTIFIER = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{20,}|\d{4}\.\d{4,5}", re.I)
+_DAY = re.compile(rf"(?<![\d.])({_YEAR})([-_./]?)(\d\d)\2(\d\d)(?:\d{{6}})?(?!\d)")
+_FOLDERS = re.compile(rf"(?:^|/)({_YEAR})(?:/(0?[1-9]|1[0-2]|{any_of(MONTHS)})(?:/(\d\d?))?)?(?=/)", re.I)
+_MONTH = re.compile(rf"(?<![\d.])({_YEAR})[-_](0[1-9]|1[0-2])(?![-_.]?\d)")
+_NUMBERED = re.compile(r"/(?:issues?|pulls?|tickets?|ids?|items?|pages?|posts?/id|users?|products?|rfc)/\d+", re.I)
+
+
+@lru_cache(maxsize=4096)
+def date_in_path(path: str, conventions: Conventions) -> Interval | None:
+    """The narrowest date in the file's name or its folders; the name wins a tie."""
+    path = _HOST_OR_QUERY.sub("", path[-_MAX_LENGTH:].replace("\\", "/")) if "://" in path else path
+    path = _NUMBERED.sub("/x", _IDENTIFIER.sub("x", unquote(path[-_MAX_LENGTH:]).replace("\\", "/")))
+    name = re.sub(r"\.[a-z]\w{0,4}$", "", path.rstrip("/").rpartition("/")[2], flags=re.I)
+    found = [days for days in (_in_name(name, conventions), _in_folders(path)) if days]
+    return Interval(*min(found, key=lambda days: days[1] - days[0])) if found else None
+
+
+def _in_name(name: str, conventions: Conventions) -> tuple[int, int] | None:
+    if day := _DAY.search(name):
+        return one_day(int(day[1]), int(day[3]), int(day[4]))
+    if month := _MONTH.search(name):
+        return months(int(month[1]), int(month[2]))
+    words = re.sub(r"(?<=\d)_(?=\d)", "-", name)
+    words = re.sub(r"[_+]|(?<!\d)[-.]|[-.](?!\d)|(?<=[a-z]{4})(?=\d{4}\b)", " ", words)
+    for mention in scan(words, None, conventions, question=True):
+        if mention.first is not None and mention.last is not None:
+            return mention.first, mention.last
+    return None
+
+
+def _in_folders(path: str) -> tuple[int, int] | None:
+    folders = path.rpartition("/")[0] + "/"
+    if day := _DAY.search(folders):
+        return one_day(int(day[1]), int(day[3]), int(day[4]))
+    if month := _MONTH.search(folders):
+        return months(int(month[1]), int(month[2]))
+    if not (found := _FOLDERS.search(folders)):
+        return None
+    if not found[2]:
+        return years(int(found[1]))
+    number = MONTHS.get(found[2].lower()) or int(found[2])
+    return one_day(int(found[1]), number, int(found[3])) if found[3] else months(int(found[1]), number)

@@ -1,0 +1,132 @@
+"""Dates in digits."""
+
+import re
+
+from temps_rag.times.days import iso_week, months, one_day
+from temps_rag.times.grammar import Match, Reader, Rule, Term
+from temps_rag.times.rules.years import full_year
+from temps_rag.times.words import FOUR_DIGITS, SMALL_NUMBER, WEEKDAYS, word_set
+from temps_rag.times.year_cues import is_labelled, is_quantity
+
+_TIME = r"(?:t\d\d(?::?\d\d){0,2}(?:[.,]\d{1,9})?(?:z|[+-]\d\d(?::?\d\d)?)?)?"
+_ALONE = r"(?![-./,:]\d)"
+_IN_A_CHAIN = re.compile(r"(?:\d[-./:,]|[$#+]|\bv\.?)\Z")
+_TELLING = re.compile(r"(?<![\d./-])(?:(1[3-9]|2\d|3[01])[./-][01]?\d|[01]?\d[./-](?:1[3-9]|2\d|3[01]))[./-]\d{4}")
+_DATE_CUES = word_set("on since until till by before after from due dated date born expires effective")
+_MONTH_CUES = _DATE_CUES | word_set("in during for of to between through exp")
+
+
+def _is_free(match: Match, reader: Reader) -> bool:
+    """Whether the digits stand alone, and are not the tail of a version, a price or a phone number."""
+    start = match.start()
+    if reader.depth:
+        return True
+    return not _IN_A_CHAIN.search(reader.folded, max(start - 2, 0), start) and not is_labelled(reader, start)
+
+
+def _is_cued(match: Match, reader: Reader, cues: frozenset[str]) -> bool:
+    previous = reader.previous(match.start())
+    return previous in cues or previous in WEEKDAYS or len(reader.text.strip()) == len(match[0])
+
+
+def _year_first(match: Match, reader: Reader) -> Term:
+    days = one_day(int(match["year"]), int(match["m"]), int(match["d"]))
+    is_iso = match["mark"] == "-" and len(match["m"] + match["d"]) == 4
+    return Term(match.end(), days if is_iso or _is_free(match, reader) else None)
+
+
+def _compact(match: Match, reader: Reader) -> Term:
+    is_date = _is_free(match, reader) and not is_quantity(reader, match.end(), plurals=True)
+    return Term(match.end(), one_day(int(match["y"]), int(match["m"]), int(match["d"])) if is_date else None)
+
+
+def _month_and_day(match: Match, reader: Reader) -> tuple[int, int]:
+    """Settled by the numbers, else by other dates in the text, else by the option."""
+    a, b = int(match["a"]), int(match["b"])
+    if a > 12 or b > 12:
+        return (b, a) if a > 12 else (a, b)
+    if reader.day_first is None:
+        shown = {bool(day) for day in _TELLING.findall(reader.folded)}
+        reader.day_first = shown.pop() if len(shown) == 1 else reader.conventions.day_first
+    return (b, a) if reader.day_first else (a, b)
+
+
+def _year_last(match: Match, reader: Reader) -> Term:
+    if not _is_free(match, reader) or is_quantity(reader, match.end()):
+        return Term(match.end())
+    if len(match["y"]) == 2 and match["mark"] != "/":
+        # 1.12.20 is more often a version, and 10-12-14 a list of sizes.
+        padded = len(match["a"] + match["b"]) == 4 and "0" in (match["a"][0], match["b"][0])
+        if not (reader.depth or _is_cued(match, reader, _DATE_CUES - {"since", "from", "before", "after", "on"})):
+            if not (padded or (reader.previous(match.start()) == "on" and len(match["a"]) == 2)):
+                return Term(match.end())
+    return Term(match.end(), one_day(full_year(match["y"], reader), *_month_and_day(match, reader)))
+
+
+def _no_year(match: Match, reader: Reader) -> Term | None:
+    previous = reader.previous(match.start())
+    if not (previous in ("on", "due", "until", "till", "since", "this", "next") or previous in WEEKDAYS):
+        return None
+    if match[0] == "24/7" or is_quantity(reader, match.end(), plurals=True) or reader.following(match.end()) == "of":
+        return None
+    if match[0] == "9/11" and not reader.conventions.day_first:
+        return Term(match.end(), one_day(2001, 9, 11))
+    month, day = _month_and_day(match, reader)
+    return Term(match.end(), place=lambda year: one_day(year, month, day))
+
+
+def _month(match: Match, reader: Reader) -> Term | None:
+    year, month = int(match["year"]), int(match["m"])
+    if not (1900 <= year <= 2100 and _is_free(match, reader)) or is_quantity(reader, match.end()):
+        return None
+    if match.start("m") > match.start("year") and month > year % 100:  # 2001-05 may be five years.
+        is_hyphen = reader.text[match.end("year")] in "-/"
+        if not is_hyphen or month == year % 100 + 1 or reader.previous(match.start()) in ("(", "during"):
+            return None
+    elif match[0][1] == "/" and not (reader.depth or _is_cued(match, reader, _MONTH_CUES - {"of", "by"})):
+        return None  # 1/2000 may be a fraction.
+    return Term(match.end(), months(year, month), "month")
+
+
+def _week(match: Match, reader: Reader) -> Term:
+    week = iso_week(int(match["year"]), int(match["w"]))
+    if week and match["d"]:
+        return Term(match.end(), (week[0] + int(match["d"]) - 1,) * 2)
+    return Term(match.end(), week, "week")
+
+
+RULES = (
+    Rule(
+        "year first",
+        ("2021-03-04T10:00:00Z", "2021-03-04"),
+        FOUR_DIGITS,
+        rf"<year>\x20?(?P<mark>[-/._])\x20?(?P<m>\d\d?)\x20?(?P=mark)\x20?(?P<d>\d\d?){_TIME}(?!\.\d)",
+        _year_first,
+    ),
+    Rule(
+        "year first, with spaces",
+        ("on 2016 10 16", "2016-10-16"),
+        FOUR_DIGITS,
+        r"(?<=on\x20)<year>(?P<mark>\x20)(?P<m>[01]\d)\x20(?P<d>[0-3]\d)(?!\x20?\d)",
+        _year_first,
+    ),
+    Rule(
+        "compact date",
+        ("20161016", "2016-10-16"),
+        {"0" * 8},
+        rf"(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d){_TIME}(?![.,]\d)",
+        _compact,
+    ),
+    Rule(
+        "year last",
+        ("25/12/2020", "2020-12-25"),
+        SMALL_NUMBER,
+        r"(?P<a>\d\d?)\x20?(?P<mark>[-/.])\x20?(?P<b>\d\d?)\x20?(?P=mark)\x20?"
+        r"(?P<y>[12]\d\d\d|(?<!\x20)\d\d)(?!(?P=mark)\d(?!\d?(?P=mark)\d\d?(?P=mark))|[.,]\d)",
+        _year_last,
+    ),
+    Rule("ISO week", ("2021-W05", "2021-02-01/2021-02-07"), FOUR_DIGITS, r"<year>(?:-|\x20)?w(?P<w>\d\d)(?:-?(?P<d>[1-7]))?", _week),
+    Rule("year and month", ("2015-03", "2015-03"), FOUR_DIGITS, rf"<year>[-/](?P<m>0?[1-9]|1[0-2]){_ALONE}", _month),
+    Rule("month and year", ("03/2015", "2015-03"), SMALL_NUMBER, r"(?P<m>0?[1-9]|1[0-2])[-/]<year>(?![./,:]\d|-\d+(?![\d/]))", _month),
+    Rule("digits with no year", ("It shipped on 10/28.", "2021-10-28"), SMALL_NUMBER, rf"(?P<a>\d\d?)/(?P<b>\d\d?){_ALONE}", _no_year),
+)

@@ -1,0 +1,100 @@
+"""One pass over a text: find the words that every time needs, and try the rules only there."""
+
+import re
+from functools import cache
+
+from temps_rag.times.context import is_news
+from temps_rag.times.folding import fold
+from temps_rag.times.grammar import Reader, Term, index_rules
+from temps_rag.times.interval import Conventions, Mention
+from temps_rag.times.ranges import mentions_from
+from temps_rag.times.rules import LINKS, RULES, TRIGGERS
+from temps_rag.times.rules.recurring import complete
+from temps_rag.times.words import any_of
+
+_INDEX = index_rules(RULES)
+_LEADS = (_INDEX.keys() | LINKS) - TRIGGERS - {key for key in _INDEX if key[0] == "0"}
+_MAX_LEAD_WORDS = 7
+_HEADING_START = re.compile(r"(?:(?P<marked>#+ [^\n]*|=+ [^\n]*)|[-*_\[( ]*(?:(?:date|dated|sent|posted): *)?)")
+_HEADING_END = re.compile(r"[*_\]): =#]*\n")
+
+
+@cache
+def _triggers() -> re.Pattern[str]:
+    return re.compile(rf" (?:0+|[hqw](?=0)|{any_of(TRIGGERS)}(?![a-z]))")
+
+
+def scan(
+    text: str, anchor: int | None, conventions: Conventions = Conventions(), *, question: bool = False
+) -> list[Mention]:
+    """The times in `text`, in order and without overlap.
+
+    `anchor` is the day number on which it was written; without one, relative words are left out.
+    `question` reads it as a user's query, which may be terse and looks to the past.
+    """
+    text = f"\n{text}\n"
+    folded, shape = fold(text)
+    search = _triggers().search
+    trigger = search(shape)
+    if trigger is None:
+        return []
+    reader = Reader(text, folded, shape, anchor, conventions, question, _INDEX, complete)
+    mentions: list[Mention] = []
+    floor = 0
+    while trigger:
+        position = trigger.end()
+        if term := _term_around(reader, trigger.start() + 1, floor):
+            for term, mention in mentions_from(term, reader, floor):  # noqa: B020
+                floor = position = max(term.end, position)
+                if mention:
+                    mentions.append(mention)
+                    _remember(term, mention, reader)
+        trigger = search(shape, position - 1)
+    return mentions
+
+
+def _term_around(reader: Reader, trigger: int, floor: int) -> Term | None:
+    """The term that starts furthest back among the words that lead up to a trigger."""
+    shape, starts, start = reader.shape, [], trigger
+    for _ in range(_MAX_LEAD_WORDS):
+        gap = shape[max(start - 32, floor) : start]
+        before, _, word = gap.rstrip().rpartition(" ")
+        if word not in _LEADS:
+            break
+        start -= len(gap) - gap.rindex(word, len(before))
+        if word in _INDEX:
+            starts.append(start)
+    for start in reversed(starts):
+        if (term := reader.term_at(start)) and term.end > trigger:
+            return term
+    return reader.term_at(trigger)
+
+
+def _remember(term: Term, mention: Mention, reader: Reader) -> None:
+    """Let later words go on from this time."""
+    if mention.form == "present" or term.days is None:
+        return
+    folded = reader.folded
+    if folded[term.end] in "\n*_]): " and not term.anchored and _is_heading(term, reader):
+        reader.heading = term
+        if term.grain == "day":
+            reader.anchor, reader.is_news = term.days[0], is_news(reader)
+    elif reader.focus and _is_aside(term, mention, reader):
+        return
+    reader.focus = term
+
+
+def _is_heading(term: Term, reader: Reader) -> bool:
+    line = reader.folded.rfind("\n", max(term.start - 80, 0), term.start)
+    if line < 0 or not (opening := _HEADING_START.fullmatch(reader.folded, line + 1, term.start)):
+        return False
+    return bool(opening["marked"] or _HEADING_END.match(reader.folded, term.end))
+
+
+def _is_aside(term: Term, mention: Mention, reader: Reader) -> bool:
+    """Whether a story only glances at this time: "the 1905 treaty", "the worst since 1929"."""
+    if mention.form == "since" and reader.folded.startswith("since", mention.start + 1):
+        return True
+    if term.grain in ("decade", "century"):
+        return True
+    return term.grain == "year" and reader.previous(term.start) in ("the", "(", "a")

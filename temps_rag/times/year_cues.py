@@ -1,0 +1,201 @@
+"""Whether four digits are a year, judged by the words on either side."""
+
+import re
+from enum import Enum
+
+from temps_rag.times.grammar import Pattern, Reader
+from temps_rag.times.words import UNITS, word_set
+
+
+class Verdict(Enum):
+    """DOUBTFUL is a year only as part of a range or a larger expression."""
+
+    NO = 0
+    DOUBTFUL = 1
+    YES = 2
+
+
+_MEASURES = frozenset(UNITS.keys() - {"year", "day", "night", "quarter", "month", "week", "century"}) | word_set(
+    "mm cm m km ft feet foot inch inches yd yds yards mi mile miles metre metres meter meters kilometres "
+    "kilometers nm sq square cubic acres acre hectares ha mg g kg grams kilograms kilos lb lbs pounds oz "
+    "ounces ton tons tonne tonnes ml litres liters gallons barrels cc hp bhp kw mw gw kwh mwh gwh watts watt "
+    "volts kv mah hz khz mhz ghz rpm mph kph knots psi kpa kcal calories kj degrees kelvin lumens db px "
+    "pixels dpi bit bits bytes kb mb gb tb kib mib gib kbps mbps gbps ms ns sec secs seconds min mins minutes "
+    "hr hrs hours utc gmt est cet dollars euros yen yuan rupees francs pesos cents bucks usd eur gbp jpy chf "
+    "cad aud inr percent pct per million billion trillion thousand times x pcs ppm rps qps each apiece"
+)
+_COUNTED = word_set(
+    "people men women children persons soldiers troops casualties prisoners civilians residents inhabitants "
+    "employees workers staff students pupils members users customers visitors guests passengers fans voters "
+    "spectators participants attendees personnel police dead killed wounded others more pieces units items "
+    "copies pages words lines rows records files requests tokens characters steps points votes seats rooms "
+    "homes houses cars vehicles tanks aircraft guns horses ships books shares tickets cases entries samples "
+    "infantry cavalry followers subscribers downloads views commits tests errors jobs runs goals iterations "
+    "epochs connections threads nodes parts boxes sheep cattle species families households rounds"
+)
+_LABELS = word_set(
+    "port room locker suite apartment apt flat unit box gate door floor seat desk bay lot plot block cell "
+    "office building route highway road bus train flight line platform track channel station extension ext "
+    "page pages p pp para paragraph section sec article chapter clause rule item row column col step figure "
+    "fig table no nos nr num number numbers id ids code pin passcode password error errno status exit event "
+    "ticket issue bug pr pull request case order invoice receipt account acct serial part sku model type "
+    "series version ver v build revision rev release commit patch rfc iso iec ieee ansi din bs en pep cve kb "
+    "jsr sp form resolution bill hr ordinance regulation decree patent isbn issn doi zip postcode tel "
+    "phone fax call dial pid uid gid job task node host server process thread index offset seed size length "
+    "width height depth limit max min timeout value count total score scored rating rated rank level "
+    "badge tag label key sample batch experiment patient subject employee customer member user store branch "
+    "local precinct district squadron hull engine asteroid nokia boeing rtx gtx geforce xeon intel cabin "
+    "usd eur gbp rs inr chf aud cad price cost costs paid pay pays worth weighs weighed x times plus minus "
+    "equals population pop elevation altitude capacity attendance room hall lab stand booth slot bin shelf "
+    "rack aisle lane pier dock container entry record message document policy permit licence license"
+)
+_TITLES = word_set("policy record event release version edition series bill regulation model form document")
+"""Labels that terse queries also put before a year: "travel policy 2021"."""
+_AMOUNTS = _LABELS - _TITLES - word_set("order case part issue station building office line article") | word_set(
+    "amount sum average maximum minimum fee fine salary rent budget balance distance area weight speed "
+    "crowd force army garrison strength crew fleet excess out range rate quota threshold multiple factor "
+    "default defaults set rose fell grew increased decreased reduced raised dropped climbed jumped multiply "
+    "multiplied divide divided add subtract counted rounded listens listening sold bought fined tally"
+)
+_ALWAYS = word_set("in since until till til during throughout circa ca year years early late mid anno")
+_OFTEN = word_set(
+    "from between before after by for of to through around about c as and or than versus vs on into "
+    "towards toward beyond pre post with"
+)
+_DETERMINERS = word_set("the a an his her its their our my your this that s whose which every")
+_DATED = word_set(
+    "born died b d founded established est built published released copyright dated updated revised "
+    "elected appointed married opened closed formed created retrieved accessed completed effective starting "
+    "ending ended beginning due expires circa class vintage season budget edition results report revenue "
+    "sales earnings election elections olympics census summit conference survey roadmap taxes said when"
+)
+_QUANTIFIERS = word_set("over under nearly almost approximately roughly some only least most all another at")
+_NOT_PLURAL = word_set(
+    "was is has as his its this thus us does plus versus vs whereas perhaps always sometimes afterwards "
+    "onwards towards marks sees brings looks seems remains shows begins ends says feels comes means"
+)
+_RANGE_TAIL = Pattern(r"(?:~-~| (?:to|and|or) )\d[\d,]{0,8}")
+_JOINED_AFTER = re.compile(r"[.,:/*^]\d|[%+*=$]| ?%| [*x/+=] ?\d|-\d+-\d|-\d{3}\b|-\d{5}| \d{3,4}[ -]\d{3}")
+_JOINED_BEFORE = re.compile(r"(?:[$#+=@^\\]|[$#] |\d[.,:/*-]|\d [*x+=] |\b\d{3}\)? |[a-z][.:/]| = |\d - )\Z")
+_STREET = re.compile(r" (?:[A-Z][\w.]* ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Drive|Lane|Way)\b")
+_ASKS = word_set("what who where when why how which is are was were does do did can")
+
+
+def is_quantity(reader: Reader, end: int, *, plurals: bool = False) -> bool:
+    """Whether the number that ends here measures or counts what follows; `plurals` takes any plural."""
+    word = reader.following(end + (reader.folded[end] == "-"))
+    if word in _MEASURES:
+        return reader.text[end + 1 : end + 2].islower() or len(word) in (2, 3) or word in ("w", "v")
+    return plurals and (word in _COUNTED or _is_plural(word))
+
+
+def _is_plural(word: str) -> bool:
+    return len(word) > 3 and word[-1] == "s" and word[-2] not in "sui" and word not in _NOT_PLURAL
+
+
+def judge(reader: Reader, start: int, end: int) -> Verdict:
+    """Weigh the number at `start:end`."""
+    folded = reader.folded
+    year = int(folded[start:end])
+    if _JOINED_AFTER.match(folded, end) and not (folded[end] == "/" and folded[end + 1 : end + 5].isdigit()):
+        return Verdict.NO
+    tail = _RANGE_TAIL.match(folded, end)
+    last = tail.end() if tail else end
+    if is_quantity(reader, last) and (not tail or folded[last - 4 : last].isdigit()):
+        return Verdict.NO
+    is_round = year % 100 == 0 or (year % 50 == 0 and year < 1900)
+    following = reader.following(last)
+    if reader.depth:
+        return Verdict.NO if is_round and following in _COUNTED else Verdict.DOUBTFUL
+    previous = reader.previous(start)
+    counts = following in _COUNTED or (_is_plural(following) and reader.text[last + 1].islower())
+    if previous in _ALWAYS and year <= 2200:
+        if counts and is_round and previous == "in" and reader.text[start - 3] == "i":
+            return Verdict.NO if following in _COUNTED or year != 2000 else Verdict.YES
+        return Verdict.NO if previous == "in" and reader.words_before(start, 12)[-2:-1] == ["0"] else Verdict.YES
+    if not previous.isalpha() and _JOINED_BEFORE.search(folded, max(start - 6, 0), start):
+        return Verdict.NO
+    if _STREET.match(reader.text, end) and previous not in _DETERMINERS:
+        return Verdict.NO
+    modern = 1900 <= year <= 2040
+    if previous in _DETERMINERS:
+        if following in _COUNTED and (is_round or not modern):
+            return Verdict.NO
+        return _verdict(year <= 2060 and not (is_round and year != 2000 and counts))
+    if following in _COUNTED and (is_round or not modern or previous not in _OFTEN):
+        return Verdict.NO
+    if counts and (is_round or not modern) and previous not in ("by", "before", "after"):
+        return Verdict.NO
+    words = reader.words_before(start)
+    if previous in _OFTEN:
+        return _after_preposition(previous, words, year, is_round)
+    if not previous.isalpha():
+        return _after_mark(previous, words, year, is_round, reader, start)
+    if previous in _LABELS and not (previous in _TITLES and modern and _is_terse(reader)):
+        return Verdict.NO
+    if previous in _QUANTIFIERS:
+        return _verdict(modern and not is_round and previous in ("over", "all") and not counts)
+    if previous in ("is", "was", "be"):
+        return _verdict(year <= 2100 and bool({"year", "it", "date", "how", "why"} & set(words[-4:])))
+    if previous in _DATED:
+        return _verdict(year <= 2100)
+    if counts and not _is_terse(reader):
+        return _verdict(reader.question and modern)
+    is_name = reader.text[start - len(previous) - 1].isupper()
+    return _verdict(modern and (is_name or _is_terse(reader) or previous in _ASKS or previous in _VERBS))
+
+
+_VERBS = word_set("made make makes called compare compared covering covers including marked but so if while")
+
+
+def _verdict(likely: bool) -> Verdict:
+    return Verdict.YES if likely else Verdict.DOUBTFUL
+
+
+def _after_preposition(previous: str, words: list[str], year: int, is_round: bool) -> Verdict:
+    head = words[-2] if len(words) > 1 else ""
+    if previous in ("before", "after"):
+        return _verdict(year <= 2200)
+    if head in _AMOUNTS or head.removesuffix("s") in _AMOUNTS:
+        ordinary = 1900 <= year <= 2040 and not is_round and previous in ("for", "from", "between", "by")
+        return Verdict.YES if ordinary and head not in ("port", "ports", "pages") else Verdict.NO
+    if previous in ("and", "or") and head == "0000" and len(words) > 2 and words[-3].rstrip("s") in _LABELS:
+        return Verdict.NO
+    if previous in ("to", "on", "with", "than", "about", "as", "into", "and", "or"):
+        if _AMOUNTS.intersection(words[-4:]) and previous in ("to", "on", "as"):
+            return Verdict.DOUBTFUL
+        return _verdict((1700 if previous != "about" else 1000) <= year <= 2060 and not is_round)
+    return _verdict(year <= 2100 and (not is_round or year >= 1800 or previous in ("by", "around", "c")))
+
+
+def _after_mark(mark: str, words: list[str], year: int, is_round: bool, reader: Reader, start: int) -> Verdict:
+    head = words[-1] if words else ""
+    if mark == "-" and reader.folded[start - 2].isalpha():
+        return _verdict(head in ("pre", "post", "mid"))
+    if mark == "." and head in ("c", "ca", "b", "d", "est"):
+        return _verdict(year <= 2100)
+    abbreviates = mark == "." and len(head) <= 3
+    if (mark in ":0" or abbreviates) and head in _LABELS and head not in _TITLES:
+        return Verdict.NO
+    if mark[0] == "0":
+        return Verdict.DOUBTFUL
+    return _verdict(1000 <= year <= 2060 and (not is_round or year >= 1800) and (year >= 1500 or mark in "(,"))
+
+
+def _is_terse(reader: Reader) -> bool:
+    """Whether the text is a few search words rather than a sentence."""
+    if not reader.question or len(reader.shape) > 120:
+        return False
+    return not _ASKS.intersection(reader.shape.split())
+
+
+def is_labelled(reader: Reader, start: int) -> bool:
+    """Whether the word before a number says that it identifies something: "version", "ticket"."""
+    words = reader.words_before(start, 20)
+    return bool(words) and words[-1] in _IDENTIFIERS and reader.folded[start - 1] in " :#."
+
+
+_IDENTIFIERS = word_set(
+    "version ver v build firmware no nr number id code serial part sku model order invoice ticket account "
+    "case ref reference tel phone fax call ip section rule clause score pin isbn rfc regulation directive"
+)
