@@ -1,0 +1,159 @@
+"""Made-up pools whose right answer is beyond doubt, for every kind of question.
+
+The real data sets hold few questions of some kinds. Fitting on these beside them keeps the weights
+true to the rules of behaviour: above all, that the right time wins from any place in a pool.
+"""
+
+import calendar
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+NOW = date(2026, 6, 15)
+
+MEASURES = ["the entry fee", "the harvest", "the school roll", "the water rate", "the fleet size", "ticket revenue"]
+POSTS = [
+    ("Who directed the observatory", "directed the observatory", "became director of the observatory"),
+    ("Who captained the ferry", "captained the ferry", "was appointed captain of the ferry"),
+    ("Who edited the gazette", "was the editor of the gazette", "took over as editor of the gazette"),
+    ("Who coached the rowing club", "coached the rowing club", "joined the rowing club as coach"),
+]
+REPORTS = ["roof survey", "safety audit", "stock count", "soil test", "budget review"]
+FINDINGS = ["no faults", "two defects", "a leak", "minor wear", "a missing label", "some rust", "an old crack"]
+ASIDES = [
+    "the canteen began serving soup", "a storm flooded the car park", "the choir toured Wales",
+    "someone adopted a stray cat", "the mural was repainted", "a new bus route opened",
+]  # fmt: skip
+SURNAMES = [first + last for first in ("Ab", "Dol", "Ker", "Mun", "Tor", "Wes", "Yal") for last in (
+    "ari", "den", "ova", "berg", "ico", "ston", "umi", "quez", "lin",
+)]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Drill:
+    """One `rank` call with an order and no scores."""
+
+    kind: str
+    query: str
+    passages: Sequence[str]
+    dates: Sequence[date | None]
+    gold: int
+
+
+Item = tuple[str, date | None]
+Made = tuple[str, list[Item], int]
+
+
+def _years(rng: random.Random, size: int) -> Made:
+    measure, start, gold = rng.choice(MEASURES), rng.randint(1900, 1960), rng.randrange(size)
+    by_date, asked = rng.random() < 0.4, start + gold
+    items: list[Item] = [
+        (f"{measure} stands at {rng.randint(2, 99)}.", date(year, rng.randint(1, 12), rng.randint(1, 28)))
+        if by_date
+        else (f"In {year}, {measure} was {rng.randint(2, 99)}.", None)
+        for year in range(start, start + size)
+    ]
+    return f"What was {measure} in {asked}?", items, gold
+
+
+def _months(rng: random.Random, size: int) -> Made:
+    report, gold, style = rng.choice(REPORTS), rng.randrange(size), rng.randrange(3)
+    days = [date(2019 + month // 12, month % 12 + 1, rng.randint(1, 28)) for month in range(size)]
+    when = [f" of {day.day} {calendar.month_name[day.month]} {day.year}" * (style == 0) for day in days]
+    items = [
+        (f"The {report}{words} found {rng.choice(FINDINGS)}.", day if style else None)
+        for day, words in zip(days, when, strict=True)
+    ]
+    return f"What did the {report} find in {calendar.month_name[days[gold].month]} {days[gold].year}?", items, gold
+
+
+def _days(rng: random.Random, size: int) -> Made:
+    report, gold = rng.choice(REPORTS), rng.randrange(size)
+    days = [NOW - timedelta(back + 1) for back in range(size)]
+    told = rng.random() < 0.5
+    items: list[Item] = [
+        (f"The {report} found {rng.choice(FINDINGS)}{' yesterday' * told}.", day + timedelta(told)) for day in days
+    ]
+    return f"What did the {report} find on {days[gold]}?", items, gold
+
+
+def _span_of_years(rng: random.Random, size: int) -> Made:
+    measure, start = rng.choice(MEASURES), rng.randint(1930, 1960)
+    years = [start + 2, *(start - 1 - n // 2 if n % 2 else start + 5 + n // 2 for n in range(size - 1))]
+    items: list[Item] = [(f"In {year}, {measure} changed to {rng.randint(2, 99)}.", None) for year in years]
+    return f"How did {measure} change between {start} and {start + 4}?", items, 0
+
+
+def _succession(rng: random.Random, size: int) -> tuple[str, list[Item], list[int], list[str]]:
+    """Holders of one post, told either by their terms or by their starts alone."""
+    asking, held, began = rng.choice(POSTS)
+    names, starts = rng.sample(SURNAMES, size), [2020]
+    for _ in range(size):
+        starts.insert(0, starts[0] - rng.randint(3, 9))
+    by_terms = rng.random() < 0.5
+    items: list[Item] = [
+        (f"{name} {held} from {start} to {end - 1}." if by_terms else f"{name} {began} in {start}.", None)
+        for name, start, end in zip(names, starts, starts[1:], strict=False)
+    ]
+    return asking, items, starts, names
+
+
+def _in_force(rng: random.Random, size: int) -> Made:
+    asking, items, starts, _ = _succession(rng, size)
+    gold = rng.randrange(size)
+    year = rng.randrange(starts[gold], starts[gold + 1])
+    return f"{asking} {rng.choice(['in', 'in', 'in', 'as of'])} {year}?", items, gold
+
+
+def _boundary(rng: random.Random, size: int) -> Made:
+    asking, items, starts, _ = _succession(rng, size)
+    gold = rng.randrange(size)
+    words = rng.choice([f"before {starts[gold + 1]}", f"after {starts[gold] - 1}", f"since {starts[gold]}"])
+    return f"{asking} {words}?", items, gold
+
+
+def _event(rng: random.Random, size: int) -> Made:
+    asking, items, _, names = _succession(rng, size)
+    earlier = rng.randrange(size - 1)
+    if rng.random() < 0.5:
+        return f"{asking} after {names[earlier]}?", items, earlier + 1
+    return f"{asking} before {names[earlier + 1]}?", items, earlier
+
+
+def _extreme(rng: random.Random, size: int) -> Made:
+    report = rng.choice(REPORTS)
+    days = sorted(NOW - timedelta(back) for back in rng.sample(range(1, 3000), size))
+    items: list[Item] = [(f"The {report} found {rng.choice(FINDINGS)}.", day) for day in days]
+    word, gold = rng.choice([("latest", size - 1), ("last", size - 1), ("first", 0), ("earliest", 0)])
+    return f"What did the {word} {report} find?", items, gold
+
+
+def _as_of(rng: random.Random, size: int) -> Made:
+    measure, gold = rng.choice(MEASURES), rng.randrange(size)
+    items: list[Item] = [(f"{measure} is {rng.randint(2, 99)}.", date(1900 + 2 * n, 3, 1)) for n in range(size)]
+    return f"What was {measure} {rng.choice(['as of', 'as of', 'in'])} May {1901 + 2 * gold}?", items, gold
+
+
+_MAKERS: list[Callable[[random.Random, int], Made]] = [
+    _years, _months, _days, _span_of_years, _in_force, _boundary, _event, _extreme, _as_of,
+]  # fmt: skip
+
+
+def drills(count: int, seed: int) -> Iterator[Drill]:
+    """`count` pools of 2 to 60 passages. The answer is last in half of them; a third also hold asides."""
+    rng = random.Random(seed)
+    for number in range(count):
+        maker = _MAKERS[number % len(_MAKERS)]
+        query, items, gold = maker(rng, rng.choice([2, 3, 5, 12, 30, 60]))
+        answer = items.pop(gold)
+        rng.shuffle(items)
+        place = len(items) if rng.random() < 0.5 else rng.randint(0, len(items))
+        items.insert(place, answer)
+        if rng.random() < 1 / 3:
+            # Off the topic, but from the answer's day, from today and from long ago.
+            year = next((word.strip(".,?") for word in query.split() if word.strip(".,?").isdigit()), "1890")
+            items += [(f"{rng.choice(ASIDES)}.", day) for day in (answer[1], NOW, date(1890, 1, 1))]
+            items.append((f"In {year} {rng.choice(ASIDES)}.", None))
+        texts = [text[0].upper() + text[1:] for text, _ in items]
+        yield Drill(maker.__name__[1:], query, texts, [day for _, day in items], place)

@@ -1,0 +1,29 @@
+"""The moment at which a question is asked."""
+
+from datetime import date, datetime, tzinfo
+from typing import NamedTuple
+
+from temps_rag.times import day_number
+
+Now = date | datetime | str | None
+
+
+class Clock(NamedTuple):
+    """The asker's day, and the zone in which passages' dates are counted."""
+
+    today: int
+    zone: tzinfo | None
+
+
+def read_clock(now: Now) -> Clock:
+    """`now` is a date, a datetime or an ISO string; None is this moment, in the machine's zone."""
+    if now is None:
+        now = datetime.now().astimezone()
+    elif isinstance(now, str):
+        try:
+            now = datetime.fromisoformat(now.strip())
+        except ValueError:
+            raise ValueError(f"now={now!r:.60} is not an ISO date or time, such as '2021-11-09'") from None
+    if not isinstance(now, date):
+        raise TypeError(f"now must be a date, a datetime or an ISO string, not {type(now).__name__}")
+    return Clock(day_number(now), now.tzinfo if isinstance(now, datetime) else None)

@@ -1,0 +1,177 @@
+"""`TemporalRanker` and its result type."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Literal, Self, get_args
+
+import numpy as np
+
+from temps_rag.clock import Now, read_clock
+from temps_rag.model.protocol import TemporalModel
+from temps_rag.scoring.calendar import CalendarScorer
+from temps_rag.scoring.fusion import DEFAULT_ALPHA, Standing, fuse, lift, rescale, weigh_scores
+from temps_rag.scoring.pool import Scorer, read_pool
+from temps_rag.scoring.question import read_question
+from temps_rag.scoring.reasons import NO_TIME
+from temps_rag.times.interval import Conventions
+
+ScorerName = Literal["combined", "temps", "calendar"]
+
+MAX_QUESTION_CHARACTERS = 10_000
+MAX_PASSAGE_CHARACTERS = 1_000_000
+MAX_POOL_PASSAGES = 10_000
+MAX_POOL_CHARACTERS = 20_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class RankedPassage:
+    """One passage's place in a ranking. Higher is better in every number."""
+
+    index: int
+    """Its position in the `passages` that were given."""
+    score: float
+    """The fused score, on the range of the scores that came in, or from 0 to 1 if only an order did."""
+    semantic: float
+    """The retriever's part, from 0 to 1."""
+    temporal: float | None
+    """Time's part, from 0 to 1. None where time played no part, and order and scores stayed."""
+    reason: str
+    used_module: bool
+    """Whether the TEMPS module read this passage."""
+
+
+class TemporalRanker:
+    """Reranks passages by how well their times fit a question's.
+
+    A ranker is cheap to build and safe to share between threads. Its model is loaded on first
+    use, once a process.
+
+    Args:
+        scorer: `calendar` uses the dates that the rules read, `temps` the learned module, `combined` both.
+        alpha: Time's share of the fused score, from 0 to 1. None is the default, 0.8.
+        model: A model folder, a hub name or a `TemporalModel`. None is the bundled model.
+        device: A torch device. None is CUDA where there is one.
+        day_first: Read 03/04/2020 as 3 April where the text does not settle it.
+        fiscal_start: The month, 1 to 12, in which the fiscal year starts.
+    """
+
+    def __init__(
+        self,
+        *,
+        scorer: ScorerName = "combined",
+        alpha: float | None = None,
+        model: str | os.PathLike[str] | TemporalModel | None = None,
+        device: str | None = None,
+        day_first: bool = False,
+        fiscal_start: int = 1,
+    ) -> None:
+        if scorer not in get_args(ScorerName):
+            raise ValueError(f"unknown scorer {scorer!r}: choose from {', '.join(get_args(ScorerName))}")
+        if alpha is not None and not (isinstance(alpha, Real) and 0 <= alpha <= 1):
+            raise ValueError(f"alpha must be a number from 0 to 1, not {alpha!r}")
+        self.scorer = scorer
+        self.alpha = DEFAULT_ALPHA if alpha is None else float(alpha)
+        self.conventions = Conventions(day_first=day_first, fiscal_start=fiscal_start)
+        self._scorer: Scorer = CalendarScorer()
+
+    def load(self) -> Self:
+        """Load the model now, ahead of traffic, and return the ranker."""
+        return self
+
+    def asks_time(self, query: str, *, now: Now = None) -> bool:
+        """Whether `query` shows any sign of time. If not, `rank` changes nothing. Needs no model."""
+        _check_query(query)
+        return read_question(query, read_clock(now).today, self.conventions) is not None
+
+    def rank(
+        self,
+        query: str,
+        passages: Sequence[str],
+        *,
+        scores: Sequence[float | None] | None = None,
+        dates: Sequence[Any] | None = None,
+        now: Now = None,
+        top_n: int | None = None,
+    ) -> list[RankedPassage]:
+        """Rank `passages`, which come best first, and return them best first.
+
+        Args:
+            query: The question, as it was asked.
+            passages: The texts that the retriever found.
+            scores: The retriever's scores. They are trusted only if all are there and agree with the order.
+            dates: Each passage's date, in any form that metadata holds, or None.
+            now: When the question is asked; by default, at this call. Its zone is the asker's.
+            top_n: How many to return; by default, all.
+        """
+        _check_query(query)
+        texts = _checked_passages(passages)
+        given_scores, given_dates = _parallel("scores", scores, texts), _parallel("dates", dates, texts)
+        if top_n is not None and not (isinstance(top_n, Integral) and top_n >= 0):
+            raise ValueError(f"top_n must be a whole number, 0 or more, not {top_n!r}")
+        clock = read_clock(now)
+        if not texts:
+            return []
+        standing = weigh_scores(given_scores, len(texts))
+        question = read_question(query, clock.today, self.conventions)
+        if question is None:
+            return _as_they_came(standing, [NO_TIME] * len(texts), frozenset())[:top_n]
+        pool = read_pool(question, texts, given_dates, standing, self.conventions, clock.zone)
+        verdict = self._scorer.score(question, pool, self.alpha)
+        if verdict.temporal is None:
+            return _as_they_came(standing, verdict.reasons, verdict.looked_at)[:top_n]
+        fused = lift(fuse(standing.semantic, verdict.temporal, self.alpha), verdict.leaders)
+        final, semantic, temporal = (
+            values.tolist() for values in (rescale(fused, standing.scale), standing.semantic, verdict.temporal)
+        )
+        return [
+            RankedPassage(i, final[i], semantic[i], temporal[i], verdict.reasons[i], i in verdict.looked_at)
+            for i in np.argsort(-fused, kind="stable")[:top_n].tolist()
+        ]
+
+
+def _as_they_came(standing: Standing, reasons: Sequence[str], looked_at: frozenset[int]) -> list[RankedPassage]:
+    rows = zip(standing.incoming, standing.semantic.tolist(), reasons, strict=True)
+    return [
+        RankedPassage(i, score, semantic, None, reason, i in looked_at)
+        for i, (score, semantic, reason) in enumerate(rows)
+    ]
+
+
+def _check_query(query: str) -> None:
+    if not isinstance(query, str):
+        raise TypeError(f"query must be a string, not {type(query).__name__}")
+    _check_limit("the question", len(query), MAX_QUESTION_CHARACTERS, "characters")
+
+
+def _checked_passages(passages: Sequence[str]) -> list[str]:
+    texts = _as_list("passages", passages)
+    _check_limit("the pool", len(texts), MAX_POOL_PASSAGES, "passages")
+    for position, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise TypeError(f"passages[{position}] must be a string, not {type(text).__name__}")
+        if len(text) > MAX_PASSAGE_CHARACTERS:
+            _check_limit(f"passages[{position}]", len(text), MAX_PASSAGE_CHARACTERS, "characters")
+    _check_limit("the pool", sum(map(len, texts)), MAX_POOL_CHARACTERS, "characters")
+    return texts
+
+
+def _check_limit(what: str, size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise ValueError(f"{what} has {size:,} {unit}, over the limit of {limit:,}")
+
+
+def _parallel(name: str, values: Sequence[Any] | None, texts: list[str]) -> list[Any] | None:
+    if values is None:
+        return None
+    items = _as_list(name, values)
+    if len(items) != len(texts):
+        raise ValueError(f"{name} has length {len(items)}, but there are {len(texts)} passages")
+    return items
+
+
+def _as_list(name: str, values: Iterable[Any]) -> list[Any]:
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise TypeError(f"{name} must be a list, with an item a passage, not {type(values).__name__}")
+    return list(values)

@@ -1,0 +1,162 @@
+"""The `calendar` scorer: exact and explainable, from the dates that the rules read. It never imports torch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from temps_rag.scoring import signals
+from temps_rag.scoring.cues import UNSURE
+from temps_rag.scoring.events import find_pivot
+from temps_rag.scoring.evidence import ROW_SIGNALS, Evidence, by_passage, on_topic, temporal_score, trusted
+from temps_rag.scoring.fusion import fuse
+from temps_rag.scoring.gaussians import Floats
+from temps_rag.scoring.pool import Pool, Verdict
+from temps_rag.scoring.question import Question
+from temps_rag.scoring.reasons import asked_for, explain, unchanged
+from temps_rag.scoring.weights import DOUBTS, Weights, fitted
+from temps_rag.scoring.words import Terms, fold
+
+# Below this, a signal is noise: nothing in the pool is near the asked time or in force at it.
+_NOISE = 0.1
+_NO_MATCH_ALONE = [ROW_SIGNALS.index(name) for name in ("ahead", "began", "agreement")]
+
+
+@dataclass(frozen=True)
+class Case:
+    """A question's evidence against a pool: one `Evidence` for each period that it asks about."""
+
+    parts: Sequence[Evidence]
+    pivot_row: int | None = None
+
+    @property
+    def whole(self) -> Evidence:
+        first, *others = self.parts
+        if not others:
+            return first
+        return Evidence(first.doubts, np.max([part.signals for part in self.parts], axis=0), first.owner, first.pool)
+
+
+class CalendarScorer:
+    """Scores a pool by its times and the words around them."""
+
+    def score(self, question: Question, pool: Pool, alpha: float) -> Verdict:
+        weights = fitted("calendar")
+        return judge(question, pool, self.examine(question, pool, weights, alpha), weights, alpha)
+
+    def examine(self, question: Question, pool: Pool, weights: Weights, alpha: float) -> Case | None:
+        """The evidence, before it is weighed."""
+        return gather(question, pool, word_doubts(question, pool), weights)
+
+
+def word_doubts(question: Question, pool: Pool) -> Floats:
+    """The doubts that need no model. Shape (times, `DOUBTS`)."""
+    times = pool.timeline
+    doubts = np.zeros((len(times), len(DOUBTS)))
+    if not len(times):
+        return doubts
+    terms = Terms(question.topic, [passage.folded for passage in pool.passages])
+    near = terms.share([clause for passage in pool.passages for clause in passage.clauses])
+    best_near = np.zeros(len(pool.passages))
+    np.maximum.at(best_near, times.owner, near)
+    for name, values in {
+        "words_missing": ((terms.coverage.max() - terms.coverage) ** 2)[times.owner],
+        "words_far": near.max() - near,
+        "words_elsewhere": best_near[times.owner] - near,
+        "low_score": pool.standing.shortfall[times.owner] ** 2,
+        "overruled": times.overruled,
+    }.items():
+        doubts[:, DOUBTS.index(name)] = values
+    return doubts
+
+
+def gather(
+    question: Question, pool: Pool, doubts: Floats, weights: Weights, extra: signals.Signals | None = None
+) -> Case | None:
+    """The evidence that the question's kind calls for; None if the pool has none."""
+    times = pool.timeline
+    if not len(times):
+        return None
+    rivalry = on_topic(doubts, weights.contest_doubts) ** 2
+    pivot_row = None
+    with np.errstate(all="ignore"):  # Open ends are infinite, and absent ones are NaN.
+        if question.mentions:
+            found = _named_times(question, pool, rivalry)
+        elif question.kind in ("latest", "earliest"):
+            found = [_extreme(question, pool, rivalry)]
+        else:
+            pivot_row, around_event = _around_event(question, pool, rivalry)
+            found = [around_event]
+    parts = []
+    for each in found:
+        table = np.zeros((len(times), len(ROW_SIGNALS)))
+        for name, values in (each | (extra or {})).items():
+            table[:, ROW_SIGNALS.index(name)] = values
+        if np.delete(table, _NO_MATCH_ALONE, axis=1).max() >= _NOISE:
+            parts.append(Evidence(doubts, table, times.owner, np.zeros(len(pool.passages), dtype=np.intp)))
+    return Case(parts, pivot_row) if parts else None
+
+
+def _named_times(question: Question, pool: Pool, rivalry: Floats) -> list[signals.Signals]:
+    times, clock = pool.timeline, pool.clock[pool.timeline.owner]
+    found = []
+    for asked in question.mentions:
+        if asked.first is None:
+            assert asked.last is not None
+            found.append(signals.towards(times, asked.last, -1, rivalry))
+        elif asked.last is None:
+            found.append(signals.towards(times, asked.first, 1, rivalry))
+        elif question.kind == "as_of":
+            found.append(signals.in_force(times, asked.first, asked.last, clock, rivalry))
+        else:
+            found.append(signals.during(times, asked, rivalry))
+        if question.cue and question.kind != "as_of" and asked.form != "range":
+            # "The first release of 2020": the extreme among the times that fit.
+            fits = np.max([found[-1].get(name, 0 * clock) for name in ("inside", "published", "side")], axis=0)
+            if extreme := _extreme(question, pool, rivalry * fits):
+                found[-1]["nearest"] = extreme["nearest"] * fits
+    return found
+
+
+def _extreme(question: Question, pool: Pool, rivalry: Floats) -> signals.Signals:
+    cue, times = question.cue, pool.timeline
+    assert cue is not None
+    # Where the best passages say "first aid" or "last name" too, the words are a name or already the answer.
+    phrase = f" {' '.join(fold(cue.phrase).split())} "
+    if cue.phrase and any(phrase in passage.folded for passage in pool.passages[:3]):
+        return {}
+    clock = pool.clock[times.owner]
+    if cue.kind == "earliest":
+        found = signals.earliest(times, clock, rivalry)
+    else:
+        found = signals.in_force(times, question.today, question.today, clock, rivalry)
+    return {name: values * cue.certainty for name, values in found.items()}
+
+
+def _around_event(question: Question, pool: Pool, rivalry: Floats) -> tuple[int | None, signals.Signals]:
+    assert question.cue is not None
+    pivot, times = find_pivot(question.cue.phrase, pool), pool.timeline
+    if pivot is None:
+        return None, {}
+    direction = 1 if question.kind == "after_event" else -1
+    found = signals.sequence(times, pivot.row, direction, pool.clock[times.owner], rivalry, 1 - pivot.same_event)
+    # The day on which someone mentions an event is weak proof of when it was, and of what followed.
+    certainty = UNSURE if pivot.self_contained or times.is_date[pivot.row] else 1
+    return pivot.row, {name: values * certainty for name, values in found.items()}
+
+
+def judge(question: Question, pool: Pool, case: Case | None, weights: Weights, alpha: float) -> Verdict:
+    """Weigh the evidence, and say why."""
+    if case is None:
+        return Verdict(None, [unchanged(question)] * len(pool.passages))
+    evidence = case.whole
+    support = trusted(evidence, weights)
+    temporal = temporal_score(evidence, by_passage(evidence, support), weights)
+    leaders = []
+    for part in case.parts if len(case.parts) > 1 and alpha else ():
+        fit = temporal_score(part, by_passage(part, trusted(part, weights)), weights)
+        if fit[leader := int(fuse(pool.standing.semantic, fit, alpha).argmax())] > 0.5:
+            leaders.append(leader)
+    asked = asked_for(question, pool, case.pivot_row)
+    reasons = explain(asked, question, pool, evidence.signals, support @ weights.signals[: len(ROW_SIGNALS)])
+    return Verdict(temporal, reasons, leaders=sorted(set(leaders)))

@@ -1,0 +1,108 @@
+"""Words that ask for a time without naming one: the latest, the first, before or after an event."""
+
+import re
+from typing import Literal, NamedTuple
+
+SURE, UNSURE = 1.0, 0.4
+
+
+class Cue(NamedTuple):
+    """Where the words are, what they ask for, and how surely they are about time."""
+
+    start: int
+    end: int
+    kind: Literal["latest", "earliest", "before_event", "after_event"]
+    certainty: float
+    phrase: str = ""
+    """The event; or, after "first" and "last", the pair of words that may turn out to be a name."""
+
+
+_OWNER = r"(?:\b(?:the|our|my|his|her|their|your|its|very)|['’]s|s['’])\s+"
+# Things that have a first and a last in space or in a list.
+_NOT_IN_TIME = (
+    r"(?!\s*-)(?!\s+(?:names?|words?|letters?|characters?|digits?|lines?|rows?|columns?|pages?|paragraphs?"
+    r"|chapters?|sections?|sentences?|items?|elements?|entry|index|arguments?|parameters?|bytes?|bits?|steps?"
+    r"|floor|aid|class|place|resort|mile|stop|lady|person|principles?|language|gear|base|half|few|two|three"
+    r"|four|five|ten|of|\d+)\b)(?=\s+\w)"
+)
+_NOT_A_FLOW = (
+    r"(?!\s+(?:accounts?|assets?|liabilit\w+|ratio|draw|flows?|density|rating|limit|sensor|(?:working )?directory"
+    r"|thread|in|of|is|was|through|at|does|and|to|that)\b)(?=\s+\w)"
+)
+_WHEN_DID = r"\b(?:did|was|were|have|has|had)\b[^?.,;]{1,80}?\s"
+
+# (kind, certainty, pattern whose group is the cue). The first that matches wins.
+_EXTREMES: list[tuple[Literal["latest", "earliest"], float, re.Pattern[str]]] = [
+    (kind, certainty, re.compile(pattern, re.I))  # type: ignore[misc]
+    for kind, certainty, pattern in [
+        ("latest", SURE, r"(?<!at the )\b(latest|newest|most[\s-]+recent(?:ly)?|most up[\s-]to[\s-]date)\b"),
+        ("latest", SURE, r"\b(currently|presently|nowadays|these days|at present|at the moment|as things stand)\b"),
+        ("latest", SURE, r"(?<=\w)(?<!\bfor)(?<!\bby)(?<!\buntil),?\s+((?:right |as of )?now)\b(?!\s+(?:that|on)\b)"),
+        ("latest", SURE, rf"(?:{_OWNER}|^\W*)(current|present-day){_NOT_A_FLOW}"),
+        ("earliest", SURE, r"(?<!at the )\b(earliest)\b(?!\s+(?:i|we|you|possible)\b)"),
+        ("latest", SURE, rf"(?:{_OWNER}|^\W*)(last){_NOT_IN_TIME}"),
+        ("earliest", SURE, rf"(?:{_OWNER}|^\W*)(first|original){_NOT_IN_TIME}"),
+        ("latest", SURE, rf"(?<!how long ){_WHEN_DID}(?<!at )(last)(?!\s+(?:for|until|long\w*)\b){_NOT_IN_TIME}"),
+        ("earliest", SURE, rf"(?:{_WHEN_DID}|^who\s+)(?<!at )(first){_NOT_IN_TIME}"),
+        ("earliest", SURE, r"\b(originally)\b"),
+        ("earliest", UNSURE, r"\b(oldest|initial(?:ly)?|at first)\b"),
+        ("earliest", UNSURE, r"\b(?:did|was|were|came|\w+ed)\b[^?,]{0,80}\s(first)\W*$"),
+        ("latest", UNSURE, r"\b(recent(?:ly)?|lately|any ?more|still)\b"),
+    ]
+]
+_ANY_EXTREME = re.compile(
+    r"la(?:te|st)|newest|recent|date\b|current|present|now|these days|moment|stand|earliest|first|original"
+    r"|oldest|initial|more|still",
+    re.I,
+)
+
+_EVENT = r"\s+(?P<event>[^\s?;][^?;]{1,200})"
+_EVENTS: list[tuple[Literal["before_event", "after_event"], re.Pattern[str]]] = [
+    ("before_event", re.compile(rf"\b(?:before|prior to|preceded|preceding|predecessor (?:of|to)){_EVENT}", re.I)),
+    (
+        "after_event",
+        re.compile(
+            rf"\b(?:after|(?<!the )following|succeeded|replaced|followed|took over from|successor (?:of|to)"
+            rf"|since){_EVENT}",
+            re.I,
+        ),
+    ),
+]
+# A span of time, an idiom or an instruction, where the words of the event are the topic itself.
+_NO_SEQUENCE = re.compile(
+    r"\b(?:(?:named|look\w*|modell?ed|sought|take[ns]?)\s+after|how (?:long|soon|many (?:\w+ )?"
+    r"(?:minutes|hours|days|weeks|months|years))|should|must|(?:can|do|shall) (?:i|we|you)|how to)\b",
+    re.I,
+)
+
+
+def find_extreme(text: str) -> Cue | None:
+    """The words that ask for the newest or the oldest, if any."""
+    if not _ANY_EXTREME.search(text):
+        return None
+    for kind, certainty, pattern in _EXTREMES:
+        match = pattern.search(text)
+        if match and not _is_name(text, *match.span(1)):
+            ambiguous = match[1].lower() in ("first", "last", "original")
+            phrase = " ".join(text[match.start(1) :].split()[:2]) if ambiguous else ""
+            return Cue(*match.span(1), kind, certainty, phrase)
+    return None
+
+
+def find_event(text: str) -> Cue | None:
+    """The event that the answer should precede or follow, if any."""
+    found = [(match.start(), kind, match) for kind, pattern in _EVENTS if (match := pattern.search(text))]
+    if not found or _NO_SEQUENCE.search(text):
+        return None
+    start, kind, match = min(found, key=lambda each: each[0])
+    # "After the merger, who ..." ends at the comma; "succeeded Amadi as manager" at the role.
+    opens_question = not text[:start].strip()
+    end = r",|\s(?:who|what|which|where|how)\b" if opens_question else r",\s*(?:who|what|which|where|how)\b|\sas\s"
+    event = re.split(end, match["event"], maxsplit=1, flags=re.I)[0]
+    return Cue(start, match.start("event") + len(event), kind, SURE, event.strip())
+
+
+def _is_name(text: str, start: int, end: int) -> bool:
+    """Whether a capital marks the word as part of a name, as in "the First National Bank"."""
+    in_sentence_case = any(word.islower() and len(word) > 3 for word in text.split())
+    return text[start:end].istitle() and in_sentence_case and text[:start].rstrip()[-1:] not in ("", ".", "?", "!")

@@ -1,0 +1,74 @@
+"""The retriever's opinion of each passage, and how a temporal score is mixed into it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isfinite, log, nan
+
+import numpy as np
+
+from temps_rag.scoring.gaussians import Floats
+
+DEFAULT_ALPHA = 0.8
+# In a pool this large, the last passage is as unlikely an answer as any. In a pool of two it is a close second.
+_FULL_POOL = 50
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What the retriever said, in the forms that ranking needs."""
+
+    incoming: Sequence[float]
+    """The scores as they came; where one is missing, from 1 down to 0 by rank."""
+    semantic: Floats
+    """1 for the best, down to 0 for the last of a full pool."""
+    shortfall: Floats
+    """How far each score is below the best, as a share of it; 0 where the scores have no such meaning."""
+    scale: tuple[float, float]
+    """The range that fused scores are mapped onto."""
+
+
+def weigh_scores(scores: Sequence[object] | None, count: int) -> Standing:
+    """Trust `scores` if all are there and agree with the order; else go by rank."""
+    numbers = [nan] * count if scores is None else [_number(score) for score in scores]
+    known = [number for number in numbers if isfinite(number)]
+    low, high = (min(known), max(known)) if known else (0.0, 1.0)
+    values, shortfall = np.array(numbers), np.zeros(count)
+    if len(known) == count and (values[:-1] >= values[1:]).all():
+        # Halved, so that the range of any two floats is itself a float.
+        behind = (high / 2 - values / 2) / (high / 2 - low / 2 or 1)
+        semantic = 1 - behind * min(log(count) / log(_FULL_POOL), 1)
+        if low >= 0 and high > 0:
+            shortfall = 1 - values / high
+    else:
+        semantic = 1 - np.log1p(np.arange(count)) / log(max(count, _FULL_POOL))
+    by_rank = np.interp(np.arange(count), [0, max(count - 1, 1)], [high, low])
+    return Standing(np.where(np.isfinite(values), values, by_rank).tolist(), semantic, shortfall, (low, high))
+
+
+def _number(score: object) -> float:
+    try:
+        return float(score)  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        return nan
+
+
+def fuse(semantic: Floats, temporal: Floats, alpha: float) -> Floats:
+    """The paper's mix: `alpha` is the share of time."""
+    return (1 - alpha) * semantic + alpha * temporal
+
+
+def lift(fused: Floats, leaders: Sequence[int]) -> Floats:
+    """Put `leaders` above all others, each keeping its place among them."""
+    others = np.delete(fused, leaders)
+    lifted = fused.copy()
+    if len(leaders) and len(others):
+        lifted[list(leaders)] += max(others.max() - fused[list(leaders)].min() + 1e-6, 0)
+    return lifted
+
+
+def rescale(fused: Floats, scale: tuple[float, float]) -> Floats:
+    """Map fused values onto the range of the scores that came in."""
+    low, high = scale
+    spread = fused.max() - fused.min()
+    share = (fused - fused.min()) / spread if spread else np.ones_like(fused)
+    return np.clip(share * high + (1 - share) * low, low, high)

@@ -1,0 +1,55 @@
+"""The few named weights that turn signals into a temporal score. `eval/fit_weights.py` fits them."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from temps_rag.scoring.gaussians import Floats
+
+DOUBTS = (
+    "words_missing",  # the passage holds fewer of the question's words than the best does
+    "words_far",  # the words around this time hold fewer than the best time's do
+    "words_elsewhere",  # the passage holds them, but around another time
+    "low_score",  # the retriever scored it far below its best
+    "overruled",  # it is the day of publication, and the text names its own time
+    "unrelated",  # the module finds the words around it unrelated to the question
+    "less_related",  # or less related than the best time's
+)
+"""Reasons to think that a time is not about the asked thing, each from 0 to 1."""
+
+MATCHES = (
+    "inside", "inside_range", "published", "contains", "likeness", "near", "told_soon_after",
+    "began", "ahead", "opens", "closes", "opens_exactly", "closes_exactly", "side", "agreement",
+)  # fmt: skip
+"""Signals that a time has by itself. See `signals.py`."""
+
+CONTESTS = ("holds", "nearest")
+"""Signals that a time wins from its rivals, which makes sense only among passages on the same topic."""
+
+PAIRS = {"both_ends": ("opens", "closes"), "brackets": ("began", "ahead")}
+"""Signals that two times of one passage give together."""
+
+SIGNALS = (*MATCHES, *CONTESTS, *PAIRS)
+
+
+@dataclass(frozen=True)
+class Weights:
+    """One scorer's weights, each array in the order of the names above."""
+
+    doubts: Floats
+    contest_doubts: Floats
+    signals: Floats
+    clash: float
+    """What a dated passage loses, against an undated one, when another fits and it does not."""
+
+
+@cache
+def fitted(scorer: str) -> Weights:
+    """The shipped weights of `calendar` or `combined`."""
+    named = json.loads(files(__package__).joinpath("weights.json").read_bytes())[scorer]
+    groups = [("doubts", DOUBTS), ("contest_doubts", DOUBTS), ("signals", SIGNALS)]
+    doubts, contest_doubts, signals = (np.array([named[key].get(n, 0.0) for n in names]) for key, names in groups)
+    return Weights(doubts, contest_doubts, signals, named["clash"])
