@@ -1,0 +1,36 @@
+"""What `model=` accepts besides a folder or a hub name, and what a model says of a text."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from temps_rag.times.interval import Mention
+
+
+@runtime_checkable
+class TemporalModel(Protocol):
+    """Anything that maps texts and their anchors to diagonal Gaussians."""
+
+    def encode(self, texts: Sequence[str], anchors: Sequence[date | None]) -> tuple[ArrayLike, ArrayLike]:
+        """Means and standard deviations, each of shape (texts, dimensions). An undated text's anchor is None.
+
+        A shape of (texts, facets, dimensions) gives each text several Gaussians, compared facet by facet.
+        """
+        ...
+
+
+class Reading(NamedTuple):
+    """One text, as a model read it. Any model gives the Gaussians; only ours gives the rest."""
+
+    mean: np.ndarray
+    """Shape (facets, dimensions)."""
+    deviation: np.ndarray
+    topic: np.ndarray | None = None
+    """The backbone's sentence vector, at unit length."""
+    mention: Mention | None = None
+    confidence: float = 0.0
+    role: float | None = None
+    """From 1, the time starts the state described, to -1, it ends it."""

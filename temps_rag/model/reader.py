@@ -1,0 +1,120 @@
+"""A model behind a cache, loaded on first use and shared by every ranker that names it."""
+
+import os
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import lru_cache, partial
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache
+
+from temps_rag.model.hub import CONFIG, WEIGHTS, fetch, is_hub_name
+from temps_rag.model.protocol import Reading, TemporalModel
+
+ModelSource = str | os.PathLike[str] | TemporalModel | None
+Window = tuple[str, int | None]
+"""A short text and its anchor."""
+
+# About 2.5 KB each.
+_CACHED_WINDOWS = 20_000
+_loading = Lock()
+
+
+class Reader:
+    """Reads windows with one model, and remembers the readings."""
+
+    def __init__(self, read: Callable[..., list[Reading]]) -> None:
+        self._read = read
+        self._cache: LRUCache[tuple[Window, bool], Reading] = LRUCache(_CACHED_WINDOWS)
+        self._lock = Lock()
+
+    def read(self, windows: Sequence[Window], *, topics: bool) -> list[Reading]:
+        with self._lock:
+            found = {window: self._cache.get((window, topics)) for window in windows}
+        fresh = {}
+        if missing := [window for window, reading in found.items() if reading is None]:
+            fresh = dict(zip(missing, self._read(*zip(*missing, strict=True), topics=topics), strict=True))
+            with self._lock:
+                self._cache.update({(window, topics): reading for window, reading in fresh.items()})
+        return [found[window] or fresh[window] for window in windows]
+
+    def forget(self) -> None:
+        """Empty the cache, as a benchmark of unseen passages must."""
+        with self._lock:
+            self._cache.clear()
+
+
+class _Identity:
+    """Makes any object a cache key, and keeps it alive for as long as it is one."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Identity) and other.value is self.value
+
+
+def check_source(model: ModelSource) -> None:
+    """Raise at once for a model that can never load. Loads nothing."""
+    if isinstance(model, str | os.PathLike):
+        if not is_hub_name(os.fspath(model)):
+            fetch(os.fspath(model), [], needs=[CONFIG, WEIGHTS])
+    elif model is not None and not isinstance(model, TemporalModel):
+        raise TypeError(
+            f"model must be a folder, a hub name or an object with encode(texts, anchors), not {type(model).__name__}"
+        )
+
+
+def shared_reader(model: ModelSource, device: str | None) -> Reader:
+    """The one reader of this model on this device."""
+    with _loading:
+        if model is None:
+            return _load(None, device, None)
+        if not isinstance(model, str | os.PathLike):
+            return _wrap(_Identity(model))
+        name = os.fspath(model)
+        return _load(name, device, _version(name))
+
+
+def _version(name: str) -> tuple[int, ...] | None:
+    """Changes when a folder's weights do, so that a ranker built after training gets the new ones."""
+    try:
+        status = os.stat(os.path.join(name, WEIGHTS))  # noqa: PTH116, PTH118
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+@lru_cache(maxsize=4)
+def _load(name: str | None, device: str | None, version: object) -> Reader:
+    from temps_rag.model.module import TempsModel
+
+    return Reader(TempsModel.from_pretrained(name, device=device)._read)
+
+
+@lru_cache(maxsize=4)
+def _wrap(model: _Identity) -> Reader:
+    from temps_rag.model.module import TempsModel
+
+    return Reader(model.value._read if type(model.value) is TempsModel else partial(_read_gaussians, model.value))
+
+
+def _read_gaussians(
+    model: TemporalModel, texts: Sequence[str], anchors: Sequence[int | None], *, topics: bool
+) -> list[Reading]:
+    days = [None if anchor is None else np.datetime64(anchor, "D").item() for anchor in anchors]
+    encoded = model.encode(list(texts), [day if isinstance(day, date) else None for day in days])
+    means, deviations = (np.array(each.tolist() if hasattr(each, "tolist") else each, dtype=float) for each in encoded)
+    if means.shape != deviations.shape or means.ndim not in (2, 3) or len(means) != len(texts):
+        raise ValueError(
+            f"the model gave means of shape {means.shape} and deviations of shape {deviations.shape} "
+            f"for {len(texts)} texts; each must be (texts, dimensions)"
+        )
+    if not (np.isfinite(means).all() and np.isfinite(deviations).all() and (deviations > 0).all()):
+        raise ValueError("the model gave a mean that is not finite or a deviation that is not positive")
+    return [Reading(*map(np.atleast_2d, pair)) for pair in zip(means, deviations, strict=True)]

@@ -1,0 +1,69 @@
+"""The words around each time in a text, and the short windows that the module reads."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from temps_rag.times.interval import Mention
+
+# A full stop after an initial or a title ends no sentence, and neither does a wrapped line.
+_SENTENCE_END = re.compile(
+    r"[.!?;\n](?:(?<=[.!?;])(?<!\b[A-Z]\.)(?<!\b[A-Z][rts]\.)(?<!\bMrs\.)(?=\s)|(?<=\n)(?=[\s#*|•\d-]))"
+)
+_CLAUSE_END = re.compile(r",\s+(?:and|but|then|before|after|while|when)\b|\s(?:and|but|then|before|while)\s|,\s")
+# A sentence is followed this far from its date, in characters.
+_FURTHEST = 300
+_WORDS_BEFORE, _WORDS_AFTER = 11, 10
+_WORD = re.compile(r"\w[^\s]*")
+
+
+class Surroundings(NamedTuple):
+    """Character offsets of the sentence that holds a time, and of the part that this time governs."""
+
+    sentence_start: int
+    sentence_end: int
+    clause_start: int
+    clause_end: int
+
+
+def surroundings(text: str, mentions: Sequence[Mention]) -> list[Surroundings]:
+    """Share each sentence among the times that it names."""
+    if not mentions:
+        return []
+    stops = [0, *(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]
+    found: list[Surroundings] = []
+    for position, mention in enumerate(mentions):
+        opening = bisect_right(stops, mention.start) - 1
+        closing = bisect_right(stops, mention.end - 1)
+        if mention.end - mention.start + 4 >= stops[closing] - stops[opening] and closing + 1 < len(stops):
+            closing += 1  # A time that stands alone is the heading of what follows.
+        start = max(stops[opening], mention.start - _FURTHEST)
+        end = min(stops[closing], mention.end + _FURTHEST)
+        clause_start = start
+        if position and found[-1].clause_end > mention.start:
+            gap = mentions[position - 1].end, mention.start
+            cut = _CLAUSE_END.search(text, gap[0] + 3, gap[1])
+            found[-1] = found[-1]._replace(clause_end=cut.start() if cut else gap[1])
+            clause_start = cut.start() if cut else gap[0]
+        found.append(Surroundings(start, end, clause_start, end))
+    return found
+
+
+def window(text: str, mention: Mention, near: Surroundings) -> str:
+    """A time with the nearest words of its clause, and no other time."""
+    before = [word.start() for word in _WORD.finditer(text, near.clause_start, mention.start)]
+    after = [word.end() for word in _WORD.finditer(text, mention.end, near.clause_end)]
+    spare = max(_WORDS_BEFORE - len(before), 0), max(_WORDS_AFTER - len(after), 0)
+    before, after = before[-_WORDS_BEFORE - spare[1] // 2 :], after[: _WORDS_AFTER + spare[0] // 2]
+    return text[before[0] if before else mention.start : after[-1] if after else mention.end]
+
+
+def question_window(text: str, mention: Mention) -> str:
+    """A question's time, with the word that leads to it."""
+    return " ".join([*text[: mention.start].split()[-1:], text[mention.start : mention.end]]) + "?"
+
+
+def opening_words(text: str, count: int = _WORDS_BEFORE + _WORDS_AFTER) -> str:
+    """The window of a text that names no time."""
+    return " ".join(text[:_FURTHEST].split()[:count])
