@@ -1,0 +1,13 @@
+"""Ranking by time for LangChain."""
+
+from temps_rag.extras import needs_extra
+
+with needs_extra("langchain"):
+    import langchain_core  # noqa: F401
+
+from temps_rag.langchain.index import TemporalIndexRetriever
+from temps_rag.langchain.reranker import TemporalReranker
+from temps_rag.langchain.retriever import TemporalRetriever
+from temps_rag.langchain.stamper import TemporalStamper
+
+__all__ = ["TemporalIndexRetriever", "TemporalReranker", "TemporalRetriever", "TemporalStamper"]

@@ -1,0 +1,13 @@
+"""Ranking by time for LlamaIndex."""
+
+from temps_rag.extras import needs_extra
+
+with needs_extra("llama-index"):
+    import llama_index.core  # noqa: F401
+
+from temps_rag.llama_index.index import TemporalIndexRetriever
+from temps_rag.llama_index.reranker import TemporalReranker
+from temps_rag.llama_index.retriever import TemporalRetriever
+from temps_rag.llama_index.stamper import TemporalStamper
+
+__all__ = ["TemporalIndexRetriever", "TemporalReranker", "TemporalRetriever", "TemporalStamper"]

@@ -1,0 +1,94 @@
+"""`TemporalIndex` as a LlamaIndex retriever."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from llama_index.core import Settings
+from llama_index.core.base.embeddings.base import BaseEmbedding
+from llama_index.core.callbacks import CallbackManager
+from llama_index.core.indices.utils import embed_nodes
+from llama_index.core.schema import BaseNode, MetadataMode, NodeWithScore, QueryBundle, TextNode
+from llama_index.core.vector_stores.utils import metadata_dict_to_node, node_to_metadata_dict
+from pydantic import PositiveInt
+
+from temps_rag.adapters.index import IndexOptions
+from temps_rag.adapters.options import Clock, Metadata, Moment, read_clock
+from temps_rag.llama_index.retriever import ClockedRetriever
+
+if TYPE_CHECKING:
+    from temps_rag.index import Hit, TemporalIndex
+
+
+class _Options(IndexOptions, title="TemporalIndexRetriever"):
+    top_k: PositiveInt
+
+
+class TemporalIndexRetriever(ClockedRetriever):
+    """Searches a `TemporalIndex`, with vectors from a LlamaIndex embedding class.
+
+    Args:
+        index: The `TemporalIndex`. Its ranker holds the ranking options.
+        embed_model: By default, `Settings.embed_model`.
+        top_k: How many nodes to return.
+        pool_size: How many candidates a search takes by similarity, and again by time.
+        where: A test on a node's metadata, such as its tenant, that every result passes.
+        date_key: Where an inserted node's date is in its metadata.
+        now: The clock, as for `TemporalReranker`.
+    """
+
+    _options: _Options
+
+    def __init__(
+        self,
+        index: "TemporalIndex",
+        embed_model: BaseEmbedding | None = None,
+        *,
+        top_k: int = 2,
+        pool_size: int = 100,
+        where: Callable[[Metadata], bool] | None = None,
+        date_key: Any = None,
+        now: Clock = None,
+        callback_manager: CallbackManager | None = None,
+    ) -> None:
+        self._options = _Options(
+            index=index, top_k=top_k, pool_size=pool_size, where=where, date_key=date_key, now=now
+        )
+        self._embed_model = embed_model or Settings.embed_model
+        super().__init__(callback_manager or Settings.callback_manager)
+
+    def insert_nodes(self, nodes: Sequence[BaseNode]) -> list[str]:
+        """Add nodes to the index, embedding those that have no vector. Returns their ids."""
+        vectors = embed_nodes(nodes, self._embed_model)
+        return self._options.index.add(
+            [node.get_content(MetadataMode.NONE) for node in nodes],
+            [vectors[node.node_id] for node in nodes],
+            ids=[node.node_id for node in nodes],
+            dates=self._options._dates([node.metadata for node in nodes]),
+            metadatas=[node_to_metadata_dict(node, remove_text=True) for node in nodes],
+        )
+
+    def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+        now = read_clock(self._options.now)
+        texts = self._to_embed(query_bundle, now)
+        vector = query_bundle.embedding or self._embed_model.get_agg_embedding_from_queries(texts)
+        return self._nodes(query_bundle, vector, now)
+
+    async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+        now = read_clock(self._options.now)
+        texts = self._to_embed(query_bundle, now)
+        vector = query_bundle.embedding or await self._embed_model.aget_agg_embedding_from_queries(texts)
+        return await asyncio.to_thread(self._nodes, query_bundle, vector, now)
+
+    def _to_embed(self, query: QueryBundle, now: Moment) -> list[str]:
+        return query.custom_embedding_strs or [self._options.index.search_text(query.query_str, now=now)]
+
+    def _nodes(self, query: QueryBundle, vector: list[float], now: Moment) -> list[NodeWithScore]:
+        hits = self._options._search(query.query_str, vector, self._options.top_k, now)
+        return [NodeWithScore(node=_node(hit), score=hit.score) for hit in hits]
+
+
+def _node(hit: "Hit") -> BaseNode:
+    if "_node_content" in hit.metadata:
+        return metadata_dict_to_node(hit.metadata, hit.text)
+    return TextNode(id_=hit.id, text=hit.text, metadata=hit.metadata)
