@@ -1,0 +1,148 @@
+"""`temps-rag search FOLDER QUESTION`: search your own files, with the reason for each hit."""
+
+import argparse
+import json
+import logging
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from temps_rag.display import one_line
+
+if TYPE_CHECKING:
+    from temps_rag.index import Hit
+
+logger = logging.getLogger(__name__)
+
+_SHOWN_CHARACTERS = 400
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, help="a folder of .txt, .md, .jsonl and .csv files, or one such file")
+    add("question")
+    add("-k", "--top-n", type=_count, default=5, metavar="N", help="how many hits to show (default: 5)")
+    add("--now", metavar="DATE", help="when the question is asked, as an ISO date or time (default: now)")
+    add("--json", action="store_true", help="print a JSON object for each hit")
+    add(
+        "--text-key", action="append", default=[], metavar="FIELD", help="the field with the text; repeatable"
+    )
+    add(
+        "--date-key",
+        action="append",
+        default=[],
+        metavar="FIELD",
+        help="the field with the date; repeat it for fallbacks, or for a start and an end",
+    )
+    order = parser.add_mutually_exclusive_group().add_argument
+    order("--day-first", action="store_true", default=None, help="03/04/2020 is 3 April")
+    order("--month-first", action="store_false", default=None, dest="day_first", help="03/04/2020 is March 4")
+    add("--fiscal-start", type=int, default=1, metavar="MONTH", help="the fiscal year's first month, 1 to 12")
+    add("--encoding", type=_encoding, default="utf-8-sig", help="of the files (default: UTF-8)")
+    add(
+        "--embedding-model",
+        default="sentence-transformers/all-MiniLM-L6-v2",
+        metavar="NAME",
+        help="a sentence-transformers hub name or folder (default: %(default)s)",
+    )
+    add("--scorer", choices=("combined", "calendar", "temps"), default="combined")
+    add("--model", metavar="NAME", help="a TEMPS model's folder or hub name (default: the bundled one)")
+    add("--device", help="a torch device (default: CUDA where there is one)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Files that cannot be read are named and left out, and make the exit status 1."""
+    from temps_rag.clock import read_clock
+    from temps_rag.embedding import Embedder
+    from temps_rag.folder.day_order import REMEDY
+    from temps_rag.folder.walk import SUFFIXES, read_folder
+    from temps_rag.index import TemporalIndex
+    from temps_rag.ranker import TemporalRanker
+    from temps_rag.times import Conventions, scan
+
+    today = read_clock(arguments.now).today
+    if not arguments.question.strip():
+        raise ValueError("the question is empty")
+    folder = read_folder(
+        arguments.folder,
+        text_keys=arguments.text_key,
+        date_keys=arguments.date_key,
+        day_first=arguments.day_first,
+        encoding=arguments.encoding,
+        progress=True,
+    )
+    for problem in folder.problems:
+        logger.warning("left out %s", one_line(problem, 400))
+    if not folder.chunks:
+        raise ValueError(
+            f"{arguments.folder} has no text to search; the files read are {', '.join(SUFFIXES)}"
+        )
+    readings = [
+        scan(arguments.question, today, Conventions(day_first=d), question=True) for d in (False, True)
+    ]
+    if folder.day_first is None and readings[0] != readings[1]:
+        raise ValueError(f"the date in the question {REMEDY}")
+    ranker = TemporalRanker(
+        scorer=arguments.scorer,
+        model=arguments.model,
+        device=arguments.device,
+        day_first=bool(folder.day_first),
+        fiscal_start=arguments.fiscal_start,
+    )
+    embedder = Embedder(arguments.embedding_model, device=arguments.device)
+    chunks = folder.chunks
+    index = TemporalIndex(ranker=ranker, device="cpu")  # One search does not repay a copy to the GPU.
+    index.add(
+        [chunk.text for chunk in chunks],
+        embedder.embed_passages(
+            [f"{c.context}. {c.text}" if c.context else c.text for c in chunks], progress=True
+        ),
+        dates=[chunk.date for chunk in chunks],
+        contexts=[chunk.context for chunk in chunks],
+        metadatas=[
+            {"file": chunk.source.as_posix(), "line": chunk.line, "context": chunk.context}
+            for chunk in chunks
+        ],
+    )
+    hits = index.search(
+        arguments.question,
+        lambda text: embedder.embed_queries([text]),
+        top_n=arguments.top_n,
+        now=arguments.now,
+    )
+    for rank, hit in enumerate(hits, start=1):
+        print(_as_json(hit) if arguments.json else _as_text(rank, hit))
+    return 1 if folder.problems else 0
+
+
+def _as_json(hit: "Hit") -> str:
+    fields = {name: value for name, value in asdict(hit).items() if name not in ("id", "metadata")}
+    return json.dumps(hit.metadata | fields)
+
+
+def _as_text(rank: int, hit: "Hit") -> str:
+    date = hit.date or "undated"
+    if isinstance(date, dict):
+        date = f"{date.get('start') or '…'} to {date.get('end') or '…'}"
+    heading = f"{hit.metadata['file']}:{hit.metadata['line']} · {date} · score {hit.score:.3f}"
+    lines = (hit.metadata["context"], hit.text, f"why: {hit.reason}")
+    return (
+        "\n   ".join(
+            [f"{rank}. {one_line(heading)}", *(one_line(line, _SHOWN_CHARACTERS) for line in lines if line)]
+        )
+        + "\n"
+    )
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"unknown encoding {name!r}") from None
+    return name

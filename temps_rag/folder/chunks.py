@@ -1,0 +1,44 @@
+"""What every file is read into, and how long text is cut."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+from pathlib import PurePath
+
+MAX_CHARACTERS = 1000
+"""About what a small embedding model reads before it truncates."""
+_MAX_CONTEXT = 200
+# After a sentence, or before a line that starts a list item, a table row or a log entry.
+_BREAK = re.compile(r"(?<=[.!?])\s+(?=[^a-z\d\s])|\n(?=[ \t]*[-*+|\[\d])")
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    """One passage of a file."""
+
+    source: PurePath
+    line: int
+    """Where its paragraph or record starts."""
+    text: str
+    context: str
+    """The title and headings above it, or the other fields of its record."""
+    date: object
+    """As the file has it; `source` itself where only the file's name may hold one."""
+
+
+def cut(source: PurePath, line: int, text: str, context: list[str], date: object) -> list[Chunk]:
+    """`text` in pieces of at most `MAX_CHARACTERS`, cut between sentences where it can be."""
+    pieces: list[str] = []
+    for sentence in map(_tidy, _BREAK.split(text)):
+        for part in textwrap.wrap(sentence, MAX_CHARACTERS) if len(sentence) > MAX_CHARACTERS else [sentence]:
+            if pieces and len(pieces[-1]) + len(part) < MAX_CHARACTERS:
+                pieces[-1] = f"{pieces[-1]} {part}".strip()
+            else:
+                pieces.append(part)
+    heading = ". ".join(dict.fromkeys(filter(None, map(_tidy, context))))[:_MAX_CONTEXT]
+    return [Chunk(source, line, piece, heading, date) for piece in pieces if any(map(str.isalnum, piece))]
+
+
+def _tidy(text: str) -> str:
+    # JSON may hold half of a surrogate pair, which no tokenizer accepts.
+    return " ".join(text.encode(errors="replace").decode().split())

@@ -1,0 +1,92 @@
+"""Every file of a folder, each read by its kind. One that cannot be read costs only itself."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+from tqdm import tqdm
+
+from temps_rag.folder.chunks import Chunk
+from temps_rag.folder.day_order import settle, shown_order
+from temps_rag.folder.prose import read_prose
+from temps_rag.folder.tables import csv_records, json_records, read_records
+
+_TABLES = {".csv": csv_records, ".tsv": csv_records, ".jsonl": json_records, ".ndjson": json_records}
+SUFFIXES = (".txt", ".md", ".markdown", *_TABLES)
+
+
+@dataclass
+class Folder:
+    chunks: list[Chunk] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """A message for each file that was left out."""
+    day_first: bool | None = None
+    """As it was given, or as the folder's dates show it; None if they don't."""
+
+
+def read_folder(
+    root: Path,
+    *,
+    text_keys: Sequence[str] = (),
+    date_keys: Sequence[str] = (),
+    day_first: bool | None = None,
+    encoding: str = "utf-8-sig",
+    progress: bool = False,
+) -> Folder:
+    """Read the files under `root`, or the one file that it names. Hidden files and folders are skipped."""
+    if not root.exists():
+        raise FileNotFoundError(f"{root} does not exist")
+    folder = Folder()
+    text_keys, date_keys = ([key.strip().lower() for key in keys] for keys in (text_keys, date_keys))
+    files = list(_files(root, lambda error: folder.problems.append(f"{error.filename}: {error.strerror}")))
+    read: dict[PurePath, list[Chunk]] = {}
+    for path in tqdm(files, desc="reading", unit="file", delay=1, disable=not progress):
+        source = PurePath(path.relative_to(root if root.is_dir() else root.parent))
+        try:
+            text = _text(path, encoding)
+            if records := _TABLES.get(path.suffix.lower()):
+                read[source] = read_records(source, records(text), text_keys, date_keys)
+            else:
+                read[source] = read_prose(source, text, date_keys)
+        except (OSError, ValueError, RecursionError) as error:
+            folder.problems.append(f"{source}: {getattr(error, 'strerror', None) or error}")
+    # A table's dates come from one program, so they vouch for each other; so do those of one person's notes.
+    notes = shown_order(
+        [c for source, chunks in read.items() if source.suffix.lower() not in _TABLES for c in chunks]
+    )
+    orders = set()
+    for source, chunks in read.items():
+        order = day_first
+        if order is None:
+            order = shown_order(chunks) if source.suffix.lower() in _TABLES else notes
+        orders.add(order)
+        try:
+            folder.chunks += [settle(chunk, order) for chunk in chunks]
+        except ValueError as error:
+            folder.problems.append(f"{source}: {error}")
+    orders.discard(None)
+    folder.day_first = orders.pop() if len(orders) == 1 else day_first
+    return folder
+
+
+def _files(root: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
+    walk = os.walk(root, onerror=on_error) if root.is_dir() else [(str(root.parent), [], [root.name])]
+    for parent, folders, names in walk:
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names):
+            if not name.startswith(".") and name.lower().endswith(SUFFIXES):
+                yield Path(parent, name)
+
+
+def _text(path: Path, encoding: str) -> str:
+    if path.exists() and not path.is_file():
+        raise ValueError("it is not a regular file")
+    try:
+        text = path.read_text(encoding=encoding)
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        name = encoding.removesuffix("-sig").upper()
+        raise ValueError(f"it is not {name} text: save it as UTF-8, or name its encoding with --encoding")
+    return text

@@ -1,0 +1,71 @@
+"""A saved index: one ZIP file, whose checksums show damage. Nothing in it is a pickle."""
+
+import json
+import os
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any, Protocol
+from zipfile import BadZipFile, ZipFile
+
+FORMAT_VERSION = 1
+_HEADER = "index.json"
+
+
+class Part(Protocol):
+    def write(self, file: IO[bytes]) -> None: ...
+
+    def read(self, file: IO[bytes]) -> None: ...
+
+
+def save(path: Path, settings: Mapping[str, Any], parts: Mapping[str, Part]) -> None:
+    """Replace `path` in one step, once the new file is whole and on disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=path.parent, prefix=".saving-") as scratch:
+        draft = Path(scratch, "index")
+        with draft.open("wb") as file:
+            with ZipFile(file, "w") as archive:
+                archive.writestr(_HEADER, json.dumps({"format_version": FORMAT_VERSION, **settings}))
+                for name, part in parts.items():
+                    with archive.open(name, "w", force_zip64=True) as member:
+                        part.write(member)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.is_file():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+
+
+class Saved:
+    """A saved index that is open for reading, with its version and checksums verified."""
+
+    def __init__(self, file: IO[bytes], path: Path) -> None:
+        self._path = path
+        with self.checking():
+            self._archive = ZipFile(file)
+            self.settings: dict[str, Any] = json.loads(self._archive.read(_HEADER))
+            newer = self.settings["format_version"] > FORMAT_VERSION
+        if newer:
+            raise ValueError(
+                f"{path} has format version {self.settings['format_version']}, newer than the "
+                f"{FORMAT_VERSION} that this temps-rag reads. Upgrade temps-rag."
+            )
+        with self.checking():
+            # Before FAISS sees any of it: it trusts the sizes that it reads.
+            if name := self._archive.testzip():
+                raise ValueError(f"the checksum of {name} is wrong")
+
+    def fill(self, parts: Mapping[str, Part]) -> None:
+        for name, part in parts.items():
+            with self._archive.open(name) as member:
+                part.read(member)
+
+    @contextmanager
+    def checking(self) -> Iterator[None]:
+        """Report whatever a malformed file raises as damage."""
+        try:
+            yield
+        except (BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError) as error:
+            raise ValueError(f"{self._path} is damaged, or is not a TemporalIndex: {error}") from error

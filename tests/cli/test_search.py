@@ -1,0 +1,64 @@
+import json
+
+import pytest
+
+from temps_rag.cli import main
+from temps_rag.embedding import Embedder
+
+
+@pytest.fixture
+def notes(tmp_path, monkeypatch):
+    monkeypatch.setattr("temps_rag.embedding.cache_folder", lambda: tmp_path / "cache")
+    folder = tmp_path / "notes"
+    folder.mkdir()
+    (folder / "mill.md").write_text(
+        "# The mill\n\nPiet Osei was manager from 2004 to 2011.\n\nIlse Varga was manager from 1990 to 2003.\n"
+    )
+    (folder / "log.csv").write_text(
+        "date;text\n04/03/2024;The pump \x1b[31mfailed.\n25/11/2024;The boiler failed.\n"
+    )
+    return folder
+
+
+def test_hits_show_their_place_and_reason_and_embeddings_are_cached(notes, capsys, monkeypatch):
+    command = ["search", str(notes), "Who ran the mill in 1996?", "-k", "1"]
+    assert main(command) == 0
+    first = capsys.readouterr()
+    place, context, text, reason = first.out.strip().split("\n   ")
+    assert place.startswith("1. mill.md:5 · undated")
+    assert (context, text) == ("The mill", "Ilse Varga was manager from 1990 to 2003.")
+    assert "1990 to 2003" in reason
+    assert "4/4" in first.err
+
+    monkeypatch.delattr(Embedder, "_model")
+    assert main(command) == 0
+    assert capsys.readouterr().out == first.out
+
+
+def test_the_files_day_order_reads_the_question(notes, capsys):
+    assert main(["search", str(notes), "What failed on 04/03/2024?", "--json", "--scorer", "calendar"]) == 0
+    hit = json.loads(capsys.readouterr().out.splitlines()[0])
+    assert (hit["file"], hit["line"], hit["date"]) == ("log.csv", 2, "2024-03-04")
+
+
+def test_a_bad_file_is_reported_and_the_rest_is_searched(notes, capsys, caplog):
+    (notes / "old.txt").write_bytes(b"caf\xe9")
+    assert main(["search", str(notes), "What failed yesterday?", "--now", "2024-03-05", "-k", "1"]) == 1
+    assert r"The pump \x1b[31mfailed." in capsys.readouterr().out
+    assert "left out old.txt: it is not UTF-8" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("path", "words", "message"),
+    [
+        ("nowhere", ["Who?"], "does not exist"),
+        ("empty", ["Who?"], "no text to search"),
+        ("mill.md", [" "], "the question is empty"),
+        ("mill.md", ["Who?", "--now", "soon"], "not an ISO date"),
+        ("mill.md", ["Who was manager on 04/03/1996?"], "the date in the question could be day first"),
+    ],
+)
+def test_bad_input_names_the_cause(notes, capsys, path, words, message):
+    (notes / "empty").mkdir()
+    assert main(["search", str(notes / path), *words]) == 1
+    assert message in capsys.readouterr().err
