@@ -9,16 +9,19 @@ The questions in `prose_questions.jsonl` are model-written and model-labelled. W
 """
 
 import argparse
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
+
+import numpy as np
 
 from temps_rag.eval.data import Benchmark, Passage, Pool, Query, read_records
 from temps_rag.eval.retrievers import Candidates, retrieve
+from temps_rag.eval.statistics import interval
+from temps_rag.ranker import ScorerName, TemporalRanker
 
 QUESTIONS = Path(__file__).with_name("prose_questions.jsonl")
 RETRIEVED = 80
@@ -122,3 +125,41 @@ def load(folder: str | Path, half: str | None = None) -> list[Case]:
     )
     found = retrieve(Benchmark(name="prose", queries=queries, checksums={}), "bm25")
     return [_case(row, candidates) for row, candidates in zip(rows, found, strict=True)]
+
+
+def report(cases: list[Case], scorers: Sequence[ScorerName]) -> str:
+    """A Markdown table of MRR by half and kind, with each scorer's gain over BM25 and its 95% interval."""
+    base = np.array([case.reciprocal_rank(range(len(case.passages))) for case in cases])
+    ranked = [np.array([_score(TemporalRanker(scorer=name), case) for case in cases]) for name in scorers]
+    groups = {kind: [case.kind == kind for case in cases] for kind in dict.fromkeys(c.kind for c in cases)}
+    groups["misspelt or rare time"] = [case.unusual for case in cases]
+    groups["all with a time"] = [case.kind != "none" for case in cases]
+    lines = [f"| half | kind | questions | BM25 | {' | '.join(scorers)} |", "|---" * (4 + len(scorers)) + "|"]
+    for half in sorted({case.half for case in cases}):
+        for name, members in groups.items():
+            chosen = np.array(members) & [case.half == half for case in cases]
+            cells = [half, name, str(chosen.sum()), f"{base[chosen].mean():.3f}"]
+            for scores in ranked:
+                gains = (scores - base)[chosen]
+                low, high = interval(gains) or (np.nan, np.nan)
+                cells.append(f"{scores[chosen].mean():.3f} ({gains.mean():+.3f}; {low:+.3f} to {high:+.3f})")
+            lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines)
+
+
+def _score(ranker: TemporalRanker, case: Case) -> float:
+    results = ranker.rank(case.text, case.passages, scores=case.scores, dates=case.dates, now=case.now)
+    return case.reciprocal_rank([result.index for result in results])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--half", choices=("tune", "report"), help="default: both")
+    parser.add_argument("--scorers", nargs="+", choices=get_args(ScorerName), default=["calendar", "combined"])
+    arguments = parser.parse_args()
+    print(report(load(arguments.folder, arguments.half), arguments.scorers))
+
+
+if __name__ == "__main__":
+    main()

@@ -117,10 +117,8 @@ class Embedder:
         self.name = name
         self._device = device
         self._cache = OutputCache(name, cache_dir)
-        self._query_prefix, self._passage_prefix = next(
-            (pair for family, pair in _PREFIXES.items() if re.search(family, name, re.IGNORECASE)),
-            (None, None),
-        )
+        known = [pair for family, pair in _PREFIXES.items() if re.search(family, name, re.IGNORECASE)]
+        self._query_prefix, self._passage_prefix = known[0] if known else (None, None)
 
     def embed_passages(self, texts: Sequence[str], progress: bool = False) -> Vectors:
         """Unit vectors, one row for each text."""

@@ -1,0 +1,111 @@
+"""TimeQA question answering from the top passages, with and without time: the paper's RAG table.
+
+    python eval/run_rag.py --serve vllm      # start vLLM with Qwen2.5-7B-Instruct, run, and stop it
+    python eval/run_rag.py --llm-url URL     # use a server that is already running
+
+Run the same command again to resume. docs/evaluation.md has the details.
+"""
+
+import argparse
+import shlex
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from temps_rag.cli.eval import RETRIEVERS, add_shared_arguments, command_line, positive, ranker_options, show
+from temps_rag.display import one_line
+
+ARMS = ["no-passages", "retriever", "time-alone", "temps", "calendar", "combined", "gold"]
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("--serve", choices=("vllm", "transformers"), help="start this server at --llm-url, and stop it after")
+    add("--serve-flags", metavar="FLAGS", help='more flags for it: --serve-flags="--data-parallel-size 4"')
+    add("--llm-url", default="http://127.0.0.1:8000/v1", metavar="URL", help="default: %(default)s")
+    add("--model", default="Qwen/Qwen2.5-7B-Instruct", metavar="NAME", help="default: %(default)s")
+    add("--retriever", default="e5-base-v2", metavar="NAME", help=f"{RETRIEVERS}; default: %(default)s")
+    add("--framework", default="langchain", choices=("langchain", "llama-index"), help="whose reranker runs")
+    add("--arms", nargs="+", default=ARMS, choices=ARMS, help="default: all")
+    add("--top-k", type=positive, default=5, metavar="K", help="passages for each question")
+    add("--max-tokens", type=positive, default=32, metavar="N", help="the longest answer")
+    add("--context-tokens", type=positive, metavar="N", help="default: what the server states, else 8192")
+    add("--concurrency", type=positive, default=16, metavar="N", help="requests under way at once")
+    add("--retries", type=int, default=5, metavar="N", help="after a lost connection, a 429 or a 5xx")
+    add("--timeout", type=positive, default=600, metavar="SECONDS", help="for one request")
+    add_shared_arguments(parser)
+    return parser
+
+
+def run(arguments: argparse.Namespace, command: str) -> int:
+    from temps_rag.eval import rag, timeqa
+    from temps_rag.eval.llm import ChatModel
+    from temps_rag.eval.rag_report import save_report
+    from temps_rag.eval.retrievers import full_name
+    from temps_rag.eval.run_folder import open_run
+    from temps_rag.eval.server import serving
+
+    pipeline = rag.Pipeline(
+        retriever=full_name(arguments.retriever),
+        framework=arguments.framework,
+        top_k=arguments.top_k,
+        pool_size=arguments.pool_size,
+        options={name: value for name, value in ranker_options(arguments).items() if value is not None},
+    )
+    benchmark = timeqa.load(arguments.split, arguments.data).sample(arguments.limit, arguments.seed)
+    folder = arguments.out or Path("runs", "rag")
+    with ExitStack() as stack:
+        if arguments.serve:
+            log = folder / "server.log"
+            print(f"Starting {arguments.serve}; its log is {one_line(str(log))}", file=sys.stderr)
+            flags = shlex.split(arguments.serve_flags or "")
+            where = arguments.serve, arguments.model, arguments.llm_url, log
+            stack.enter_context(serving(*where, context_tokens=arguments.context_tokens, flags=flags))
+        model = ChatModel(
+            arguments.llm_url,
+            arguments.model,
+            max_tokens=arguments.max_tokens,
+            context_tokens=arguments.context_tokens,
+            retries=arguments.retries,
+            timeout=arguments.timeout,
+        )
+        sample = {"limit": arguments.limit, "seed": arguments.seed}
+        settings = rag.settings_of(benchmark, pipeline, model) | sample
+        answers = stack.enter_context(open_run(folder, settings))
+        requests = rag.plan(benchmark, pipeline, arguments.arms, progress=True)
+        prompts = [request.prompt for request in requests]
+        failures = rag.ask(model, prompts, answers, concurrency=arguments.concurrency, progress=True)
+        report = save_report(folder, requests, answers.by_key, failures, settings=settings, command=command)
+    show(report, folder)
+    if failures:
+        raise OSError(f"{len(failures)} of the requests failed and were not scored; run again to retry them")
+    return 0
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = build_parser()
+    arguments = parser.parse_args(argv)
+    if arguments.serve_flags and not arguments.serve:
+        parser.error("--serve-flags needs --serve")
+    if arguments.retries < 0:
+        parser.error("--retries cannot be negative")
+    command = command_line("python eval/run_rag.py", vars(arguments), vars(parser.parse_args([])))
+    try:
+        return run(arguments, command)
+    except (ValueError, OSError, ImportError) as error:
+        print(f"run_rag: {one_line(str(error))}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("run_rag: stopped; the same command resumes", file=sys.stderr)
+        return 130
+
+
+if __name__ == "__main__":
+    # A scheduler's SIGTERM, like Ctrl-C, saves the answers under way and stops the server.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(main())

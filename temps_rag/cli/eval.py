@@ -1,0 +1,128 @@
+"""`temps-rag eval`: a retrieval benchmark, with the paper's analysis."""
+
+import argparse
+import shlex
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from temps_rag.eval.data import Benchmark
+    from temps_rag.eval.report import Report
+
+DATA_SETS = ("timeqa", "timeqa-mid-span", "timeqa-corpus", "tempreason", "longmemeval", "beir")
+ARMS = ("retriever", "rules-alone", "rules", "cross-encoder", "time-alone", "temps", "calendar", "combined")
+RETRIEVERS = "bm25, minilm, mpnet, e5-base-v2, bge-large, sfr-mistral, or a model's hub name or folder"
+
+
+def positive(text: str) -> int:
+    """An argparse type."""
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be at least 1, not {text}")
+    return int(text)
+
+
+def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
+    """The options that `eval/run_rag.py` has too."""
+    add = parser.add_argument
+    add(
+        "--data", type=Path, metavar="PATH", help="the data's file or folder; TimeQA is downloaded without it"
+    )
+    add("--split", default="test", help="TimeQA's test or train file, or the name of a BEIR qrels file")
+    add("--limit", type=positive, metavar="N", help="use a seeded sample of N queries")
+    add("--seed", type=int, default=42, help="for the samples")
+    add("--pool-size", type=positive, metavar="N", help="how many candidates the retriever hands on")
+    add("--alpha", type=float, help="the weight of time, from 0 to 1, in place of the default")
+    add("--temps-model", metavar="NAME", help="a TEMPS module's folder or hub name, in place of ours")
+    add("--device", help="cpu or cuda; by default CUDA where there is one")
+    add("--out", type=Path, metavar="FOLDER", help="where results go; by default a folder in runs/")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data_set", nargs="?", default="timeqa", choices=DATA_SETS)
+    add("--retriever", nargs="+", default=["minilm"], metavar="NAME", help=f"one or more of {RETRIEVERS}")
+    add("--arms", nargs="+", default=["calendar", "combined"], choices=(*ARMS, "all"), help="what to compare")
+    add_shared_arguments(parser)
+    add("--cutoffs", nargs="+", type=positive, default=[5], metavar="K", help="for NDCG, R and P")
+    add(
+        "--validate", action="store_true", help="choose α on 20%% of the queries and report on the other 80%%"
+    )
+    add("--sweep", action="store_true", help="also measure and plot MRR for α from 0 to 1")
+    add("--now", type=datetime.fromisoformat, metavar="ISO", help="BEIR: the time of queries that have none")
+    add("--date-key", metavar="FIELD", help="BEIR: the field that holds a passage's date")
+    add("--day-first", action="store_true", help="read 03/04/2021 as 3 April")
+    add("--fiscal-start", type=int, metavar="MONTH", help="the month in which the fiscal year starts")
+    parser.set_defaults(defaults=vars(parser.parse_args([])))
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from temps_rag.eval.retrieval import Experiment, evaluate
+    from temps_rag.eval.retrieval_report import save_report
+
+    if arguments.validate and arguments.alpha is not None:
+        raise ValueError("--validate chooses α, so it cannot go with --alpha")
+    benchmark = _load(arguments).sample(arguments.limit, arguments.seed)
+    folder = arguments.out or Path("runs", arguments.data_set)
+    folder.mkdir(parents=True, exist_ok=True)
+    conventions = {"day_first": arguments.day_first, "fiscal_start": arguments.fiscal_start}
+    experiment = Experiment(
+        retrievers=arguments.retriever,
+        arms=ARMS if "all" in arguments.arms else arguments.arms,
+        options=ranker_options(arguments)
+        | {k: value for k, value in conventions.items() if value is not None},
+        pool_size=arguments.pool_size,
+        cutoffs=arguments.cutoffs,
+        validate=arguments.validate,
+        sweep=arguments.sweep,
+        seed=arguments.seed,
+        progress=True,
+    )
+    given = {name: value for name, value in vars(arguments).items() if name != "data_set"}
+    command = command_line(f"temps-rag eval {arguments.data_set}", given, arguments.defaults)
+    show(save_report(folder, benchmark, evaluate(benchmark, experiment), command), folder)
+
+
+def _load(arguments: argparse.Namespace) -> "Benchmark":
+    from temps_rag.eval import beir, longmemeval, tempreason, timeqa
+
+    name, path = arguments.data_set, arguments.data
+    if name != "beir" and (arguments.now or arguments.date_key):
+        raise ValueError(f"--now and --date-key are for BEIR folders; {name} has its own dates")
+    if name.startswith("timeqa"):
+        benchmark = timeqa.load(arguments.split, path, one_corpus=name == "timeqa-corpus")
+        return timeqa.mid_span(benchmark) if name == "timeqa-mid-span" else benchmark
+    if path is None:
+        raise ValueError(f"{name} needs --data; docs/evaluation.md says where to get it")
+    if name == "beir":
+        options = {"now": arguments.now, "date_key": arguments.date_key, "day_first": arguments.day_first}
+        return beir.load(path, qrels=arguments.split, **options)
+    if arguments.split != "test":
+        raise ValueError(f"{name} has no --split; its report gives the untouched part beside the whole")
+    return tempreason.load(path) if name == "tempreason" else longmemeval.load(path)
+
+
+def ranker_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {"alpha": arguments.alpha, "model": arguments.temps_model, "device": arguments.device}
+
+
+def command_line(program: str, given: Mapping[str, Any], defaults: Mapping[str, Any]) -> str:
+    """The command that repeats a run: the options that differ from their defaults, but for `--out`."""
+    words = []
+    for name, value in given.items():
+        if name != "out" and value != defaults.get(name, value):
+            words.append(f"--{name.replace('_', '-')}")
+            words += [] if value is True else map(str, value if isinstance(value, list) else [value])
+    return f"{program} {shlex.join(words)}".strip()
+
+
+def show(report: "Report", folder: Path) -> None:
+    from rich.console import Console
+
+    from temps_rag.display import one_line
+
+    # A pipe or a file has no width to fold tables to.
+    console = Console() if Console().is_terminal else Console(width=200)
+    console.print(report)
+    print(f"Saved in {one_line(str(folder))}")

@@ -1,0 +1,175 @@
+"""The tables of a retrieval report, each derived from the scores of single queries."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+
+import numpy as np
+
+from temps_rag.display import one_line
+from temps_rag.eval.arms import RANKERS
+from temps_rag.eval.data import Query
+from temps_rag.eval.report import Row, Table
+from temps_rag.eval.retrieval import Outcome
+from temps_rag.eval.retrievers import Candidates
+from temps_rag.eval.statistics import DRAWS, compare, interval, moves
+
+_YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+_CASES = 5
+
+
+def label(outcome: Outcome) -> Row:
+    return {"retriever": PurePath(outcome.retriever).name, "arm": outcome.arm}
+
+
+def tables(outcomes: Sequence[Outcome]) -> list[Table]:
+    parts = _parts([each.query for each in outcomes[0].found])
+    return [
+        _measures("All queries", outcomes, slice(None)),
+        *([_measures("Untouched by tuning", outcomes, parts["untouched"])] if "untouched" in parts else []),
+        _comparisons(outcomes),
+        _by_part(outcomes, parts),
+        _module_use(outcomes),
+        Table(
+            "MRR by α",
+            [
+                label(each) | {f"{a:g}": mrr for a, mrr in each.sweep.items()}
+                for each in outcomes
+                if each.sweep
+            ],
+        ),
+    ]
+
+
+def query_rows(outcomes: Sequence[Outcome]) -> list[Row]:
+    return [
+        label(outcome)
+        | {"query": each.query.id, "split": each.query.split, "kind": each.query.kind}
+        | {name: float(values[index]) for name, values in outcome.scores.items()}
+        | {"used_module": outcome.rankings[index].used_module}
+        for outcome in outcomes
+        for index, each in enumerate(outcome.found)
+    ]
+
+
+def _pairs(outcomes: Sequence[Outcome], arm: str | None, against: str) -> list[tuple[Outcome, Outcome]]:
+    """`arm`, or every other arm, beside the arm `against` on the same retriever."""
+    return [
+        (outcome, baseline)
+        for outcome in outcomes
+        for baseline in outcomes
+        if (baseline.retriever, baseline.arm) == (outcome.retriever, against)
+        and outcome is not baseline
+        and arm in (None, outcome.arm)
+    ]
+
+
+def _measures(title: str, outcomes: Sequence[Outcome], chosen: np.ndarray | slice) -> Table:
+    rows = [
+        label(outcome)
+        | {"α": f"{outcome.alpha:g}"}
+        | {name: float(values[chosen].mean()) for name, values in outcome.scores.items()}
+        | {"MRR, 95%": interval(outcome.scores["MRR"][chosen])}
+        for outcome in outcomes
+    ]
+    return Table(f"{title} ({len(outcomes[0].scores['MRR'][chosen])})", rows)
+
+
+def _comparisons(outcomes: Sequence[Outcome]) -> Table:
+    pairs = _pairs(outcomes, None, "retriever") + _pairs(outcomes, "combined", "calendar")
+    rows = [
+        label(outcome)
+        | {"against": baseline.arm}
+        | compare(outcome.scores["MRR"], baseline.scores["MRR"], comparisons=len(pairs))
+        | {
+            name: "+{} -{}".format(*moves(outcome.gold_ranks, baseline.gold_ranks, top))
+            for name, top in (("rank 1", 1), ("top 5", 5))
+        }
+        for outcome, baseline in pairs
+    ]
+    return Table(
+        "Paired gains in MRR",
+        rows,
+        f"Bootstrap intervals from {DRAWS:,} draws. p values are Bonferroni-corrected for the {len(pairs)} "
+        "rows. The last two columns count queries promoted into (+) and demoted out of (-) that place.",
+    )
+
+
+def _parts(queries: Sequence[Query]) -> dict[str, np.ndarray]:
+    """Masks for the subsets that are worth a row: those that hold some queries but not all."""
+    untouched = np.array([query.split == "test" for query in queries])
+    parts = {"untouched": untouched}
+    for kind in sorted({query.kind for query in queries if query.kind}):
+        parts[kind] = np.array([query.kind == kind for query in queries])
+        if not untouched.all():
+            parts[f"{kind}, untouched"] = parts[kind] & untouched
+    named = [_gold_names_year(query) for query in queries]
+    parts["gold names the asked year"] = np.array([answer is True for answer in named])
+    parts["gold does not name it"] = np.array([answer is False for answer in named])
+    return {name: mask for name, mask in parts.items() if mask.any() and not mask.all()}
+
+
+def _gold_names_year(query: Query) -> bool | None:
+    """None where the question has no year."""
+    if not (asked := set(_YEAR.findall(query.text))):
+        return None
+    gold = (passage.text for passage in query.pool.passages if query.gold.get(passage.id, 0) > 0)
+    return any(asked & set(_YEAR.findall(text)) for text in gold)
+
+
+def _by_part(outcomes: Sequence[Outcome], parts: dict[str, np.ndarray]) -> Table:
+    rows = []
+    for name, mask in parts.items():
+        for outcome, baseline in _pairs(outcomes, None, "retriever"):
+            before, after = baseline.scores["MRR"][mask], outcome.scores["MRR"][mask]
+            rows.append(
+                {"part": name, "queries": int(mask.sum())}
+                | label(outcome)
+                | {"before": float(before.mean()), "after": float(after.mean())}
+                | {"gain": float((after - before).mean()), "95% interval": interval(after - before)}
+            )
+    return Table("MRR by part", rows)
+
+
+def _module_use(outcomes: Sequence[Outcome]) -> Table:
+    rows = []
+    for combined, calendar in _pairs(outcomes, "combined", "calendar"):
+        tops = [
+            (list(ours.order[:5]), list(theirs.order[:5]))
+            for ours, theirs in zip(combined.rankings, calendar.rankings, strict=True)
+        ]
+        rows.append(
+            label(combined)
+            | {
+                "queries": len(tops),
+                "module ran": sum(ranking.used_module for ranking in combined.rankings),
+                "top 5 changed": sum(ours != theirs for ours, theirs in tops),
+                "top 5 has other passages": sum(set(ours) != set(theirs) for ours, theirs in tops),
+            }
+        )
+    return Table("What the module does", rows, "Changes are against the calendar arm.")
+
+
+def cases(outcomes: Sequence[Outcome]) -> list[Table]:
+    """The largest wins and losses of each of our scorers. These quote the data."""
+    found = []
+    for outcome, baseline in _pairs(outcomes, None, "retriever"):
+        if outcome.arm in RANKERS:
+            gains = outcome.scores["MRR"] - baseline.scores["MRR"]
+            for name, sizes in (("wins", gains), ("losses", -gains)):
+                largest = [index for index in np.argsort(-sizes, kind="stable")[:_CASES] if sizes[index] > 0]
+                title = "Largest {}: {arm} on {retriever}".format(name, **label(outcome))
+                found.append(Table(title, [_case(outcome, baseline, index) for index in largest]))
+    return found
+
+
+def _case(outcome: Outcome, baseline: Outcome, index: int) -> Row:
+    found: Candidates = outcome.found[index]
+    ranking = outcome.rankings[index]
+    return {
+        "question": found.query.text,
+        "gold rank": f"{baseline.gold_ranks[index]:g} → {outcome.gold_ranks[index]:g}",
+        "first before": one_line(found.texts[0], 240),
+        "first after": one_line(found.texts[ranking.order[0]], 240),
+        "reason": ranking.reason,
+    }

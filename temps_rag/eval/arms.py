@@ -1,0 +1,113 @@
+"""The ways to order a retriever's candidates that the evaluation compares."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from temps_rag.embedding import OutputCache
+from temps_rag.eval.retrievers import Candidates
+from temps_rag.extras import needs_extra
+from temps_rag.ranker import TemporalRanker
+from temps_rag.scoring.gaussians import gaussian, kl, similarity
+from temps_rag.times import Conventions, day_number, read_date, scan
+
+CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+PAPER_ALPHA = 0.6
+# `TemporalRanker` options by arm.
+RANKERS: dict[str, dict[str, Any]] = {
+    "calendar": {"scorer": "calendar"},
+    "temps": {"scorer": "temps"},
+    "combined": {"scorer": "combined"},
+    "time-alone": {"scorer": "temps", "alpha": 1.0},
+}
+# The arms that have an α to choose.
+FUSED = ("rules", "calendar", "temps", "combined")
+
+
+class Ranking(NamedTuple):
+    """One arm's order for one query."""
+
+    order: np.ndarray
+    """Positions among the candidates, best first."""
+    used_module: bool = False
+    reason: str = ""
+    """The ranker's reason for its first passage."""
+
+
+def rerank(
+    arm: str, found: Sequence[Candidates], options: Mapping[str, Any], track: Callable[[Any], Iterable] = iter
+) -> list[Ranking]:
+    """One ranking for each query. `options` are `TemporalRanker`'s; `track` may add a progress bar."""
+    if arm == "retriever":
+        return [Ranking(np.arange(len(each.passages))) for each in found]
+    if arm == "cross-encoder":
+        return _cross_encoder(found, options.get("device"), progress=track is not iter)
+    if arm in ("rules", "rules-alone"):
+        return [_rules(each, alpha_of(arm, options)) for each in track(found)]
+    ranker = TemporalRanker(**{**options, **RANKERS[arm]})
+    return [_ranked(ranker, each) for each in track(found)]
+
+
+def alpha_of(arm: str, options: Mapping[str, Any]) -> float:
+    """The weight that an arm gives to time."""
+    if arm in ("retriever", "cross-encoder"):
+        return 0.0
+    if arm == "rules-alone":
+        return 1.0
+    if arm == "rules":
+        return PAPER_ALPHA if options.get("alpha") is None else options["alpha"]
+    return TemporalRanker(**{**options, **RANKERS[arm]}).alpha
+
+
+def _ranked(ranker: TemporalRanker, found: Candidates) -> Ranking:
+    query = found.query
+    results = ranker.rank(query.text, found.texts, scores=found.scores, dates=found.dates, now=query.now)
+    order = np.array([result.index for result in results])
+    return Ranking(order, any(result.used_module for result in results), results[0].reason)
+
+
+def _rules(found: Candidates, alpha: float) -> Ranking:
+    """The paper's control: one Gaussian over a text's dates, KL from the question's, min-max fusion."""
+    today = day_number(found.query.now)
+    temporal = np.zeros(len(found.passages))
+    if asked := _hull(found.query.text, today):
+        for index, passage in enumerate(found.passages):
+            dated = read_date(passage.date)
+            if named := _hull(passage.text, dated.first if dated else None) or _bounds(dated or ()):
+                temporal[index] = similarity(kl(*gaussian(*asked), *gaussian(*named)))
+    fused = (1 - alpha) * _min_max(np.array(found.scores)) + alpha * _min_max(temporal)
+    return Ranking(np.argsort(-fused, kind="stable"))
+
+
+@lru_cache(maxsize=50_000)
+def _hull(text: str, anchor: int | None) -> tuple[int, int] | None:
+    return _bounds(day for time in scan(text, anchor, Conventions()) for day in (time.first, time.last))
+
+
+def _bounds(days: Iterable[int | None]) -> tuple[int, int] | None:
+    known = [day for day in days if day is not None]
+    return (min(known), max(known)) if known else None
+
+
+def _min_max(values: np.ndarray) -> np.ndarray:
+    return (values - values.min()) / (np.ptp(values) or 1.0)
+
+
+def _cross_encoder(found: Sequence[Candidates], device: str | None, progress: bool) -> list[Ranking]:
+    """By the cross-encoder's score alone. Scores are cached on disk, like embeddings."""
+
+    @lru_cache(maxsize=1)
+    def model() -> Any:
+        with needs_extra("eval"):
+            from sentence_transformers import CrossEncoder
+
+        return CrossEncoder(CROSS_ENCODER, device=device)
+
+    pairs = [(each.query.text, text) for each in found for text in each.texts]
+    scores = OutputCache(CROSS_ENCODER).fetch(
+        "pairs", pairs, lambda batch: model().predict(batch, batch_size=8, show_progress_bar=False), progress
+    )
+    by_query = np.split(scores[:, 0], np.cumsum([len(each.passages) for each in found])[:-1])
+    return [Ranking(np.argsort(-row, kind="stable")) for row in by_query]
