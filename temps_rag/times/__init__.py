@@ -5,7 +5,7 @@ from temps_rag.times.expressions import TimeExpression, find_times
 from temps_rag.times.interval import Conventions, Interval, Mention
 from temps_rag.times.metadata import DateKey, find_dates
 from temps_rag.times.scanner import scan
-from temps_rag.times.values import read_date
+from temps_rag.times.values import read_date, time_of_day
 
 __all__ = [
     "Conventions",
@@ -18,4 +18,5 @@ __all__ = [
     "find_times",
     "read_date",
     "scan",
+    "time_of_day",
 ]

@@ -47,6 +47,15 @@ def read_date(
     return read  # type: ignore[return-value]
 
 
+def time_of_day(value: object, conventions: Conventions, zone: tzinfo | None = None) -> float:
+    """How far into its day a readable value lies, from 0 to 1; 0 if it has no clock time."""
+    read = None if value is None else _read(value, conventions)
+    if not isinstance(read, datetime):
+        return 0.0
+    moment = read.astimezone(zone) if zone and read.tzinfo else read
+    return (moment.hour * 3600 + moment.minute * 60 + moment.second) / 86_400
+
+
 def _read(value: Any, conventions: Conventions) -> Interval | datetime | tuple[object, object] | None:
     if isinstance(value, str):
         if len(value) > _MAX_LENGTH:
