@@ -12,7 +12,14 @@ from datetime import date, timedelta
 
 NOW = date(2026, 6, 15)
 
-MEASURES = ["the entry fee", "the harvest", "the school roll", "the water rate", "the fleet size", "ticket revenue"]
+MEASURES = [
+    "the entry fee",
+    "the harvest",
+    "the school roll",
+    "the water rate",
+    "the fleet size",
+    "ticket revenue",
+]
 POSTS = [
     ("Who directed the observatory", "directed the observatory", "became director of the observatory"),
     ("Who captained the ferry", "captained the ferry", "was appointed captain of the ferry"),
@@ -20,7 +27,15 @@ POSTS = [
     ("Who coached the rowing club", "coached the rowing club", "joined the rowing club as coach"),
 ]
 REPORTS = ["roof survey", "safety audit", "stock count", "soil test", "budget review"]
-FINDINGS = ["no faults", "two defects", "a leak", "minor wear", "a missing label", "some rust", "an old crack"]
+FINDINGS = [
+    "no faults",
+    "two defects",
+    "a leak",
+    "minor wear",
+    "a missing label",
+    "some rust",
+    "an old crack",
+]
 ASIDES = [
     "the canteen began serving soup", "a storm flooded the car park", "the choir toured Wales",
     "someone adopted a stray cat", "the mural was repainted", "a new bus route opened",
@@ -65,7 +80,11 @@ def _months(rng: random.Random, size: int) -> Made:
         (f"The {report}{words} found {rng.choice(FINDINGS)}.", day if style else None)
         for day, words in zip(days, when, strict=True)
     ]
-    return f"What did the {report} find in {calendar.month_name[days[gold].month]} {days[gold].year}?", items, gold
+    return (
+        f"What did the {report} find in {calendar.month_name[days[gold].month]} {days[gold].year}?",
+        items,
+        gold,
+    )
 
 
 def _days(rng: random.Random, size: int) -> Made:
@@ -73,7 +92,8 @@ def _days(rng: random.Random, size: int) -> Made:
     days = [NOW - timedelta(back + 1) for back in range(size)]
     told = rng.random() < 0.5
     items: list[Item] = [
-        (f"The {report} found {rng.choice(FINDINGS)}{' yesterday' * told}.", day + timedelta(told)) for day in days
+        (f"The {report} found {rng.choice(FINDINGS)}{' yesterday' * told}.", day + timedelta(told))
+        for day in days
     ]
     return f"What did the {report} find on {days[gold]}?", items, gold
 
@@ -131,7 +151,9 @@ def _extreme(rng: random.Random, size: int) -> Made:
 
 def _as_of(rng: random.Random, size: int) -> Made:
     measure, gold = rng.choice(MEASURES), rng.randrange(size)
-    items: list[Item] = [(f"{measure} is {rng.randint(2, 99)}.", date(1900 + 2 * n, 3, 1)) for n in range(size)]
+    items: list[Item] = [
+        (f"{measure} is {rng.randint(2, 99)}.", date(1900 + 2 * n, 3, 1)) for n in range(size)
+    ]
     return f"What was {measure} {rng.choice(['as of', 'as of', 'in'])} May {1901 + 2 * gold}?", items, gold
 
 

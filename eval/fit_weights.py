@@ -24,8 +24,10 @@ from temps_rag.clock import read_clock
 from temps_rag.eval import longmemeval, tempreason, timeqa
 from temps_rag.eval.data import Benchmark
 from temps_rag.eval.retrievers import retrieve
+from temps_rag.model.reader import LazyReader
 from temps_rag.scoring import weights as shipped
 from temps_rag.scoring.calendar import CalendarScorer
+from temps_rag.scoring.combined import CombinedScorer
 from temps_rag.scoring.evidence import Evidence, by_passage, temporal_score, trusted
 from temps_rag.scoring.fusion import DEFAULT_ALPHA, fuse, weigh_scores
 from temps_rag.scoring.gaussians import Floats
@@ -44,6 +46,8 @@ SHARPNESS = 25.0
 # A question that nothing could answer costs no more than -log of this.
 HOPELESS = 0.01
 SHRINKAGE = 2e-3
+
+Examiner = CalendarScorer | CombinedScorer
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,15 @@ def training_calls(data: Path) -> Iterator[Call]:
     def tuning(source: str, benchmark: Benchmark, retriever: str) -> Iterator[Call]:
         for found in retrieve(benchmark, retriever):
             if found.query.split == "tune" and found.gold:
-                yield Call(source, found.query.text, found.texts, found.scores, found.dates, found.query.now, found.gold)
+                yield Call(
+                    source,
+                    found.query.text,
+                    found.texts,
+                    found.scores,
+                    found.dates,
+                    found.query.now,
+                    found.gold,
+                )
 
     train = timeqa.load("train", data / "timeqa")
     yield from tuning("timeqa", train, "minilm")
@@ -89,7 +101,7 @@ def training_calls(data: Path) -> Iterator[Call]:
 class Problem:
     """The evidence of all calls in which time plays a part, end to end."""
 
-    def __init__(self, calls: Sequence[Call], scorer: CalendarScorer, weights: Weights) -> None:
+    def __init__(self, calls: Sequence[Call], scorer: Examiner, weights: Weights) -> None:
         parts, semantic, self.calls = [], [], []
         for call in calls:
             clock = read_clock(call.now)
@@ -129,7 +141,11 @@ class Problem:
         return float(-self.shares @ np.log(chance + HOPELESS) + SHRINKAGE * vector @ vector)
 
     def reciprocal_ranks(self, vector: Floats) -> Floats:
-        pools = zip(np.split(self.fused(vector), self.starts[1:]), np.split(self.is_gold, self.starts[1:]), strict=True)
+        pools = zip(
+            np.split(self.fused(vector), self.starts[1:]),
+            np.split(self.is_gold, self.starts[1:]),
+            strict=True,
+        )
         return np.array([1 / (1 + gold[np.argsort(-fused, kind="stable")].argmax()) for fused, gold in pools])
 
 
@@ -142,7 +158,7 @@ def unpack(vector: Floats) -> Weights:
     return Weights(doubts, contest_doubts, signals, float(vector[-1]))
 
 
-def fit(calls: Sequence[Call], scorer: CalendarScorer, start: Weights, rounds: int) -> Weights:
+def fit(calls: Sequence[Call], scorer: Examiner, start: Weights, rounds: int) -> Weights:
     """Who is a rival depends on the weights, so the evidence is gathered anew in each round."""
     vector = pack(start)
     for _ in range(rounds):
@@ -151,13 +167,17 @@ def fit(calls: Sequence[Call], scorer: CalendarScorer, start: Weights, rounds: i
         bounds = [(0.0, None)] * (len(vector) - 1) + [(0.15, None)]
         vector = minimize(problem.loss, vector, method="L-BFGS-B", bounds=bounds, options={"maxiter": 25}).x
         ranks = problem.reciprocal_ranks(vector)
-        print(", ".join(f"{s} {ranks[problem.sources == s].mean():.3f}" for s in dict.fromkeys(problem.sources)))
+        print(
+            ", ".join(f"{s} {ranks[problem.sources == s].mean():.3f}" for s in dict.fromkeys(problem.sources))
+        )
     return unpack(vector)
 
 
 def save(name: str, weights: Weights) -> None:
     def named(names: Sequence[str], values: Floats) -> dict[str, float]:
-        return {key: round(value, 3) for key, value in zip(names, values.tolist(), strict=True) if value >= 5e-4}
+        return {
+            key: round(value, 3) for key, value in zip(names, values.tolist(), strict=True) if value >= 5e-4
+        }
 
     path = Path(shipped.__file__).with_suffix(".json")
     table = json.loads(path.read_bytes())
@@ -171,12 +191,14 @@ def save(name: str, weights: Weights) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("scorer", choices=["calendar", "combined"])
     parser.add_argument("--data", type=Path, required=True, help="the folder of the public data sets")
     parser.add_argument("--rounds", type=int, default=2)
     arguments = parser.parse_args()
-    scorer = CalendarScorer()
+    scorer = CalendarScorer() if arguments.scorer == "calendar" else CombinedScorer(LazyReader(None, None))
     calls = list(training_calls(arguments.data))
     save(arguments.scorer, fit(calls, scorer, shipped.fitted(arguments.scorer), arguments.rounds))
 

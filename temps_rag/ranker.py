@@ -1,7 +1,7 @@
 """`TemporalRanker` and its result type."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Literal, Self, get_args
@@ -10,14 +10,21 @@ import numpy as np
 
 from temps_rag.clock import Now, read_clock
 from temps_rag.model.protocol import TemporalModel
+from temps_rag.model.reader import LazyReader
 from temps_rag.scoring.calendar import CalendarScorer
+from temps_rag.scoring.combined import CombinedScorer
 from temps_rag.scoring.fusion import DEFAULT_ALPHA, Standing, fuse, lift, rescale, weigh_scores
 from temps_rag.scoring.pool import Scorer, read_pool
-from temps_rag.scoring.question import read_question
+from temps_rag.scoring.question import understand
 from temps_rag.scoring.reasons import NO_TIME
-from temps_rag.times.interval import Conventions
+from temps_rag.scoring.rereading import reread_question
+from temps_rag.scoring.suspects import find_suspects
+from temps_rag.scoring.temps import TempsScorer
+from temps_rag.scoring.words import fold
+from temps_rag.times import Conventions, Mention, scan
 
 ScorerName = Literal["combined", "temps", "calendar"]
+_WITH_MODULE: dict[str, Callable[[LazyReader], Scorer]] = {"combined": CombinedScorer, "temps": TempsScorer}
 
 MAX_QUESTION_CHARACTERS = 10_000
 MAX_PASSAGE_CHARACTERS = 1_000_000
@@ -74,16 +81,25 @@ class TemporalRanker:
         self.scorer = scorer
         self.alpha = DEFAULT_ALPHA if alpha is None else float(alpha)
         self.conventions = Conventions(day_first=day_first, fiscal_start=fiscal_start)
-        self._scorer: Scorer = CalendarScorer()
+        self._reader = LazyReader(model, device)
+        self._scorer: Scorer = (
+            CalendarScorer() if scorer == "calendar" else _WITH_MODULE[scorer](self._reader)
+        )
 
     def load(self) -> Self:
         """Load the model now, ahead of traffic, and return the ranker."""
+        if self.scorer != "calendar":
+            self._reader.load()
         return self
 
     def asks_time(self, query: str, *, now: Now = None) -> bool:
         """Whether `query` shows any sign of time. If not, `rank` changes nothing. Needs no model."""
         _check_query(query)
-        return read_question(query, read_clock(now).today, self.conventions) is not None
+        today = read_clock(now).today
+        mentions = scan(query, today, self.conventions, question=True)
+        if understand(query, today, mentions):
+            return True
+        return self.scorer != "calendar" and bool(find_suspects(fold(query), mentions))
 
     def rank(
         self,
@@ -114,7 +130,10 @@ class TemporalRanker:
         if not texts:
             return []
         standing = weigh_scores(given_scores, len(texts))
-        question = read_question(query, clock.today, self.conventions)
+        mentions: Sequence[Mention] = scan(query, clock.today, self.conventions, question=True)
+        if self.scorer != "calendar":
+            mentions = reread_question(query, clock.today, mentions, self._reader)
+        question = understand(query, clock.today, mentions)
         if question is None:
             return _as_they_came(standing, [NO_TIME] * len(texts), frozenset())[:top_n]
         pool = read_pool(question, texts, given_dates, standing, self.conventions, clock.zone)
@@ -123,7 +142,8 @@ class TemporalRanker:
             return _as_they_came(standing, verdict.reasons, verdict.looked_at)[:top_n]
         fused = lift(fuse(standing.semantic, verdict.temporal, self.alpha), verdict.leaders)
         final, semantic, temporal = (
-            values.tolist() for values in (rescale(fused, standing.scale), standing.semantic, verdict.temporal)
+            values.tolist()
+            for values in (rescale(fused, standing.scale), standing.semantic, verdict.temporal)
         )
         return [
             RankedPassage(i, final[i], semantic[i], temporal[i], verdict.reasons[i], i in verdict.looked_at)
@@ -131,7 +151,9 @@ class TemporalRanker:
         ]
 
 
-def _as_they_came(standing: Standing, reasons: Sequence[str], looked_at: frozenset[int]) -> list[RankedPassage]:
+def _as_they_came(
+    standing: Standing, reasons: Sequence[str], looked_at: frozenset[int]
+) -> list[RankedPassage]:
     rows = zip(standing.incoming, standing.semantic.tolist(), reasons, strict=True)
     return [
         RankedPassage(i, score, semantic, None, reason, i in looked_at)

@@ -16,9 +16,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="prose to learn from: a .txt, .md, .jsonl or .jsonl.gz file, or a folder of them; may be repeated",
     )  # fmt: skip
     timeqa = parser.add_mutually_exclusive_group()
-    timeqa.add_argument("--data", type=Path, help="a local copy of the TimeQA train file; by default it is downloaded")
+    timeqa.add_argument(
+        "--data", type=Path, help="a local copy of the TimeQA train file; by default it is downloaded"
+    )
     timeqa.add_argument("--no-timeqa", action="store_true", help="train without TimeQA")
-    parser.add_argument("--start-from", metavar="MODEL", help="adapt a model: 'bundled', a folder or a hub name")
+    parser.add_argument(
+        "--start-from", metavar="MODEL", help="adapt a model: 'bundled', a folder or a hub name"
+    )
     parser.add_argument("--device", help="default: CUDA where there is one")
 
 
@@ -27,11 +31,15 @@ def run(arguments: argparse.Namespace) -> None:
     from temps_rag.train.corpus import build_corpus
 
     settings = load_settings(arguments.recipe, arguments.settings, seed=arguments.seed)
-    corpus = build_corpus(arguments.text, None if arguments.no_timeqa else timeqa.load("train", arguments.data))
+    corpus = build_corpus(
+        arguments.text, None if arguments.no_timeqa else timeqa.load("train", arguments.data)
+    )
 
     from temps_rag.train.loop import train
 
-    figures = train(settings, corpus, arguments.folder, start_from=arguments.start_from, device=arguments.device)
+    figures = train(
+        settings, corpus, arguments.folder, start_from=arguments.start_from, device=arguments.device
+    )
     if figures is not None:
         print(f"Saved in {arguments.folder}. On held-out data:")
         for name, value in figures.items():

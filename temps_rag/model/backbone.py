@@ -14,7 +14,13 @@ from transformers.utils import logging as transformers_logging
 
 from temps_rag.model.hub import fetch
 
-_FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"]
+_FILES = [
+    "config.json",
+    "model.safetensors",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+]
 
 
 class Tokens(NamedTuple):
@@ -71,8 +77,12 @@ class Backbone:
         rows = [encode(text[: 20 * max_tokens].encode(errors="replace").decode()).ids for text in texts]
         rows = [row if len(row) <= max_tokens else [*row[: max_tokens - 1], row[-1]] for row in rows]
         ids = torch.tensor([[token for row in rows for token in row]], device=self.device)
-        positions = torch.tensor([[position for row in rows for position in range(len(row))]], device=self.device)
-        states = self._bert.embeddings(input_ids=ids, position_ids=positions, token_type_ids=torch.zeros_like(ids))
+        positions = torch.tensor(
+            [[position for row in rows for position in range(len(row))]], device=self.device
+        )
+        states = self._bert.embeddings(
+            input_ids=ids, position_ids=positions, token_type_ids=torch.zeros_like(ids)
+        )
         return Tokens(states[0], torch.tensor([len(row) for row in rows], device=self.device))
 
     @torch.no_grad()
@@ -87,7 +97,9 @@ class Backbone:
                 project(states)[index].view(shape).transpose(1, 2)
                 for project in (attention.query, attention.key, attention.value)
             )
-            mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=mask[:, None, None, :])
+            mixed = functional.scaled_dot_product_attention(
+                query, key, value, attn_mask=mask[:, None, None, :]
+            )
             states = layer.attention.output(mixed.transpose(1, 2)[mask].flatten(1), states)
             states = layer.output(layer.intermediate(states), states)
         return Tokens(states, tokens.lengths)

@@ -31,7 +31,9 @@ def decode(outputs: Outputs, anchors: Sequence[int | None]) -> list[Decoded]:
     chances = torch.stack([top.values for top in tops], dim=-1).tolist()
     form_chances, forms = (each.tolist() for each in outputs.form.log_softmax(-1).max(-1))
     found = []
-    for form, chance, ends, end_chances, anchor in zip(forms, form_chances, choices, chances, anchors, strict=True):
+    for form, chance, ends, end_chances, anchor in zip(
+        forms, form_chances, choices, chances, anchors, strict=True
+    ):
         first_fields, last_fields = (dict(zip(FIELDS, end, strict=True)) for end in ends)
         last = name_day(last_fields, anchor, None)
         first = last and name_day(first_fields, anchor, last[0])

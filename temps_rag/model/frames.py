@@ -55,7 +55,10 @@ def name_day(fields: Mapping[str, int], anchor: int | None, last: int | None) ->
     if unit == "month":
         return _in_month(year, month + step, fields["day"], day), ["frame", "step"]
     wanted = month if fields["month"] == _SAME_MONTH else fields["month"] + 1
-    return _in_month(_year_zero(year, month, wanted, zero) + step, wanted, fields["day"], day), ["step", "month"]
+    return _in_month(_year_zero(year, month, wanted, zero) + step, wanted, fields["day"], day), [
+        "step",
+        "month",
+    ]
 
 
 def namings(day: int, anchor: int | None, last: int | None) -> list[list[list[int]]]:
@@ -66,7 +69,13 @@ def namings(day: int, anchor: int | None, last: int | None) -> list[list[list[in
     year, month, _ = civil(day)
     table = [_NO_NAMING] * FRAMES
     if anchor is None and 0 <= year < 100 * FIELDS["century"]:
-        digits = {"frame": 0, "century": year // 100, "decade": year // 10 % 10, "year": year % 10, "month": month - 1}
+        digits = {
+            "frame": 0,
+            "century": year // 100,
+            "decade": year // 10 % 10,
+            "year": year % 10,
+            "month": month - 1,
+        }
         table[0] = [*(_classes(name, value) for name, value in digits.items()), _day_classes(day, None)]
     for start, reference in ((1, anchor), (1 + len(_STEPS), last)):
         if reference is not None:
@@ -84,7 +93,9 @@ def _step_to(day: int, reference: int, unit: str, zero: str) -> tuple[int, list[
         return day - reference, []
     if unit == "week":
         same = _SAME_WEEKDAY if weekday(day) == weekday(reference) else None
-        return (day - _weekday_zero(reference, weekday(day), zero)) // 7, [_classes("weekday", weekday(day), same)]
+        return (day - _weekday_zero(reference, weekday(day), zero)) // 7, [
+            _classes("weekday", weekday(day), same)
+        ]
     (year, month, _), (from_year, from_month, from_day) = civil(day), civil(reference)
     if unit == "month":
         return 12 * (year - from_year) + month - from_month, [_day_classes(day, from_day)]

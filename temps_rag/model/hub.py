@@ -33,4 +33,6 @@ def _from_hub(name: str, files: Sequence[str], needs: Sequence[str]) -> Path:
     try:
         return Path(snapshot_download(name, allow_patterns=list(files)))
     except Exception as error:  # The hub's errors have no common base.
-        raise OSError(f"{name} is no folder, and cannot be downloaded from the Hugging Face Hub: {error}") from error
+        raise OSError(
+            f"{name} is no folder, and cannot be downloaded from the Hugging Face Hub: {error}"
+        ) from error

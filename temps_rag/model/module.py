@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from temps_rag.model.backbone import Backbone
 from temps_rag.model.config import ModelConfig
@@ -61,7 +61,9 @@ class TempsModel:
             raise ValueError(f"{folder / WEIGHTS} is truncated or damaged: {error}") from error
         if not all(tensor.isfinite().all() for tensor in weights.values()):
             raise ValueError(f"{folder / WEIGHTS} is damaged: it holds values that are not finite")
-        source = os.fspath(backbone or (folder / "backbone" if (folder / "backbone").is_dir() else config.backbone))
+        source = os.fspath(
+            backbone or (folder / "backbone" if (folder / "backbone").is_dir() else config.backbone)
+        )
         frozen = Backbone(source, pick_device(device))
         if frozen.fingerprint != config.backbone_fingerprint:
             raise ValueError(f"wrong backbone: {source} is not the one that {name} was trained on")
@@ -80,7 +82,7 @@ class TempsModel:
         target.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=target) as scratch:
             weights = {name: tensor.cpu().half() for name, tensor in self._network.state_dict().items()}
-            save_file(weights, Path(scratch, WEIGHTS))
+            Path(scratch, WEIGHTS).write_bytes(save(weights))
             Path(scratch, CONFIG).write_text(self._network.config.to_json(), encoding="utf-8")
             for name in (WEIGHTS, CONFIG):
                 Path(scratch, name).replace(target / name)

@@ -75,7 +75,9 @@ class TempsNetwork(nn.Module):
         states = self.norm(states)
         attention = self.attention(states).masked_fill(~mask[..., None], -torch.inf).softmax(dim=1)
         pooled = (attention.transpose(1, 2) @ states).flatten(1)
-        hidden = self.trunk(torch.cat([pooled, encode_anchors(anchors, self.config.anchor_base).to(pooled)], dim=-1))
+        hidden = self.trunk(
+            torch.cat([pooled, encode_anchors(anchors, self.config.anchor_base).to(pooled)], dim=-1)
+        )
         mean, deviation = self.mean(hidden).float(), self.deviation(hidden).float()
         if not self.config.on_calendar:
             return Outputs(mean, 6 * torch.tanh(deviation / 6))
@@ -83,7 +85,9 @@ class TempsNetwork(nn.Module):
         days = torch.cat([field.log_softmax(-1) for field in fields], dim=-1)
         # From a third as wide as the days that were read to about 400 times as wide.
         widening = 7 * torch.sigmoid(deviation - 1.5) - 1
-        return Outputs(2 * torch.tanh(mean / 2), widening, self.form(hidden).float(), self.role(hidden).float(), days)
+        return Outputs(
+            2 * torch.tanh(mean / 2), widening, self.form(hidden).float(), self.role(hidden).float(), days
+        )
 
 
 def gaussians(outputs: Outputs, facets: Tensor | None) -> tuple[Tensor, Tensor]:

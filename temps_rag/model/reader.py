@@ -59,7 +59,26 @@ class _Identity:
         return isinstance(other, _Identity) and other.value is self.value
 
 
-def check_source(model: ModelSource) -> None:
+class LazyReader:
+    """A ranker's hold on its model. Nothing is loaded before the first read, or travels in a pickle."""
+
+    def __init__(self, model: ModelSource, device: str | None) -> None:
+        _check_source(model)
+        self._source = model, device
+        self._reader: Reader | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_reader": None}
+
+    def load(self) -> Reader:
+        self._reader = self._reader or _shared_reader(*self._source)
+        return self._reader
+
+    def read(self, windows: Sequence[Window], *, topics: bool) -> list[Reading]:
+        return self.load().read(windows, topics=topics)
+
+
+def _check_source(model: ModelSource) -> None:
     """Raise at once for a model that can never load. Loads nothing."""
     if isinstance(model, str | os.PathLike):
         if not is_hub_name(os.fspath(model)):
@@ -70,7 +89,7 @@ def check_source(model: ModelSource) -> None:
         )
 
 
-def shared_reader(model: ModelSource, device: str | None) -> Reader:
+def _shared_reader(model: ModelSource, device: str | None) -> Reader:
     """The one reader of this model on this device."""
     with _loading:
         if model is None:
@@ -101,7 +120,9 @@ def _load(name: str | None, device: str | None, version: object) -> Reader:
 def _wrap(model: _Identity) -> Reader:
     from temps_rag.model.module import TempsModel
 
-    return Reader(model.value._read if type(model.value) is TempsModel else partial(_read_gaussians, model.value))
+    return Reader(
+        model.value._read if type(model.value) is TempsModel else partial(_read_gaussians, model.value)
+    )
 
 
 def _read_gaussians(
@@ -109,7 +130,9 @@ def _read_gaussians(
 ) -> list[Reading]:
     days = [None if anchor is None else np.datetime64(anchor, "D").item() for anchor in anchors]
     encoded = model.encode(list(texts), [day if isinstance(day, date) else None for day in days])
-    means, deviations = (np.array(each.tolist() if hasattr(each, "tolist") else each, dtype=float) for each in encoded)
+    means, deviations = (
+        np.array(each.tolist() if hasattr(each, "tolist") else each, dtype=float) for each in encoded
+    )
     if means.shape != deviations.shape or means.ndim not in (2, 3) or len(means) != len(texts):
         raise ValueError(
             f"the model gave means of shape {means.shape} and deviations of shape {deviations.shape} "

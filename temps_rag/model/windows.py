@@ -5,13 +5,18 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from temps_rag.times.interval import Mention
+from temps_rag.times.days import civil
+from temps_rag.times.interval import Interval, Mention
+
+MONTHS = "January February March April May June July August September October November December".split()
 
 # A full stop after an initial or a title ends no sentence, and neither does a wrapped line.
 _SENTENCE_END = re.compile(
     r"[.!?;\n](?:(?<=[.!?;])(?<!\b[A-Z]\.)(?<!\b[A-Z][rts]\.)(?<!\bMrs\.)(?=\s)|(?<=\n)(?=[\s#*|•\d-]))"
 )
-_CLAUSE_END = re.compile(r",\s+(?:and|but|then|before|after|while|when)\b|\s(?:and|but|then|before|while)\s|,\s")
+_CLAUSE_END = re.compile(
+    r",\s+(?:and|but|then|before|after|while|when)\b|\s(?:and|but|then|before|while)\s|,\s"
+)
 # A sentence is followed this far from its date, in characters.
 _FURTHEST = 300
 _WORDS_BEFORE, _WORDS_AFTER = 11, 10
@@ -62,6 +67,19 @@ def window(text: str, mention: Mention, near: Surroundings) -> str:
 def question_window(text: str, mention: Mention) -> str:
     """A question's time, with the word that leads to it."""
     return " ".join([*text[: mention.start].split()[-1:], text[mention.start : mention.end]]) + "?"
+
+
+def date_window(date: Interval) -> str:
+    """A passage's date or period of validity, in words."""
+    first, last = (None if day is None else _spelt(day) for day in date)
+    if first and last:
+        return f"on {first}" if first == last else f"from {first} to {last}"
+    return f"since {first}" if first else f"until {last}"
+
+
+def _spelt(day: int) -> str:
+    year, month, of_month = civil(day)
+    return f"{of_month} {MONTHS[month - 1]} {year}"
 
 
 def opening_words(text: str, count: int = _WORDS_BEFORE + _WORDS_AFTER) -> str:

@@ -28,13 +28,17 @@ class Case:
 
     parts: Sequence[Evidence]
     pivot_row: int | None = None
+    looked_at: frozenset[int] = frozenset()
+    """The passages that the module read."""
 
     @property
     def whole(self) -> Evidence:
         first, *others = self.parts
         if not others:
             return first
-        return Evidence(first.doubts, np.max([part.signals for part in self.parts], axis=0), first.owner, first.pool)
+        return Evidence(
+            first.doubts, np.max([part.signals for part in self.parts], axis=0), first.owner, first.pool
+        )
 
 
 class CalendarScorer:
@@ -112,7 +116,9 @@ def _named_times(question: Question, pool: Pool, rivalry: Floats) -> list[signal
             found.append(signals.during(times, asked, rivalry))
         if question.cue and question.kind != "as_of" and asked.form != "range":
             # "The first release of 2020": the extreme among the times that fit.
-            fits = np.max([found[-1].get(name, 0 * clock) for name in ("inside", "published", "side")], axis=0)
+            fits = np.max(
+                [found[-1].get(name, 0 * clock) for name in ("inside", "published", "side")], axis=0
+            )
             if extreme := _extreme(question, pool, rivalry * fits):
                 found[-1]["nearest"] = extreme["nearest"] * fits
     return found
@@ -139,10 +145,19 @@ def _around_event(question: Question, pool: Pool, rivalry: Floats) -> tuple[int 
     if pivot is None:
         return None, {}
     direction = 1 if question.kind == "after_event" else -1
-    found = signals.sequence(times, pivot.row, direction, pool.clock[times.owner], rivalry, 1 - pivot.same_event)
+    found = signals.sequence(
+        times, pivot.row, direction, pool.clock[times.owner], rivalry, 1 - pivot.same_event
+    )
     # The day on which someone mentions an event is weak proof of when it was, and of what followed.
     certainty = UNSURE if pivot.self_contained or times.is_date[pivot.row] else 1
     return pivot.row, {name: values * certainty for name, values in found.items()}
+
+
+def weigh(evidence: Evidence, weights: Weights) -> tuple[Floats, Floats]:
+    """Each passage's temporal score, and each time's support."""
+    support = trusted(evidence, weights)
+    temporal = temporal_score(evidence, by_passage(evidence, support), weights)
+    return temporal, support @ weights.signals[: len(ROW_SIGNALS)]
 
 
 def judge(question: Question, pool: Pool, case: Case | None, weights: Weights, alpha: float) -> Verdict:
@@ -150,13 +165,12 @@ def judge(question: Question, pool: Pool, case: Case | None, weights: Weights, a
     if case is None:
         return Verdict(None, [unchanged(question)] * len(pool.passages))
     evidence = case.whole
-    support = trusted(evidence, weights)
-    temporal = temporal_score(evidence, by_passage(evidence, support), weights)
+    temporal, support = weigh(evidence, weights)
     leaders = []
     for part in case.parts if len(case.parts) > 1 and alpha else ():
-        fit = temporal_score(part, by_passage(part, trusted(part, weights)), weights)
+        fit, _ = weigh(part, weights)
         if fit[leader := int(fuse(pool.standing.semantic, fit, alpha).argmax())] > 0.5:
             leaders.append(leader)
     asked = asked_for(question, pool, case.pivot_row)
-    reasons = explain(asked, question, pool, evidence.signals, support @ weights.signals[: len(ROW_SIGNALS)])
-    return Verdict(temporal, reasons, leaders=sorted(set(leaders)))
+    reasons = explain(asked, question, pool, evidence.signals, support)
+    return Verdict(temporal, reasons, case.looked_at, sorted(set(leaders)))

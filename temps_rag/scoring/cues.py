@@ -36,13 +36,25 @@ _EXTREMES: list[tuple[Literal["latest", "earliest"], float, re.Pattern[str]]] = 
     (kind, certainty, re.compile(pattern, re.I))  # type: ignore[misc]
     for kind, certainty, pattern in [
         ("latest", SURE, r"(?<!at the )\b(latest|newest|most[\s-]+recent(?:ly)?|most up[\s-]to[\s-]date)\b"),
-        ("latest", SURE, r"\b(currently|presently|nowadays|these days|at present|at the moment|as things stand)\b"),
-        ("latest", SURE, r"(?<=\w)(?<!\bfor)(?<!\bby)(?<!\buntil),?\s+((?:right |as of )?now)\b(?!\s+(?:that|on)\b)"),
+        (
+            "latest",
+            SURE,
+            r"\b(currently|presently|nowadays|these days|at present|at the moment|as things stand)\b",
+        ),
+        (
+            "latest",
+            SURE,
+            r"(?<=\w)(?<!\bfor)(?<!\bby)(?<!\buntil),?\s+((?:right |as of )?now)\b(?!\s+(?:that|on)\b)",
+        ),
         ("latest", SURE, rf"(?:{_OWNER}|^\W*)(current|present-day){_NOT_A_FLOW}"),
         ("earliest", SURE, r"(?<!at the )\b(earliest)\b(?!\s+(?:i|we|you|possible)\b)"),
         ("latest", SURE, rf"(?:{_OWNER}|^\W*)(last){_NOT_IN_TIME}"),
         ("earliest", SURE, rf"(?:{_OWNER}|^\W*)(first|original){_NOT_IN_TIME}"),
-        ("latest", SURE, rf"(?<!how long ){_WHEN_DID}(?<!at )(last)(?!\s+(?:for|until|long\w*)\b){_NOT_IN_TIME}"),
+        (
+            "latest",
+            SURE,
+            rf"(?<!how long ){_WHEN_DID}(?<!at )(last)(?!\s+(?:for|until|long\w*)\b){_NOT_IN_TIME}",
+        ),
         ("earliest", SURE, rf"(?:{_WHEN_DID}|^who\s+)(?<!at )(first){_NOT_IN_TIME}"),
         ("earliest", SURE, r"\b(originally)\b"),
         ("earliest", UNSURE, r"\b(oldest|initial(?:ly)?|at first)\b"),
@@ -58,7 +70,10 @@ _ANY_EXTREME = re.compile(
 
 _EVENT = r"\s+(?P<event>[^\s?;][^?;]{1,200})"
 _EVENTS: list[tuple[Literal["before_event", "after_event"], re.Pattern[str]]] = [
-    ("before_event", re.compile(rf"\b(?:before|prior to|preceded|preceding|predecessor (?:of|to)){_EVENT}", re.I)),
+    (
+        "before_event",
+        re.compile(rf"\b(?:before|prior to|preceded|preceding|predecessor (?:of|to)){_EVENT}", re.I),
+    ),
     (
         "after_event",
         re.compile(
@@ -97,7 +112,11 @@ def find_event(text: str) -> Cue | None:
     start, kind, match = min(found, key=lambda each: each[0])
     # "After the merger, who ..." ends at the comma; "succeeded Amadi as manager" at the role.
     opens_question = not text[:start].strip()
-    end = r",|\s(?:who|what|which|where|how)\b" if opens_question else r",\s*(?:who|what|which|where|how)\b|\sas\s"
+    end = (
+        r",|\s(?:who|what|which|where|how)\b"
+        if opens_question
+        else r",\s*(?:who|what|which|where|how)\b|\sas\s"
+    )
     event = re.split(end, match["event"], maxsplit=1, flags=re.I)[0]
     return Cue(start, match.start("event") + len(event), kind, SURE, event.strip())
 
@@ -105,4 +124,8 @@ def find_event(text: str) -> Cue | None:
 def _is_name(text: str, start: int, end: int) -> bool:
     """Whether a capital marks the word as part of a name, as in "the First National Bank"."""
     in_sentence_case = any(word.islower() and len(word) > 3 for word in text.split())
-    return text[start:end].istitle() and in_sentence_case and text[:start].rstrip()[-1:] not in ("", ".", "?", "!")
+    return (
+        text[start:end].istitle()
+        and in_sentence_case
+        and text[:start].rstrip()[-1:] not in ("", ".", "?", "!")
+    )

@@ -11,7 +11,9 @@ from temps_rag.scoring.words import Terms, fold
 
 # Less of the event's words than this is a chance overlap.
 _ENOUGH = 0.5
-_TELLS_SEQUENCE = re.compile(r" (?:after|before|then|later|earlier|previously|succe\w+|replac\w+|follow\w+|prece\w+) ")
+_TELLS_SEQUENCE = re.compile(
+    r" (?:after|before|then|later|earlier|previously|succe\w+|replac\w+|follow\w+|prece\w+) "
+)
 
 
 class Pivot(NamedTuple):

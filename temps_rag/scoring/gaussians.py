@@ -19,7 +19,9 @@ def kl(mean_p: ArrayLike, deviation_p: ArrayLike, mean_q: ArrayLike, deviation_q
     return (ratio**2 + shift**2 - 1) / 2 - np.log(ratio)
 
 
-def two_way_kl(mean_p: ArrayLike, deviation_p: ArrayLike, mean_q: ArrayLike, deviation_q: ArrayLike) -> Floats:
+def two_way_kl(
+    mean_p: ArrayLike, deviation_p: ArrayLike, mean_q: ArrayLike, deviation_q: ArrayLike
+) -> Floats:
     """KL(p ‖ q) with q made at least as wide as p, so a q inside p is near, like a q that contains it."""
     return kl(mean_p, deviation_p, mean_q, np.maximum(deviation_p, deviation_q))
 

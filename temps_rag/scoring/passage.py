@@ -5,22 +5,22 @@ from functools import lru_cache
 from math import inf, nan
 from typing import NamedTuple
 
+from temps_rag.model.windows import Surroundings, surroundings
 from temps_rag.scoring.words import fold
 from temps_rag.times import scan
 from temps_rag.times.interval import Conventions, Interval, Mention
-from temps_rag.model.windows import Surroundings, surroundings
 
 _STARTS = frozenset(
     """adopted appointed arrived assumed became become becomes began begin beginning begins created effective
     elected enrolled entered established formed founded hired inaugurated introduced join joined joining joins
     launched married moved named opened promoted raised redesignated relocated renamed replaced replacing signed
-    start started starting starts succeeded succeeding switched sworn took transferred""".split()  # noqa: SIM905
+    start started starting starts succeeded succeeding switched sworn took transferred""".split()
 )
 _ENDS = frozenset(
     """abolished cancelled ceased closed death decommissioned demolished departed died disbanded discontinued
     dismissed dissolved divorced ended ending ends expired expires fired graduated graduating leaves leaving left
     ousted quit repealed resignation resigned resigning retired retirement retires retiring sacked stepped
-    stopped withdrawn withdrew""".split()  # noqa: SIM905
+    stopped withdrawn withdrew""".split()
 )
 _ROLE_OF_WORD = dict.fromkeys(_STARTS, 1.0) | dict.fromkeys(_ENDS, -1.0)
 _ROLE_OF_FORM = {"since": 1.0, "after": 1.0, "until": -1.0, "before": -1.0, "range": 0.0, "present": 0.0}
@@ -81,7 +81,10 @@ def describe(text: str, date: Interval | None, anchor: int | None, mentions: Seq
         return Passage(text, folded, None, None, (), (), [], [])
     around = surroundings(text, mentions)
     doubt = anchor - date.first if date and date.first is not None and anchor is not None else 0
-    rows = [_row(mention, _role(folded, mention, near), doubt) for mention, near in zip(mentions, around, strict=True)]
+    rows = [
+        _row(mention, _role(folded, mention, near), doubt)
+        for mention, near in zip(mentions, around, strict=True)
+    ]
     clauses = [f"{folded[near.clause_start : near.clause_end + 1]} " for near in around]
     if date:
         rest = _without(folded, [n for m, n in zip(mentions, around, strict=True) if not m.anchored])
@@ -93,7 +96,11 @@ def describe(text: str, date: Interval | None, anchor: int | None, mentions: Seq
 
 
 def _without(folded: str, sentences: Sequence[Surroundings]) -> str:
-    edges = [0, *(edge for near in sentences for edge in (near.sentence_start, near.sentence_end)), len(folded)]
+    edges = [
+        0,
+        *(edge for near in sentences for edge in (near.sentence_start, near.sentence_end)),
+        len(folded),
+    ]
     return "".join(folded[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 

@@ -45,6 +45,10 @@ class Timeline:
     def __len__(self) -> int:
         return len(self.owner)
 
+    def best_rows(self, values: Floats) -> Ints:
+        """For each dated passage, in order, the row with the highest of `values`."""
+        return np.lexsort((-values, self.owner))[np.flatnonzero(np.diff(self.owner, prepend=-1))]
+
 
 @dataclass(frozen=True)
 class Pool:
@@ -82,7 +86,9 @@ def read_pool(
     if unreadable:
         message = "dates[%d] = %.80r is not a date that can be read; %d passage(s) count as undated"
         logger.warning(message, *unreadable[0], len(unreadable))
-    return Pool([read_passage(text, day, conventions) for text, day in zip(texts, days, strict=True)], standing, clock)
+    return Pool(
+        [read_passage(text, day, conventions) for text, day in zip(texts, days, strict=True)], standing, clock
+    )
 
 
 @dataclass(frozen=True)

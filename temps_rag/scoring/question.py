@@ -12,10 +12,13 @@ from temps_rag.times.interval import Conventions, Interval, Mention
 
 Kind = Literal["during", "as_of", "before", "after", "latest", "earliest", "before_event", "after_event"]
 
-_AS_OF = re.compile(r"\b(?:as (?:of|at|on)|(?:in (?:force|effect|place)|valid) (?:on|in|at))\s+(?:the\s+)?$", re.I)
+_AS_OF = re.compile(
+    r"\b(?:as (?:of|at|on)|(?:in (?:force|effect|place)|valid) (?:on|in|at))\s+(?:the\s+)?$", re.I
+)
 # "the driver born in 1986" tells which driver, not which time is asked about.
 _DESCRIBES = re.compile(
-    r"(?:\b(?:born|founded|built|established|formed|created|launched|opened|died)\b[^,;?]{0,30}|\([^)]*)$", re.I
+    r"(?:\b(?:born|founded|built|established|formed|created|launched|opened|died)\b[^,;?]{0,30}|\([^)]*)$",
+    re.I,
 )
 _JOINS = re.compile(r"\b(?:and|or|vs|versus|than|to|with|against)\b(?:\W+\w+){0,3}\W*$|^\W*$", re.I)
 _KIND_OF_FORM: dict[str, Kind] = {"before": "before", "until": "before", "after": "after", "since": "after"}
@@ -71,7 +74,9 @@ def understand(text: str, today: int, mentions: Sequence[Mention]) -> Question |
 
 def _blank(text: str, start: int, end: int) -> str:
     """`text` with spaces over a span and the preposition that led to it."""
-    if lead := re.search(r"\b(?:in|on|during|as of|for|at)\s+(?:the\s+)?$", text[max(start - 16, 0) : start], re.I):
+    if lead := re.search(
+        r"\b(?:in|on|during|as of|for|at)\s+(?:the\s+)?$", text[max(start - 16, 0) : start], re.I
+    ):
         start -= len(lead[0])
     return text[:start] + " " * (end - start) + text[end:]
 

@@ -76,7 +76,7 @@ def explain(asked: str, question: Question, pool: Pool, signals: Floats, support
     kind = question.cue.kind if question.cue and question.kind != "as_of" else question.kind
     nearest, side = _SIDES.get(kind.removesuffix("_event"), _SIDES["after"])
     words = [{"nearest": nearest, "side": side}.get(name, told) for name, _, told in _TOLD] + ["does not fit"]
-    rows = np.lexsort((-support, times.owner))[np.unique(times.owner, return_index=True)[1]]
+    rows = times.best_rows(support)
     applies = signals[rows][:, _COLUMNS] >= _FLOORS
     # Only the first in line is called the nearest.
     lead, eligible = (signals[rows, ROW_SIGNALS.index(name)] for name in ("nearest", "side"))
@@ -84,6 +84,8 @@ def explain(asked: str, question: Question, pool: Pool, signals: Floats, support
     told = np.where(applies.any(axis=1), applies.argmax(axis=1), len(_TOLD))
     reasons = [f"{asked}; the passage has no time"] * len(pool.passages)
     owners = times.owner[rows]
-    for owner, row, which in zip(owners.tolist(), (rows - times.first_row[owners]).tolist(), told.tolist(), strict=True):
+    for owner, row, which in zip(
+        owners.tolist(), (rows - times.first_row[owners]).tolist(), told.tolist(), strict=True
+    ):
         reasons[owner] = f"{asked}; {quote(pool.passages[owner], row)} {words[which]}"
     return reasons

@@ -24,7 +24,9 @@ def during(times: Timeline, asked: Mention, rivalry: Floats) -> Signals:
     gap = np.maximum(times.first - last, first - times.last).clip(0)
     slack = times.slack + asked.slack
     # "Two months ago" is as good as met a few days either side of its day.
-    met = np.maximum(overlap / np.minimum(length, asked_length), (slack > 0) * 0.5 ** ((gap / slack.clip(1)) ** 2))
+    met = np.maximum(
+        overlap / np.minimum(length, asked_length), (slack > 0) * 0.5 ** ((gap / slack.clip(1)) ** 2)
+    )
     met = np.nan_to_num(met, nan=1.0)
     published = times.is_date & times.is_period
     narrower = length <= asked_length + 2 * slack + 1
@@ -48,7 +50,10 @@ def during(times: Timeline, asked: Mention, rivalry: Floats) -> Signals:
 def _near_end(times: Timeline, first: float, last: float) -> Floats:
     """Nearness of the asked period to the end of each time that faces it."""
     earlier = times.last < first
-    facing = [np.where(earlier, closing, opening) for opening, closing in zip(times.opening, times.closing, strict=True)]
+    facing = [
+        np.where(earlier, closing, opening)
+        for opening, closing in zip(times.opening, times.closing, strict=True)
+    ]
     return np.nan_to_num(nearness(first, last, *facing))
 
 
@@ -70,7 +75,10 @@ def _either_side(times: Timeline, first: float, last: float, meets: Floats, riva
 def _ends(times: Timeline, opening: tuple[int, int], closing: tuple[int, int]) -> Signals:
     """Signs that a time is the start or the end of an asked range."""
     signals = {}
-    for name, asked, ends, sign in (("opens", opening, times.opening, 1), ("closes", closing, times.closing, -1)):
+    for name, asked, ends, sign in (
+        ("opens", opening, times.opening, 1),
+        ("closes", closing, times.closing, -1),
+    ):
         fits_role = (1 + 0.5 * (sign * times.role).clip(-1, 0)) * ~(times.is_date & times.is_period)
         length, asked_length = ends[1] - ends[0] + 1, asked[1] - asked[0] + 1
         near = np.nan_to_num(nearness(*asked, *ends) * (length <= max(asked_length, 2 * _YEAR))) * fits_role
@@ -96,7 +104,9 @@ def towards(times: Timeline, boundary: float, direction: int, rivalry: Floats) -
     return {"side": side, "nearest": side * _lead(near.clip(0), rivalry * side, rivalry)}
 
 
-def sequence(times: Timeline, pivot: int, direction: int, clock: Floats, rivalry: Floats, eligible: Floats) -> Signals:
+def sequence(
+    times: Timeline, pivot: int, direction: int, clock: Floats, rivalry: Floats, eligible: Floats
+) -> Signals:
     """Signs that each time comes after the row `pivot` (`direction` 1) or before it (-1), and is the next."""
     first, last = _horizon(times)
     first = first + clock * times.is_date
@@ -105,7 +115,9 @@ def sequence(times: Timeline, pivot: int, direction: int, clock: Floats, rivalry
     side = (step > 0) * eligible
     # What was said to end by the time the pivot began is before it, even in the same year.
     ends = times.is_period & (times.role < 0)
-    side = np.where(ends & (step == 0), (direction < 0) * eligible, side * np.where(ends & (direction > 0), 0.5, 1))
+    side = np.where(
+        ends & (step == 0), (direction < 0) * eligible, side * np.where(ends & (direction > 0), 0.5, 1)
+    )
     return {"side": side, "nearest": side * _lead(step, rivalry * side, rivalry)}
 
 

@@ -8,10 +8,10 @@ from string import ascii_lowercase
 from temps_rag.times.interval import Mention
 
 _LONG_WORDS = """january february august september october november december monday tuesday wednesday thursday
-friday saturday sunday yesterday tomorrow tonight weekend quarter""".split()  # noqa: SIM905
+friday saturday sunday yesterday tomorrow tonight weekend quarter""".split()
 # One slip turns these into too many other words, so they count only beside a word that goes with times.
 _SHORT_WORDS = """march april june july today year years month months week weeks days summer winter spring autumn
-last next""".split()  # noqa: SIM905
+last next""".split()
 SHORTHAND = {
     "yesterday": ["yday", "ystrdy", "ystd", "yest"], "tomorrow": ["tmr", "tmrw", "tmw", "2moro"],
     "today": ["2day", "tdy"], "week": ["wk"], "weeks": ["wks"], "weekend": ["wknd"], "month": ["mth", "mnth"],
@@ -20,18 +20,20 @@ SHORTHAND = {
 _REAL_WORDS = frozenset(
     """augusta auguste augusto sundry sundae sundar sunray sunda monda munday mondal frida friary quartet quarte
     marc mach jun jul jue yeas yea yar moth moths mont monts wee das dys sprig sping winer lat las lats net nets
-    toady toda tody""".split()  # noqa: SIM905
+    toady toda tody sumer""".split()
 )
 _GOES_WITH_TIMES = re.compile(
     r"\b(?:last|this|next|past|ago|in|on|since|until|before|after|during|early|late|mid|weeks?|months?|years?|\d+)\b"
 )
 _PARTS = frozenset(
     """this past ago since until before after early late mid one two three four five six seven eight nine ten
-    eleven twelve may fall""".split()  # noqa: SIM905
+    eleven twelve may fall""".split()
     + _LONG_WORDS
     + _SHORT_WORDS
 )
 _WORD = re.compile(r"\w+")
+MOST_SUSPECTS = 32
+"""In a question, and in a pool."""
 
 
 def slips(word: str) -> Iterator[str]:
@@ -54,20 +56,26 @@ def misspellings() -> dict[str, str]:
     return {slip: word for slip, word in table.items() if slip not in _REAL_WORDS and slip not in words}
 
 
-def find_suspects(folded: str) -> list[Mention]:
-    """Spans of folded text that may be a time. The mentions have offsets and no days."""
+def find_suspects(folded: str, read: Sequence[Mention]) -> list[Mention]:
+    """Spans of folded text that may be a time, with any part that the rules `read`. They have no days."""
     table = misspellings()
     if table.keys().isdisjoint(folded.split()):
         return []
     found: list[Mention] = []
     words = list(_WORD.finditer(folded))
     for position, word in enumerate(words):
-        if word[0] in table:
-            beside = words[max(position - 1, 0) : position + 2]
-            if table[word[0]] in _LONG_WORDS or any(_GOES_WITH_TIMES.match(other[0]) for other in beside):
-                start, end = _phrase(words, position)
-                if not found or start >= found[-1].end:
-                    found.append(Mention(start, end, None, None, "period", None, None))
+        if word[0] not in table or any(m.start < word.start() <= m.end for m in read):
+            continue
+        beside = words[max(position - 1, 0) : position + 2]
+        if table[word[0]] in _LONG_WORDS or any(_GOES_WITH_TIMES.match(other[0]) for other in beside):
+            start, end = _phrase(words, position)
+            for mention in read:
+                if mention.start < end and start < mention.end:
+                    start, end = min(start, mention.start), max(end, mention.end)
+            if not found or start >= found[-1].end:
+                found.append(Mention(start, end, None, None, "period", None, None))
+            if len(found) == MOST_SUSPECTS:
+                break
     return found
 
 

@@ -51,5 +51,7 @@ def fitted(scorer: str) -> Weights:
     """The shipped weights of `calendar` or `combined`."""
     named = json.loads(files(__package__).joinpath("weights.json").read_bytes())[scorer]
     groups = [("doubts", DOUBTS), ("contest_doubts", DOUBTS), ("signals", SIGNALS)]
-    doubts, contest_doubts, signals = (np.array([named[key].get(n, 0.0) for n in names]) for key, names in groups)
+    doubts, contest_doubts, signals = (
+        np.array([named[key].get(n, 0.0) for n in names]) for key, names in groups
+    )
     return Weights(doubts, contest_doubts, signals, named["clash"])

@@ -16,15 +16,17 @@ _STOP_WORDS = frozenset(
     ll m many may me might much my no not of on or our out over period please re s shall she should show since
     so some something t tell than that the their them then there these they this those through till time to
     until up us ve versus vs was we went were what when where which while who whom whose why will with would
-    year years you your""".split()  # noqa: SIM905
+    year years you your""".split()
 )
-_ENDING = re.compile(r"(?<=\w{3})(?:(?<=([^aeiouls]))\1)?(?:ations?|ments?|ions?|ing|ie[sd]|e[sd]|[eo]rs?|[sey])$")
+_ENDING = re.compile(
+    r"(?<=\w{3})(?:(?<=([^aeiouls]))\1)?(?:ations?|ments?|ions?|ing|ie[sd]|e[sd]|[eo]rs?|[sey])$"
+)
 _IRREGULAR = [
     group.split()
     for group in """run ran, lead led, win won, buy bought, sell sold, hold held, build built, make made, say said,
     take took, write wrote, teach taught, meet met, pay paid, spend spent, leave left, lose lost, find found,
     begin began, see saw, send sent, grow grew, choose chose, break broke, speak spoke, fly flew, eat ate,
-    drive drove, fall fell, rise rose""".split(",")  # noqa: SIM905
+    drive drove, fall fell, rise rose""".split(",")
 ]
 _OTHER_FORM = {word: other for pair in _IRREGULAR for word, other in (pair, pair[::-1])}
 # More distinct words than this are a pasted document, whose opening is topic enough.

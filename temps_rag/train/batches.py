@@ -53,7 +53,9 @@ def make_batch(groups: Sequence[Group], backbone: Backbone, settings: Settings) 
     examples, place = [examples[position] for position in order], torch.from_numpy(np.argsort(order))
     chunks = []
     for start in range(0, len(examples), _CHUNK):
-        embedded = backbone.embed([each.text for each in examples[start : start + _CHUNK]], settings.model.max_tokens)
+        embedded = backbone.embed(
+            [each.text for each in examples[start : start + _CHUNK]], settings.model.max_tokens
+        )
         tokens = backbone.run(embedded, stop=settings.model.backbone_layers)
         chunks.append(Tokens(tokens.states.half(), tokens.lengths))
     tensors = [
@@ -61,7 +63,9 @@ def make_batch(groups: Sequence[Group], backbone: Backbone, settings: Settings) 
         torch.tensor([FORMS.index(each.mention and each.mention.form) for each in examples]),
         torch.tensor([UNLABELLED if each.role is None else ROLES.index(each.role) for each in examples]),
         torch.tensor([facets_of(each.mention, each.anchor) for each in examples], dtype=torch.float32),
-        torch.from_numpy(np.stack([_namings(each) for each in examples]) if settings.model.on_calendar else np.empty(0)),
+        torch.from_numpy(
+            np.stack([_namings(each) for each in examples]) if settings.model.on_calendar else np.empty(0)
+        ),
         torch.tensor([_grains(each) for each in examples]),
         place[: len(questions)],
         place[len(questions) :],
@@ -87,7 +91,9 @@ def _grains(example: Example) -> list[int]:
     if not (mention and mention.form == "range" and mention.opening and mention.closing):
         return [CERTAIN, CERTAIN]
     lengths = [last - first for first, last in (mention.opening, mention.closing)]
-    return [STARTS["grain"] + GRAINS.index("year" if n > 150 else "month" if n > 10 else "day") for n in lengths]
+    return [
+        STARTS["grain"] + GRAINS.index("year" if n > 150 else "month" if n > 10 else "day") for n in lengths
+    ]
 
 
 def _labels(
@@ -97,7 +103,10 @@ def _labels(
     sizes = [len(group.passages) for group in groups]
     own = asking[:, None] == np.repeat(np.arange(len(groups)), sizes)
     if groups[0].gold is not None:
-        gold = np.array([answer for group in groups for answer in group.gold or ()]) + (np.cumsum(sizes) - sizes)[asking]
+        gold = (
+            np.array([answer for group in groups for answer in group.gold or ()])
+            + (np.cumsum(sizes) - sizes)[asking]
+        )
         return np.where(own, np.arange(len(passages)) == gold[:, None], np.nan)
     first, last = np.array([each.span for each in questions], dtype=float).T[..., None]
     other_first, other_last = np.array([each.span for each in passages], dtype=float).T

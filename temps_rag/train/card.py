@@ -7,7 +7,9 @@ from dataclasses import asdict
 from temps_rag.train.settings import Settings
 
 
-def model_card(settings: Settings, sources: Sequence[str], figures: Mapping[str, float], start: str | None) -> str:
+def model_card(
+    settings: Settings, sources: Sequence[str], figures: Mapping[str, float], start: str | None
+) -> str:
     """Markdown, with the Hub's front matter."""
     table = "\n".join(f"| `{name}` | {value:.3f} |" for name, value in figures.items())
     recipe = {"prose": list(sources), "started_from": start, **asdict(settings)}

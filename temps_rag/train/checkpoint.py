@@ -28,7 +28,9 @@ def save_checkpoint(
     draft.replace(folder / CHECKPOINT)
 
 
-def load_checkpoint(folder: Path, run: dict[str, Any], network: nn.Module, optimizer: torch.optim.Optimizer) -> int:
+def load_checkpoint(
+    folder: Path, run: dict[str, Any], network: nn.Module, optimizer: torch.optim.Optimizer
+) -> int:
     """Restore the folder's checkpoint, and return the number of steps done: 0 if there is none."""
     path = folder / CHECKPOINT
     if not path.exists():

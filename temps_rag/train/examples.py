@@ -94,7 +94,9 @@ class Generator:
         return example if example and example.span == days else None
 
     def _frame(self, rng: random.Random, phrase: str, asks: bool) -> Example | None:
-        text, role = (self._sentences.question(rng, phrase), None) if asks else self._sentences.statement(rng, phrase)
+        text, role = (
+            (self._sentences.question(rng, phrase), None) if asks else self._sentences.statement(rng, phrase)
+        )
         example = label(text, self._anchor(rng), role)
         if not example or not example.mention:
             return None
@@ -121,7 +123,9 @@ class Generator:
 
 def unit_of(days: Days) -> tuple[str, int]:
     """The largest unit that `days` are whole in, and how many of it they hold."""
-    whole = (unit for unit in ("year", "month") if (around(days[0], unit)[0], around(days[1], unit)[1]) == days)
+    whole = (
+        unit for unit in ("year", "month") if (around(days[0], unit)[0], around(days[1], unit)[1]) == days
+    )
     unit = next(whole, "day")
     return unit, index_of(days[1], unit) - index_of(days[0], unit) + 1
 

@@ -32,7 +32,9 @@ from temps_rag.train.validation import Validation
 class Stream:
     """One process's batches, in an order that depends on the seed alone."""
 
-    def __init__(self, settings: Settings, corpus: Corpus, backbone: Backbone, rank: int, processes: int) -> None:
+    def __init__(
+        self, settings: Settings, corpus: Corpus, backbone: Backbone, rank: int, processes: int
+    ) -> None:
         self._settings, self._backbone, self._rank = settings, backbone, rank
         self._generator = Generator(settings, corpus.dated, corpus.undated)
         self._articles = share_of(corpus.articles, held_out=False)
@@ -77,7 +79,12 @@ def _processes(device: str | None) -> Iterator[tuple[torch.device, int, int]]:
 
 
 def train(
-    settings: Settings, corpus: Corpus, folder: Path, *, start_from: str | None = None, device: str | None = None
+    settings: Settings,
+    corpus: Corpus,
+    folder: Path,
+    *,
+    start_from: str | None = None,
+    device: str | None = None,
 ) -> dict[str, float] | None:
     """Train into `folder`, going on from its checkpoint if it has one. Returns the first process's figures."""
     if (folder / WEIGHTS).exists() and not (folder / CHECKPOINT).exists():
@@ -127,7 +134,10 @@ def _optimise(
     scaler = torch.amp.GradScaler(device.type, enabled=mixed)
     bar = tqdm(stream.after(done), "training", stream.steps, initial=done, disable=validation is None or None)
     for step, batch in enumerate(bar, done + 1):
-        rising, falling = step / max(settings.warm_up * stream.steps, 1), (stream.steps - step + 1) / stream.steps
+        rising, falling = (
+            step / max(settings.warm_up * stream.steps, 1),
+            (stream.steps - step + 1) / stream.steps,
+        )
         optimizer.param_groups[0]["lr"] = settings.learning_rate * min(rising, falling)
         with torch.autocast(device.type, torch.float16, enabled=mixed):
             loss = objective(batch)

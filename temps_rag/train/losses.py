@@ -35,7 +35,9 @@ def distances(outputs: Outputs, batch: Batch, facets: Tensor | None, *, two_way:
     shift, ratio = (mean[batch.questions, None] - mean[batch.windows]) / width, asked / width
     each = ((ratio**2 + shift**2 - 1) / 2 - ratio.log()).mean(-1).log1p()
     best = each.new_zeros(*batch.labels.shape, each.shape[-1])
-    return best.scatter_reduce(1, batch.owners[None, :, None].expand_as(each), each, "amin", include_self=False).mean(-1)
+    return best.scatter_reduce(
+        1, batch.owners[None, :, None].expand_as(each), each, "amin", include_self=False
+    ).mean(-1)
 
 
 def reading(outputs: Outputs, batch: Batch) -> Tensor:
@@ -48,7 +50,9 @@ def reading(outputs: Outputs, batch: Batch) -> Tensor:
     # A day that no frame can name, such as one BC, teaches nothing.
     days = days * ((batch.forms > 0)[:, None] & (days > -1e3))
     roles = functional.cross_entropy(outputs.role, batch.roles, ignore_index=UNLABELLED, reduction="sum")
-    return (_ROLE_WEIGHT * roles - days.sum()) / len(days) + functional.cross_entropy(outputs.form, batch.forms)
+    return (_ROLE_WEIGHT * roles - days.sum()) / len(days) + functional.cross_entropy(
+        outputs.form, batch.forms
+    )
 
 
 def run_network(network: TempsNetwork, batch: Batch) -> Outputs:
@@ -72,7 +76,9 @@ class Objective(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         outputs, on_calendar = run_network(self.network, batch), self.network.config.on_calendar
         # The Gaussians are trained on the teacher's days, so that early misreadings don't widen them.
-        far = distances(outputs, batch, batch.facets if on_calendar else None, two_way=self.settings.labels != "paper")
+        far = distances(
+            outputs, batch, batch.facets if on_calendar else None, two_way=self.settings.labels != "paper"
+        )
         if self.settings.loss == "cosent":
             compared = ~batch.labels.isnan()
             loss = cosent((-far[compared]).exp(), batch.labels[compared])

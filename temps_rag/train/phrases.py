@@ -5,16 +5,23 @@ import re
 from datetime import date, timedelta
 from functools import cache
 
+from temps_rag.model.windows import MONTHS
 from temps_rag.scoring.suspects import SHORTHAND, misspellings
 from temps_rag.times.days import Days, around, civil
 
-MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noqa: SIM905
+_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
+seventeen eighteen nineteen twenty""".split()
 _ORDINALS = ["first", "second", "third", "fourth"]
 
-_DAYS = ["{d} {M} {y}", "{M} {d}, {y}", "{M} {dth}, {y}", "{dth} of {M} {y}", "{y}-{mm}-{dd}", "{M} {d} , {y}"]
+_DAYS = [
+    "{d} {M} {y}",
+    "{M} {d}, {y}",
+    "{M} {dth}, {y}",
+    "{dth} of {M} {y}",
+    "{y}-{mm}-{dd}",
+    "{M} {d} , {y}",
+]
 _RANGES = ["from {} to {}", "from {} to {}", "between {} and {}", "from {} until {}", "{} – {}"]
 
 # (weight, whether the paper has it, templates). A slot that ends in 2 is a later date.
@@ -58,7 +65,15 @@ def random_phrase(rng: random.Random, year: int, *, paper_only: bool) -> str:
     template = rng.choice(rng.choices(families, [weight for weight, _, _ in families])[0][2])
     one = date(year, 1, 1) + timedelta(rng.randrange(365))
     two = one + timedelta(366 + int(365 * rng.expovariate(1 / 6)) % 30_000)
-    count = rng.choice([rng.randint(2, 6), rng.randint(2, 12), rng.randint(2, 12), rng.randint(2, 30), 10 * rng.randint(1, 9)])
+    count = rng.choice(
+        [
+            rng.randint(2, 6),
+            rng.randint(2, 12),
+            rng.randint(2, 12),
+            rng.randint(2, 30),
+            10 * rng.randint(1, 9),
+        ]
+    )
     unit, quarter = rng.choice(["day", "week", "month", "year"]), rng.randrange(4)
     return template.format(
         **_slots(rng, one.year, one.month, one.day),
@@ -101,7 +116,9 @@ def mistype(rng: random.Random, phrase: str) -> str:
     # Most real slips drop, double or swap a letter, and so bring in no new one.
     slips = _slips_by_word()[word.lower()]
     simple = [slip for slip in slips if set(slip) <= set(word.lower())]
-    return re.sub(rf"\b{word}\b", rng.choice(shorthand or rng.choice([simple, simple, slips]) or slips), phrase, count=1)
+    return re.sub(
+        rf"\b{word}\b", rng.choice(shorthand or rng.choice([simple, simple, slips]) or slips), phrase, count=1
+    )
 
 
 @cache

@@ -75,4 +75,6 @@ class Sentences:
 
     def undated(self, rng: random.Random) -> str:
         """A sentence that names no time."""
-        return rng.choice(self._undated) if self._undated and rng.random() < 0.7 else self.statement(rng, "")[0]
+        return (
+            rng.choice(self._undated) if self._undated and rng.random() < 0.7 else self.statement(rng, "")[0]
+        )

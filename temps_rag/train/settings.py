@@ -64,7 +64,9 @@ def load_settings(recipe: str, path: Path | None = None, *, seed: int | None = N
             model |= dict(values.pop("model", {}))
         if seed is not None:
             values["seed"] = seed
-        settings = Settings(**_checked(values, Settings()), model=ModelConfig(**_checked(model, ModelConfig())))
+        settings = Settings(
+            **_checked(values, Settings()), model=ModelConfig(**_checked(model, ModelConfig()))
+        )
         if not 100 <= settings.first_year < settings.last_year <= 2400:
             raise ValueError("first_year and last_year must rise, from 100 to 2400")
     except (ValueError, TypeError) as error:
@@ -83,7 +85,9 @@ def _checked(values: dict[str, Any], defaults: Settings | ModelConfig) -> dict[s
         if name in _CHOICES and value not in _CHOICES[name]:
             raise ValueError(f"{name} must be one of {', '.join(_CHOICES[name])}, not {value!r}")
         may_be_zero = kind is float or name.endswith(("seed", "negatives", "layers", "dimensions"))
-        if kind is not str and not (0 if may_be_zero else 1) <= value <= (1 if name.endswith("share") else 2**63):
+        if kind is not str and not (0 if may_be_zero else 1) <= value <= (
+            1 if name.endswith("share") else 2**63
+        ):
             raise ValueError(f"{name} = {value} is out of range")
         checked[name] = kind(value)
     return checked

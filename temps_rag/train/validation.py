@@ -35,7 +35,9 @@ def relative_groups(generator: Generator, count: int, seed: int) -> list[Group]:
 
 def _near_misses(days: Days) -> list[Days]:
     unit, length = unit_of(days)
-    return [moved(days, step * length, unit) for step in range(-_NEAR_MISSES // 2, _NEAR_MISSES // 2 + 1) if step]
+    return [
+        moved(days, step * length, unit) for step in range(-_NEAR_MISSES // 2, _NEAR_MISSES // 2 + 1) if step
+    ]
 
 
 class Validation:
@@ -46,7 +48,9 @@ class Validation:
         count = min(400, settings.groups_per_shard)
 
         def batches(groups: Sequence[Group], size: int) -> list[Batch]:
-            return [make_batch(groups[at : at + size], backbone, settings) for at in range(0, len(groups), size)]
+            return [
+                make_batch(groups[at : at + size], backbone, settings) for at in range(0, len(groups), size)
+            ]
 
         self._relative = batches(relative_groups(generator, count, seed=0), 25)
         self._articles = batches(share_of(corpus.articles, held_out=True)[:count], 2)

@@ -1,0 +1,86 @@
+"""The `combined` scorer: `calendar` over the whole pool, and the module on the contested passages."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from temps_rag.model.reader import LazyReader, Window
+from temps_rag.model.windows import opening_words, window
+from temps_rag.scoring.calendar import Case, gather, judge, weigh, word_doubts
+from temps_rag.scoring.fusion import fuse
+from temps_rag.scoring.pool import Ints, Pool, Verdict
+from temps_rag.scoring.question import Question
+from temps_rag.scoring.rereading import reread_pool
+from temps_rag.scoring.temps import asked_windows, distances
+from temps_rag.scoring.weights import DOUBTS, Weights, fitted
+from temps_rag.scoring.words import Terms, fold
+
+# A passage is contested if `calendar` puts it within this of the best. Each costs one window.
+_MARGIN, _MOST_CONTESTED = 0.3, 6
+# Sentence vectors this alike, or more, are on one topic.
+_RELATED = 0.5
+_TOPIC_WORDS = 40
+_SENTENCE = re.compile(r"\w(?:[^.!?\n]|[.!?](?=\S)){0,400}")
+
+
+class CombinedScorer:
+    """Adds what the module knows of the contested passages to the calendar's evidence."""
+
+    def __init__(self, reader: LazyReader) -> None:
+        self._reader = reader
+
+    def score(self, question: Question, pool: Pool, alpha: float) -> Verdict:
+        weights = fitted("combined")
+        pool = reread_pool(pool, self._reader)
+        return judge(question, pool, self.examine(question, pool, weights, alpha), weights, alpha)
+
+    def examine(self, question: Question, pool: Pool, weights: Weights, alpha: float) -> Case | None:
+        """The evidence, before it is weighed."""
+        doubts = word_doubts(question, pool)
+        if (first_look := gather(question, pool, doubts, fitted("calendar"))) is None:
+            return None
+        times = pool.timeline
+        rows = _contested(first_look, pool, alpha)
+        asking = asked_windows(question)
+        topic = opening_words(question.topic, _TOPIC_WORDS), None
+        windows = [_window(question, pool, row) for row in rows.tolist()]
+        subject, *readings = self._reader.read([topic, *windows, *asking], topics=True)
+        told, asked = readings[: len(rows)], readings[len(rows) :]
+        # Readings are rounded so that they do not depend on what else was in their batch.
+        if subject.topic is not None:
+            alike = np.round([float(each.topic @ subject.topic) for each in told], 2)
+            # A passage that was not read is taken to be no better than the worst that was.
+            by_passage = np.full(len(pool.passages), alike.min())
+            by_passage[times.owner[rows]] = alike
+            doubts[:, DOUBTS.index("unrelated")] = (1 - by_passage[times.owner] / _RELATED).clip(0, 1)
+            doubts[:, DOUBTS.index("less_related")] = alike.max() - by_passage[times.owner]
+        agreement = np.zeros(len(times))
+        if question.mentions:
+            agreement[rows] = np.exp(-distances(asked, told).mean(axis=2)).max(axis=0).round(2)
+            agreement *= ~times.is_date
+        case = gather(question, pool, doubts, weights, {"agreement": agreement})
+        return case and replace(case, looked_at=frozenset(times.owner[rows].tolist()))
+
+
+def _contested(case: Case, pool: Pool, alpha: float) -> Ints:
+    """The strongest time of each passage that could still come first."""
+    times = pool.timeline
+    temporal, support = weigh(case.whole, fitted("calendar"))
+    rows = times.best_rows(support)
+    fused = fuse(pool.standing.semantic, temporal, alpha)[times.owner[rows]]
+    best = np.argsort(-fused, kind="stable")[:_MOST_CONTESTED]
+    return rows[best[fused[best] >= fused.max() - _MARGIN]]
+
+
+def _window(question: Question, pool: Pool, row: int) -> Window:
+    """The words around a time. For a passage's date, the sentence that holds most of the question's words."""
+    owner = pool.timeline.owner[row]
+    passage, own = pool.passages[owner], row - pool.timeline.first_row[owner]
+    if own < len(passage.mentions):
+        return window(passage.text, passage.mentions[own], passage.around[own]), passage.anchor
+    sentences = list(_SENTENCE.finditer(passage.text))
+    if len(sentences) < 2 or len(opening_words(passage.text)) >= len(passage.text) - 20:
+        return opening_words(passage.text), None
+    shares = Terms(question.topic, [fold(sentence[0]) for sentence in sentences]).coverage
+    return opening_words(passage.text[sentences[shares.argmax()].start() :]), None
