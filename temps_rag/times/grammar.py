@@ -114,7 +114,7 @@ class Reader:
         key = _KEY.match(self.shape, start)[0]  # type: ignore[index]
         for pattern, rule in self.rules.get(key, ()):
             if (match := pattern.match(self.folded, start)) and (term := rule.resolve(match, self)):
-                term.start = start
+                term.start = min(term.start or start, start)
                 return self.complete(term, self) if term.place else term
         return None
 

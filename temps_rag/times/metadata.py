@@ -42,7 +42,11 @@ def find_dates(
         return [_checked(name, date_key(metadata), conventions) for metadata in metadatas]
     keys, is_pair = _parse(date_key)
     rows = [[_get(metadata, key) for key in keys] for metadata in metadatas]
-    if rows and not any(key in metadata for metadata in metadatas for key in keys) and not any(map(any, rows)):
+    if (
+        rows
+        and not any(key in metadata for metadata in metadatas for key in keys)
+        and not any(map(any, rows))
+    ):
         _warn_once(f"no document has the date_key {date_key!r}, so all count as undated")
     if is_pair:
         return [_checked("/".join(keys), tuple(row), conventions) for row in rows]

@@ -16,7 +16,9 @@ _IDENTIFIER = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{
 _DAY = re.compile(rf"(?<![\d.])({_YEAR})([-_./]?)(\d\d)\2(\d\d)(?:\d{{6}})?(?!\d)")
 _FOLDERS = re.compile(rf"(?:^|/)({_YEAR})(?:/(0?[1-9]|1[0-2]|{any_of(MONTHS)})(?:/(\d\d?))?)?(?=/)", re.I)
 _MONTH = re.compile(rf"(?<![\d.])({_YEAR})[-_](0[1-9]|1[0-2])(?![-_.]?\d)")
-_NUMBERED = re.compile(r"/(?:issues?|pulls?|tickets?|ids?|items?|pages?|posts?/id|users?|products?|rfc)/\d+", re.I)
+_NUMBERED = re.compile(
+    r"/(?:issues?|pulls?|tickets?|ids?|items?|pages?|posts?/id|users?|products?|rfc)/\d+", re.I
+)
 
 
 @lru_cache(maxsize=4096)

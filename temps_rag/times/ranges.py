@@ -62,7 +62,10 @@ def mentions_from(term: Term, reader: Reader, floor: int) -> Iterator[tuple[Term
             if joins and (present := _PRESENT.match(reader.folded, link.end())):
                 settle(term, reader)
                 term.end = present.end()
-                yield term, _open(term, "since", start if opener in ("from", "between", "since") else term.start)
+                yield (
+                    term,
+                    _open(term, "since", start if opener in ("from", "between", "since") else term.start),
+                )
                 return
             if joins or link["list"] or term.place:
                 other = _other_end(term, link.end(), reader, short=not link["comma"])

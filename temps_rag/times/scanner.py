@@ -15,7 +15,9 @@ from temps_rag.times.words import any_of
 _INDEX = index_rules(RULES)
 _LEADS = (_INDEX.keys() | LINKS) - TRIGGERS - {key for key in _INDEX if key[0] == "0"}
 _MAX_LEAD_WORDS = 7
-_HEADING_START = re.compile(r"(?:(?P<marked>#+ [^\n]*|=+ [^\n]*)|[-*_\[( ]*(?:(?:date|dated|sent|posted): *)?)")
+_HEADING_START = re.compile(
+    r"(?:(?P<marked>#+ [^\n]*|=+ [^\n]*)|[-*_\[( ]*(?:(?:date|dated|sent|posted): *)?)"
+)
 _HEADING_END = re.compile(r"[*_\]): =#]*\n")
 
 

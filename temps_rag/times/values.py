@@ -22,7 +22,9 @@ _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]*)?")
 _ISO_MONTH = re.compile(r"([0-9]{4})[-/](0[1-9]|1[0-2])")
 _PDF = re.compile(r"D:(\d{4})(\d\d)?(\d\d)?(?:(\d{2,6})(?:(Z)[\d']*|([+-]\d\d)'?(\d\d)?'?)?)?")
 _MAIL = re.compile(r"(?:\w{3},? +)?\d\d? [A-Za-z]{3} \d{2,4} \d\d?:\d\d")
-_ZONED_CLOCK = re.compile(r"(\d\d?):(\d\d)[\d:.]* ?([ap]m)? ?(?:(?:utc|gmt) ?|z\b|(?=[+-]\d))([+-][\d:]+)?", re.I)
+_ZONED_CLOCK = re.compile(
+    r"(\d\d?):(\d\d)[\d:.]* ?([ap]m)? ?(?:(?:utc|gmt) ?|z\b|(?=[+-]\d))([+-][\d:]+)?", re.I
+)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 

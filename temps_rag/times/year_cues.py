@@ -15,7 +15,9 @@ class Verdict(Enum):
     YES = 2
 
 
-_MEASURES = frozenset(UNITS.keys() - {"year", "day", "night", "quarter", "month", "week", "century"}) | word_set(
+_MEASURES = frozenset(
+    UNITS.keys() - {"year", "day", "night", "quarter", "month", "week", "century"}
+) | word_set(
     "mm cm m km ft feet foot inch inches yd yds yards mi mile miles metre metres meter meters kilometres "
     "kilometers nm sq square cubic acres acre hectares ha mg g kg grams kilograms kilos lb lbs pounds oz "
     "ounces ton tons tonne tonnes ml litres liters gallons barrels cc hp bhp kw mw gw kwh mwh gwh watts watt "
@@ -51,7 +53,9 @@ _LABELS = word_set(
 )
 _TITLES = word_set("policy record event release version edition series bill regulation model form document")
 """Labels that terse queries also put before a year: "travel policy 2021"."""
-_AMOUNTS = _LABELS - _TITLES - word_set("order case part issue station building office line article") | word_set(
+_AMOUNTS = _LABELS - _TITLES - word_set(
+    "order case part issue station building office line article"
+) | word_set(
     "amount sum average maximum minimum fee fine salary rent budget balance distance area weight speed "
     "crowd force army garrison strength crew fleet excess out range rate quota threshold multiple factor "
     "default defaults set rose fell grew increased decreased reduced raised dropped climbed jumped multiply "
@@ -77,7 +81,9 @@ _NOT_PLURAL = word_set(
 _RANGE_TAIL = Pattern(r"(?:~-~| (?:to|and|or) )\d[\d,]{0,8}")
 _JOINED_AFTER = re.compile(r"[.,:/*^]\d|[%+*=$]| ?%| [*x/+=] ?\d|-\d+-\d|-\d{3}\b|-\d{5}| \d{3,4}[ -]\d{3}")
 _JOINED_BEFORE = re.compile(r"(?:[$#+=@^\\]|[$#] |\d[.,:/*-]|\d [*x+=] |\b\d{3}\)? |[a-z][.:/]| = |\d - )\Z")
-_STREET = re.compile(r" (?:[A-Z][\w.]* ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Drive|Lane|Way)\b")
+_STREET = re.compile(
+    r" (?:[A-Z][\w.]* ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Drive|Lane|Way)\b"
+)
 _ASKS = word_set("what who where when why how which is are was were does do did can")
 
 
@@ -112,7 +118,9 @@ def judge(reader: Reader, start: int, end: int) -> Verdict:
     if previous in _ALWAYS and year <= 2200:
         if counts and is_round and previous == "in" and reader.text[start - 3] == "i":
             return Verdict.NO if following in _COUNTED or year != 2000 else Verdict.YES
-        return Verdict.NO if previous == "in" and reader.words_before(start, 12)[-2:-1] == ["0"] else Verdict.YES
+        return (
+            Verdict.NO if previous == "in" and reader.words_before(start, 12)[-2:-1] == ["0"] else Verdict.YES
+        )
     if not previous.isalpha() and _JOINED_BEFORE.search(folded, max(start - 6, 0), start):
         return Verdict.NO
     if _STREET.match(reader.text, end) and previous not in _DETERMINERS:
@@ -168,7 +176,9 @@ def _after_preposition(previous: str, words: list[str], year: int, is_round: boo
     return _verdict(year <= 2100 and (not is_round or year >= 1800 or previous in ("by", "around", "c")))
 
 
-def _after_mark(mark: str, words: list[str], year: int, is_round: bool, reader: Reader, start: int) -> Verdict:
+def _after_mark(
+    mark: str, words: list[str], year: int, is_round: bool, reader: Reader, start: int
+) -> Verdict:
     head = words[-1] if words else ""
     if mark == "-" and reader.folded[start - 2].isalpha():
         return _verdict(head in ("pre", "post", "mid"))
@@ -179,7 +189,9 @@ def _after_mark(mark: str, words: list[str], year: int, is_round: bool, reader: 
         return Verdict.NO
     if mark[0] == "0":
         return Verdict.DOUBTFUL
-    return _verdict(1000 <= year <= 2060 and (not is_round or year >= 1800) and (year >= 1500 or mark in "(,"))
+    return _verdict(
+        1000 <= year <= 2060 and (not is_round or year >= 1800) and (year >= 1500 or mark in "(,")
+    )
 
 
 def _is_terse(reader: Reader) -> bool:

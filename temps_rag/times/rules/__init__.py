@@ -1,12 +1,40 @@
 """The grammar, one family of expressions to a module. Where two rules fit, the earlier one wins."""
 
 from temps_rag.times import words
-from temps_rag.times.rules import numeric, written, years
+from temps_rag.times.rules import (
+    holidays,
+    numeric,
+    offsets,
+    parts,
+    periods,
+    recurring,
+    relative,
+    written,
+    years,
+)
 
-RULES = (*numeric.RULES, *written.RULES, *years.RULES)
+RULES = (
+    *numeric.RULES,
+    *written.RULES,
+    *holidays.RULES,
+    *periods.RULES,
+    *parts.RULES,
+    *recurring.RULES,
+    *relative.RULES,
+    *offsets.RULES,
+    *years.RULES,
+)
 
-TRIGGERS = frozenset({*words.MONTHS, *words.WEEKDAYS})
+TRIGGERS = frozenset(
+    {*words.MONTHS, *words.WEEKDAYS, *words.SEASONS, *words.UNITS, *words.DAY_PARTS, *words.DECADES}
+    | holidays.TRIGGERS
+    | words.word_set(
+        "today tonight yesterday tomorrow weekend workweek season half qtr hour hours hrs minutes hundreds "
+        "now currently presently nowadays present moment ytd qtd mtd fytd fy cy cw "
+        "fifteen sixteen seventeen eighteen nineteen twenty thousand"
+    )
+)
 """Every expression holds a number or one of these words, and rules are tried nowhere else."""
 
-LINKS = words.word_set("the of and")
+LINKS = words.word_set("the of and in on to s far part hundred dozen patrick patricks work working business")
 """Words that start no rule, but can stand between an expression's first word and its trigger."""

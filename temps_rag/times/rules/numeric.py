@@ -11,7 +11,9 @@ from temps_rag.times.year_cues import is_labelled, is_quantity
 _TIME = r"(?:t\d\d(?::?\d\d){0,2}(?:[.,]\d{1,9})?(?:z|[+-]\d\d(?::?\d\d)?)?)?"
 _ALONE = r"(?![-./,:]\d)"
 _IN_A_CHAIN = re.compile(r"(?:\d[-./:,]|[$#+]|\bv\.?)\Z")
-_TELLING = re.compile(r"(?<![\d./-])(?:(1[3-9]|2\d|3[01])[./-][01]?\d|[01]?\d[./-](?:1[3-9]|2\d|3[01]))[./-]\d{4}")
+_TELLING = re.compile(
+    r"(?<![\d./-])(?:(1[3-9]|2\d|3[01])[./-][01]?\d|[01]?\d[./-](?:1[3-9]|2\d|3[01]))[./-]\d{4}"
+)
 _DATE_CUES = word_set("on since until till by before after from due dated date born expires effective")
 _MONTH_CUES = _DATE_CUES | word_set("in during for of to between through exp")
 
@@ -57,7 +59,9 @@ def _year_last(match: Match, reader: Reader) -> Term:
     if len(match["y"]) == 2 and match["mark"] != "/":
         # 1.12.20 is more often a version, and 10-12-14 a list of sizes.
         padded = len(match["a"] + match["b"]) == 4 and "0" in (match["a"][0], match["b"][0])
-        if not (reader.depth or _is_cued(match, reader, _DATE_CUES - {"since", "from", "before", "after", "on"})):
+        if not (
+            reader.depth or _is_cued(match, reader, _DATE_CUES - {"since", "from", "before", "after", "on"})
+        ):
             if not (padded or (reader.previous(match.start()) == "on" and len(match["a"]) == 2)):
                 return Term(match.end())
     return Term(match.end(), one_day(full_year(match["y"], reader), *_month_and_day(match, reader)))
@@ -67,7 +71,11 @@ def _no_year(match: Match, reader: Reader) -> Term | None:
     previous = reader.previous(match.start())
     if not (previous in ("on", "due", "until", "till", "since", "this", "next") or previous in WEEKDAYS):
         return None
-    if match[0] == "24/7" or is_quantity(reader, match.end(), plurals=True) or reader.following(match.end()) == "of":
+    if (
+        match[0] == "24/7"
+        or is_quantity(reader, match.end(), plurals=True)
+        or reader.following(match.end()) == "of"
+    ):
         return None
     if match[0] == "9/11" and not reader.conventions.day_first:
         return Term(match.end(), one_day(2001, 9, 11))
@@ -125,8 +133,32 @@ RULES = (
         r"(?P<y>[12]\d\d\d|(?<!\x20)\d\d)(?!(?P=mark)\d(?!\d?(?P=mark)\d\d?(?P=mark))|[.,]\d)",
         _year_last,
     ),
-    Rule("ISO week", ("2021-W05", "2021-02-01/2021-02-07"), FOUR_DIGITS, r"<year>(?:-|\x20)?w(?P<w>\d\d)(?:-?(?P<d>[1-7]))?", _week),
-    Rule("year and month", ("2015-03", "2015-03"), FOUR_DIGITS, rf"<year>[-/](?P<m>0?[1-9]|1[0-2]){_ALONE}", _month),
-    Rule("month and year", ("03/2015", "2015-03"), SMALL_NUMBER, r"(?P<m>0?[1-9]|1[0-2])[-/]<year>(?![./,:]\d|-\d+(?![\d/]))", _month),
-    Rule("digits with no year", ("It shipped on 10/28.", "2021-10-28"), SMALL_NUMBER, rf"(?P<a>\d\d?)/(?P<b>\d\d?){_ALONE}", _no_year),
+    Rule(
+        "ISO week",
+        ("2021-W05", "2021-02-01/2021-02-07"),
+        FOUR_DIGITS,
+        r"<year>(?:-|\x20)?w(?P<w>\d\d)(?:-?(?P<d>[1-7]))?",
+        _week,
+    ),
+    Rule(
+        "year and month",
+        ("2015-03", "2015-03"),
+        FOUR_DIGITS,
+        rf"<year>[-/](?P<m>0?[1-9]|1[0-2]){_ALONE}",
+        _month,
+    ),
+    Rule(
+        "month and year",
+        ("03/2015", "2015-03"),
+        SMALL_NUMBER,
+        r"(?P<m>0?[1-9]|1[0-2])[-/]<year>(?![./,:]\d|-\d+(?![\d/]))",
+        _month,
+    ),
+    Rule(
+        "digits with no year",
+        ("It shipped on 10/28.", "2021-10-28"),
+        SMALL_NUMBER,
+        rf"(?P<a>\d\d?)/(?P<b>\d\d?){_ALONE}",
+        _no_year,
+    ),
 )

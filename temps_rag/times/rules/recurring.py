@@ -1,5 +1,286 @@
-from temps_rag.times.grammar import Reader, Term
+"""What comes round again (weekdays, seasons, days of the month), and the words that say which one."""
+
+from temps_rag.times.context import latest, nearest, soonest, story, tense
+from temps_rag.times.days import Days, civil, index_of, months, one_day, unit_at, weekday
+from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
+from temps_rag.times.words import ORDINAL, SEASONS, WEEKDAYS, number, word_set
+
+_OWNER = Pattern(r"(?P<word> (?:of|in) )|~(?P<mark>[,/-])~| |(?=')")
+_LAST_OR_NEXT = Pattern(r" (?P<step>last|next)(?=~[.,;)]|\s*\Z)")
+_NEXT_YEAR = Pattern(r"~[-/]~(?P<y>\d\d\d\d|\d\d)")
+_CUES = word_set("on by until till since before after from last next this due for through to and or every")
+_SEASON_CUES = word_set("in during since until till by before after over through throughout from for")
+_DAY_CUES = word_set("on by until till since before after from between")
+_AFTER_A_DAY = word_set(
+    "the a an at and to or but he she they it we i you when with after in that as for was is there so"
+)
+_NOT_NAMES = word_set("i the in on at a an we he she it they")
+
+
+def owner_at(reader: Reader, position: int, grain: str) -> Term | None:
+    """The year, month or week that the words from `position` put a time in: " of 1994", " last week"."""
+    link = _OWNER.match(reader.folded, position)
+    owner = link and reader.inner(link.end())
+    if not (link and owner and owner.grain == grain and owner.form == "period" and not owner.slack):
+        return None
+    return None if reader.folded.startswith("'s", owner.end) and not link["word"] else owner
 
 
 def complete(term: Term, reader: Reader) -> Term:
+    """Extend a recurring term over "of 1994", "last year" or "next week"."""
+    assert term.place
+    owner = owner_at(reader, term.end, term.cycle)
+    if owner and owner.place is None:
+        digits = reader.folded[owner.start : owner.end].isdigit()
+        if digits and term.grain in ("month", "day") and "," in reader.folded[term.end : owner.start]:
+            return term  # The rules for written dates have turned this number down.
+        days = owner.days and _within(term, owner.days)
+        return Term(owner.end, days, term.grain, anchored=owner.anchored, start=term.start)
+    if not term.weak and (found := _LAST_OR_NEXT.match(reader.folded, term.end)):
+        term.end = found.end()
+        return _stepped(term, found["step"], reader)
     return term
+
+
+def _within(term: Term, days: Days) -> Days | None:
+    assert term.place
+    own = term.place(index_of(days[0], term.cycle))
+    return own if own is None or own[1] >= days[0] else soonest(term, days[0])
+
+
+def _which(match: Match, reader: Reader) -> Term | None:
+    term = reader.inner(match.end())
+    if term is None or (term.start != match.end() and match["step"] != "that"):
+        return None
+    step = match["step"].split()[-1]
+    if not term.place:  # "this Friday, 15 June 2018"
+        return term if term.grain == "day" and reader.shape[term.start] != "0" and step == "this" else None
+    written = reader.text[term.start : term.end]
+    if term.weak and written in ("may", "march", "mar", "sat", "sun", "wed"):
+        if step in ("this", "that") and (written != "march" or not reader.question):
+            return None
+        if reader.previous(match.start()) in _OWNERS:
+            return None
+    if step == "that" and not (term.grain in ("season", "month") and _is_pointing(match, term, reader)):
+        return None
+    if term.cycle == "month" or (term.grain == "day" and term.cycle == "year" and step == "following"):
+        return None
+    previous = reader.previous(match.start())
+    if step in ("last", "next") and previous in _OWNERS and reader.following(term.end) in ("of", "in"):
+        return Term(term.end)  # "the last Friday of the month"
+    if step in ("following", "preceding", "previous", "that", "same") or (step, previous) == ("next", "the"):
+        if (told := reader.focus) and told.days:
+            return _from_story(term, step, told)
+        if step in ("that", "same"):
+            return Term(term.end)
+    return _stepped(term, step, reader)
+
+
+_OWNERS = word_set("the his her their its our my your every each")
+
+
+def _is_pointing(match: Match, term: Term, reader: Reader) -> bool:
+    """Whether "that" points, as in "later that summer", and is no conjunction."""
+    previous = reader.previous(match.start())
+    return (
+        not previous.isalpha()
+        or previous in _SEASON_CUES | {"later", "earlier", "of"}
+        or (not reader.following(term.end).isalpha())
+    )
+
+
+def _from_story(term: Term, step: str, told: Term) -> Term:
+    assert told.days and term.place
+    first, last = told.days
+    if last - first > (6 if term.cycle == "week" else 366):
+        return Term(term.end)
+    if step in ("that", "same"):
+        days = term.place(index_of(first, term.cycle)) if last - first > 300 else nearest(term, first)
+    else:
+        days = _beside(term, last, 1) if step in ("following", "next") else _beside(term, first, -1)
+    return Term(term.end, days, term.grain, anchored=told.anchored)
+
+
+def _beside(term: Term, day: int, direction: int) -> Days | None:
+    """The closest occurrence wholly after `day`, or wholly before it."""
+    days = soonest(term, day + 1) if direction > 0 else latest(term, day - 1)
+    if days and days[0] <= day <= days[1]:
+        return soonest(term, days[1] + 1) if direction > 0 else latest(term, days[0] - 1)
+    return days
+
+
+def _stepped(term: Term, step: str, reader: Reader) -> Term:
+    assert term.place
+    anchor, days = reader.anchor, None
+    if anchor is not None and step == "this":
+        days = _this(term, anchor, tense(reader, term.start, term.end))
+    elif anchor is not None:
+        direction = -1 if step in ("last", "past", "previous", "preceding") else 1
+        # Nobody calls yesterday "last Monday", or tomorrow "next Wednesday".
+        skip = term.cycle == "week" and step not in ("past", "coming", "upcoming")
+        days = _beside(term, anchor + direction * skip, direction)
+    return Term(term.end, days, term.grain, anchored=True, start=term.start)
+
+
+def _this(term: Term, anchor: int, direction: int) -> Days | None:
+    assert term.place
+    before, after = latest(term, anchor), soonest(term, anchor)
+    if before == after:
+        return before
+    if term.grain == "day" and term.cycle == "year":
+        return nearest(term, anchor)
+    own = term.place(index_of(anchor, term.cycle))
+    if direction > 0:
+        return after
+    if direction < 0 and own == after and term.grain != "month":
+        return before
+    return own
+
+
+def _is_name(reader: Reader, start: int, end: int) -> bool:
+    """Whether the word is part of a name: "the Sunday Times", "Bloody Sunday", "the Winter Olympics"."""
+    text, previous = reader.text, reader.previous(start)
+    if text[end] == " " and text[end + 1].isupper() and reader.following(end) not in _NOT_NAMES:
+        if previous == "the" or (
+            previous.isalpha() and previous not in _CUES and reader.following(end) in _TITLES
+        ):
+            return True
+    return previous in _EPITHETS and text[start - len(previous) - 1].isupper()
+
+
+_TITLES = word_set("times telegraph herald night mirror post express school league")
+_EPITHETS = word_set("bloody black super ash palm holy maundy shrove cyber sheffield good whit man patch")
+
+
+def _weekday(match: Match, reader: Reader) -> Term | None:
+    start, word = match.start(), match["weekday"]
+    previous, wanted = reader.previous(start), WEEKDAYS[word]
+    if previous in ("every", "each", "a", "any", "per") or _is_name(reader, start, match.end("weekday")):
+        return Term(match.end())
+    weak = False
+    if not word.endswith("day"):
+        is_word = word in ("sat", "sun", "wed", "mon", "weds")
+        weak = previous not in _CUES or (
+            is_word and (previous not in ("on", "until", "by") or _runs_on(match, reader))
+        )
+    return Term(
+        match.end(), weak=weak, cycle="week", place=lambda week: (unit_at(week, "week")[0] + wanted,) * 2
+    )
+
+
+def _runs_on(match: Match, reader: Reader) -> bool:
+    following = reader.following(match.end())
+    return following == "-" or (following.isalpha() and following not in _AFTER_A_DAY)
+
+
+def _weekday_and_day(match: Match, reader: Reader) -> Term | None:
+    """ "Friday the 13th": the nearest such day."""
+    day, wanted = number(match["day"]), WEEKDAYS[match["weekday"]]
+    if _runs_on(match, reader) or reader.following(match.end()) in ("/", ":") or reader.anchor is None:
+        return None
+    told = story(reader, match.start(), match.end())
+    centre = told.days[0] if told and told.days else reader.anchor
+    year, month, _ = civil(centre)
+    found = [months(year, month + step)[0] + day - 1 for step in range(-2, 3)]
+    found = [each for each in found if weekday(each) == wanted and civil(each)[2] == day]
+    if not found:
+        return None
+    best = min(found, key=lambda each: abs(each - centre))
+    return Term(match.end(), (best, best), anchored=told.anchored if told else True)
+
+
+def _week_then_weekday(match: Match, reader: Reader) -> Term | None:
+    if reader.anchor is None:
+        return Term(match.end())
+    step = {"this": 0, "next": 1}.get(match["step"], -1)
+    day = unit_at(index_of(reader.anchor, "week") + step, "week")[0] + WEEKDAYS[match["weekday"]]
+    return Term(match.end(), (day, day), anchored=True)
+
+
+def _day_of_month(match: Match, reader: Reader) -> Term | None:
+    day, start = number(match["nth"]), match.start()
+    if day > 31 or reader.previous(start) != "the":
+        return None
+    term = Term(match.end(), cycle="month", place=lambda index: one_day(index // 12, index % 12 + 1, day))
+    if reader.following(match.end()) == "of":
+        return term if owner_at(reader, match.end(), "month") else None
+    if not match[0][0].isdigit() or _runs_on(match, reader):
+        return None
+    return term if reader.depth or reader.previous(start - 4) in _DAY_CUES else None
+
+
+def _season(match: Match, reader: Reader) -> Term | None:
+    start, end, month = match.start(), match.end(), SEASONS[match["season"]]
+    term = Term(end, None, "season", True, place=lambda year: months(year, month, 3))
+    if owner := owner_at(reader, end, "year"):
+        is_event = match["season"] == "fall" and reader.previous(start) in ("a", "sharp", "the", "to", "will")
+        if is_event and reader.following(end) == "in":
+            return None
+        if owner.days and month == 12 and (later := _NEXT_YEAR.match(reader.folded, owner.end)):
+            year = civil(owner.days[0])[0]
+            if int(later["y"]) in (year + 1, (year + 1) % 100):
+                return Term(later.end(), months(year, 12, 3), "season")
+        return term
+    if reader.depth:
+        return None if reader.following(end) == "of" or _is_name(reader, start, end) else term
+    # "In summer" is every summer; "in the summer" is one, if a story or a past tense says which.
+    is_cued = reader.previous(start) == "the" and reader.previous(start - 4) in _SEASON_CUES
+    if not (is_cued or reader.previous(start) in ("by", "until", "since")) or _runs_on(match, reader):
+        return term if reader.following(end) in ("and", "to", "or", "-") else None
+    term.weak = not tense(reader, start, end)
+    return term
+
+
+def _year_then_season(match: Match, reader: Reader) -> Term | None:
+    if not reader.text[match.start("season")].islower() or match["season"] == "fall":
+        return None  # The 2010 Winter Olympics were not in December.
+    return Term(match.end(), months(int(match["year"]), SEASONS[match["season"]], 3), "season")
+
+
+_STEPS = "this last next past previous preceding following coming upcoming that same"
+
+RULES = (
+    Rule(
+        "week, then weekday",
+        ("next week on Wednesday", "2021-11-17"),
+        word_set("this last next previous"),
+        r"(?P<step>[a-z]+) week(?:~[,-]~| )(?:on )?<weekday>",
+        _week_then_weekday,
+    ),
+    Rule(
+        "last, this or next one",
+        ("last spring", "2021-03-01/2021-05-31"),
+        word_set(_STEPS),
+        r"(?P<step>(?:this (?=past|coming|upcoming|last|next))?[a-z]+) (?!the\b|(?:19|20)\d\d)(?=(?:[a-z0-9]))",
+        _which,
+    ),
+    Rule(
+        "weekday and day of the month",
+        ("Friday the 12th", "2021-11-12"),
+        WEEKDAYS,
+        r"<weekday>,? (?:the )?<day>",
+        _weekday_and_day,
+    ),
+    Rule(
+        "weekday",
+        ("It failed on Friday night.", "2021-11-05"),
+        WEEKDAYS,
+        r"<weekday>(?: <:daypart>)?",
+        _weekday,
+    ),
+    Rule(
+        "day of the month",
+        ("It came on the 5th.", "2021-11-05"),
+        ORDINAL,
+        r"<nth>(?: day(?= of))?",
+        _day_of_month,
+    ),
+    Rule("season", ("the summer of 1969", "1969-06-01/1969-08-31"), SEASONS, r"<season>", _season),
+    Rule(
+        "year, then season",
+        ("in 2019 spring", "2019-03-01/2019-05-31"),
+        {"0000"},
+        r"(?<=in\x20)<year> <season>",
+        _year_then_season,
+    ),
+)

@@ -3,7 +3,16 @@
 from temps_rag.times.days import months, one_day
 from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
 from temps_rag.times.rules.years import full_year
-from temps_rag.times.words import CARDINALS, FOUR_DIGITS, MONTHS, ORDINAL, SMALL_NUMBER, WEEKDAYS, number, word_set
+from temps_rag.times.words import (
+    CARDINALS,
+    FOUR_DIGITS,
+    MONTHS,
+    ORDINAL,
+    SMALL_NUMBER,
+    WEEKDAYS,
+    number,
+    word_set,
+)
 from temps_rag.times.year_cues import is_labelled, is_quantity
 
 _YEAR = r"(?:(?:~,~|~[-/]~| of | )<year>(?![.,:]\d|\x20?%|~<:era>))?"
@@ -12,7 +21,7 @@ _ALSO_WORDS = word_set("may march august mar jan dec sep")
 _ALSO_NAMES = _ALSO_WORDS | word_set("april june")
 _CUES = word_set(
     "in since until till during throughout through thru by before after from between for of around early "
-    "late mid every each"
+    "late mid"
 )
 _SURE_CUES = word_set("in since until till during throughout early late mid")
 _NEUTRAL = word_set("the a an his her its their our my your to and or is was on than about that with over")
@@ -46,7 +55,11 @@ def _date(match: Match, reader: Reader) -> Term | None:
 def _is_tail(reader: Reader, start: int) -> bool:
     """Whether the number at `start` belongs to what comes before it: "1.5", "$3", "version 2"."""
     before = reader.folded[start - 1]
-    return before in "$#" or (before in ".:," and reader.folded[start - 2].isdigit()) or is_labelled(reader, start)
+    return (
+        before in "$#"
+        or (before in ".:," and reader.folded[start - 2].isdigit())
+        or is_labelled(reader, start)
+    )
 
 
 def _ends_phrase(match: Match, reader: Reader, end: int) -> bool:
@@ -67,8 +80,14 @@ def _may_be_verb(match: Match, reader: Reader) -> bool:
 
 def _counts(match: Match, reader: Reader) -> bool:
     """Whether the "year" is a quantity: "on 5 May, 2000 soldiers landed"."""
-    return is_quantity(reader, match.end(), plurals="," in match[0] and match["year"].endswith("00") and match["year"] != "2000") or (
-        match["year"] == "2000" and "," in match[0] and reader.following(match.end()) in ("people", "men", "soldiers", "troops")
+    return is_quantity(
+        reader,
+        match.end(),
+        plurals="," in match[0] and match["year"].endswith("00") and match["year"] != "2000",
+    ) or (
+        match["year"] == "2000"
+        and "," in match[0]
+        and reader.following(match.end()) in ("people", "men", "soldiers", "troops")
     )
 
 
@@ -78,7 +97,11 @@ def _joined(match: Match, reader: Reader) -> Term:
 
 
 def _month_of_year(match: Match, reader: Reader) -> Term | None:
-    if match["y"].isdigit() and len(match["y"]) == 4 and is_quantity(reader, match.end(), plurals=match["y"].endswith("00") and match["y"] != "2000"):
+    if (
+        match["y"].isdigit()
+        and len(match["y"]) == 4
+        and is_quantity(reader, match.end(), plurals=match["y"].endswith("00") and match["y"] != "2000")
+    ):
         return None
     return Term(match.end(), months(full_year(match["y"], reader), MONTHS[match["month"]]), "month")
 
@@ -144,6 +167,8 @@ def _is_month(word: str, previous: str, following: str, capital: bool, reader: R
 
 def _weekday(match: Match, reader: Reader) -> Term | None:
     dated = reader.inner(match.end())
+    if dated and dated.cycle == "month":
+        return None
     if dated and dated.grain == "day" and (dated.days or dated.place) and dated.cycle != "week":
         dated.weak = False
         return dated
@@ -193,7 +218,13 @@ RULES = (
         r"<month><:dot>(?:~[,/-]~| of |~)(?P<y><:year>(?![.,:]\d|\x20?%|~<:era>)|'\d\d|(?<=of\x20)[4-9]\d)",
         _month_of_year,
     ),
-    Rule("month and day", ("Dec. 31 , 1994", "1994-12-31"), MONTHS, rf"<month><:dot>(?:-|~)(?:the )?<day>{_YEAR}", _date),
+    Rule(
+        "month and day",
+        ("Dec. 31 , 1994", "1994-12-31"),
+        MONTHS,
+        rf"<month><:dot>(?:-|~)(?:the )?<day>{_YEAR}",
+        _date,
+    ),
     Rule(
         "month and day in words",
         ("on January twenty five, 1986", "1986-01-25"),

@@ -44,8 +44,8 @@ def _named(match: Match, reader: Reader) -> Term | None:
     digits = match["y"]
     if is_quantity(reader, match.end()) or (len(digits) < 4 and reader.previous(match.start()) != "the"):
         return None
-    if with_era := reader.inner(match.start("y")):
-        return with_era if with_era.days else None
+    if (longer := reader.inner(match.start("y"))) and longer.end > match.end():
+        return longer if longer.grain == "year" else None
     return Term(match.end(), years(int(digits)), "year")
 
 
@@ -59,10 +59,16 @@ def _early(match: Match, reader: Reader) -> Term | None:
     """Three digits are a year after "in" and a verb of history, or when the story is already there."""
     year, words = int(match[0]), reader.words_before(match.start())
     following = reader.following(match.end())
-    if is_quantity(reader, match.end(), plurals=True) or (following.isalpha() and following not in _AFTER_YEAR):
+    if is_quantity(reader, match.end(), plurals=True) or (
+        following.isalpha() and following not in _AFTER_YEAR
+    ):
         return None
     if reader.depth:
-        return Term(match.end(), years(year), "year", weak=True) if words[-1:] != ["0000"] and _after_date(words) else None
+        return (
+            Term(match.end(), years(year), "year", weak=True)
+            if words[-1:] != ["0000"] and _after_date(words)
+            else None
+        )
     if not words or words[-1] not in _CUES - {"of"}:
         return None
     if reader.focus and reader.focus.days and not reader.focus.anchored:
@@ -77,7 +83,9 @@ def _early(match: Match, reader: Reader) -> Term | None:
 
 
 def _after_date(words: list[str]) -> bool:
-    return bool(words) and (words[-1] in MONTHS or (len(words) > 1 and words[-2] in MONTHS) or "000" in words[-2:])
+    return bool(words) and (
+        words[-1] in MONTHS or (len(words) > 1 and words[-2] in MONTHS) or "000" in words[-2:]
+    )
 
 
 _AFTER_YEAR = word_set("the a an he she they it and to by when after at in was with as until")
@@ -98,7 +106,13 @@ def _spelt(match: Match, reader: Reader) -> Term | None:
 
 RULES = (
     Rule("year and era", ("44 BC", "-0043"), NUMBER | {"00000"}, rf"{_DIGITS}~<era>", _with_era),
-    Rule("era and year", ("AD 79", "0079"), {"ad", "a"}, r"(?P<era>a\.?d\.?)~(?P<y>\d{1,4})(?![.,]\d)", _with_era),
+    Rule(
+        "era and year",
+        ("AD 79", "0079"),
+        {"ad", "a"},
+        r"(?P<era>a\.?d\.?)~(?P<y>\d{1,4})(?![.,]\d)",
+        _with_era,
+    ),
     Rule(
         "first of two years with one era",
         ("499–493 BC", "-0498/-0492"),
@@ -115,7 +129,13 @@ RULES = (
         _named,
     ),
     Rule("year cut short", ("in '98", "1998"), SMALL_NUMBER, r"(?<=')\d\d(?!['\"])", _short),
-    Rule("year before 1000", ("The abbey was founded in 910.", "0910"), {"000"}, r"[1-9]\d\d(?![.,:/]\d|~%)", _early),
+    Rule(
+        "year before 1000",
+        ("The abbey was founded in 910.", "0910"),
+        {"000"},
+        r"[1-9]\d\d(?![.,:/]\d|~%)",
+        _early,
+    ),
     Rule(
         "year in words",
         ("in nineteen ninety-six", "1996"),

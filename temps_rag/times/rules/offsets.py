@@ -1,0 +1,232 @@
+"""A length of time from the anchor, the story or a stated date: "two days ago", "a year after May 1990"."""
+
+from temps_rag.times.context import clause_before, settle, tense
+from temps_rag.times.days import DAYS_IN, MONTHS_IN, Days, around, shift
+from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
+from temps_rag.times.words import COUNT, UNITS, number, word_set
+
+_LENGTH = Pattern(
+    r"<count>(?P<half> and a half)?(?:-|~)(?P<unit><:unit>|(?:hours?|hrs?|minutes?|mins?)\b)(?P<more> and a half)?"
+)
+_AND = Pattern(r"(?:~,)? (?:and )?(?=\w)")
+_DIRECTION = Pattern(
+    r"(?: or so)? (?:(?P<ago>ago|back(?!(?:-| )(?:to|pay|and)))|(?P<ahead>from now|hence)"
+    r"|(?P<back>earlier|previously|before(?:hand)?|prior(?: to)?)"
+    r"|(?P<on>later|after(?:wards?)?|thereafter|from|on(?=~,)))|(?P<time>(?:'s?)? time)"
+)
+_GAP = Pattern(r" (?=\S)")
+_SHORTEST = {"day": 1, "week": 7, "month": 28, "year": 365}
+_MOST_MONTHS, _MOST_DAYS = 120_000, 3_660_000
+_AFTER_OFFSET = word_set("the a an he she they it we i in on at when and but to with as that this")
+
+
+class _Length:
+    """Months and days, and the smallest unit that was named."""
+
+    def __init__(self) -> None:
+        self.months = self.days = 0
+        self.unit, self.rough = "day", False
+
+    def add(self, count: float, unit: str) -> None:
+        if unit in MONTHS_IN:
+            whole, part = divmod(count * MONTHS_IN[unit], 1)
+            self.months += int(whole)
+            self.days += round(part * 30)
+            self.unit = "week" if part else "month" if count % 1 and unit == "year" else unit
+        else:
+            self.days += round(count * DAYS_IN[unit])
+            self.unit = "week" if unit == "fortnight" else unit
+
+    def moved(self, day: int, direction: int) -> int:
+        return shift(day, direction * self.months, "month") + direction * self.days
+
+
+def _read_length(reader: Reader, position: int) -> tuple[_Length, int]:
+    """ "2 years, 1 month and 21 days", and where it ends."""
+    length, end = _Length(), position
+    for _ in range(4):
+        if not (part := _LENGTH.match(reader.folded, position)):
+            break
+        words = part["count"]
+        count = 0.5 if words.startswith("half") else float(words) if "." in words else number(words)
+        count += 0.5 * bool(part["half"] or part["more"])
+        if part["unit"] in UNITS:
+            length.add(count, UNITS[part["unit"]])
+        else:
+            length.add(count // (24 if part["unit"][0] == "h" else 1440), "day")
+        length.rough |= words.endswith(("few", "several", "couple", "of"))
+        end = part.end()
+        if not (link := _AND.match(reader.folded, end)):
+            break
+        position = link.end()
+    return length, end
+
+
+def _offset(match: Match, reader: Reader) -> Term | None:
+    start = match.start()
+    if reader.folded[start - 1] in ".,$" and reader.shape[start - 2] == "0":
+        return None
+    length, end = _read_length(reader, start)
+    if end == start:
+        return None
+    way = _DIRECTION.match(reader.folded, end)
+    if way is None or way["time"]:
+        return _ahead(length, start, way.end() if way else end, reader, certain=way is not None)
+    if length.months > _MOST_MONTHS or length.days > _MOST_DAYS:
+        return Term(way.end())
+    if way["ago"] or way["ahead"]:
+        if way[0].endswith("back") and reader.words_before(start)[-1:] in (["us"], ["them"], ["it"]):
+            return None
+        return _from_anchor(length, -1 if way["ago"] else 1, way.end(), reader)
+    return _from_other(length, way, start, reader)
+
+
+def _ahead(length: _Length, start: int, end: int, reader: Reader, *, certain: bool) -> Term | None:
+    """ "In two weeks" is a time if the sentence looks ahead; "built in two weeks" is a duration."""
+    previous = reader.previous(start)
+    lead = len(previous) + 1
+    if (
+        previous in ("about", "around", "roughly", "just", "another", "exactly")
+        and reader.previous(start - lead) == "in"
+    ):
+        previous, lead = "in", lead + 3
+    if previous not in ("in", "within") or length.months > _MOST_MONTHS or length.days > _MOST_DAYS:
+        return None
+    if not reader.folded.startswith(previous, start - lead) or not (length.months or length.days):
+        return None
+    if not certain:
+        clause = clause_before(reader, start - lead).split()
+        direction = tense(reader, start - lead, end)
+        if direction < 0 or reader.following(end) in ("of", "-") or _HOW_LONG.intersection(clause[-6:]):
+            return None
+        is_bare = len(clause) < 2 and not reader.following(end).isalpha()
+        if direction == 0 and not (is_bare or (previous == "in" and _COMES.intersection(clause))):
+            return None
+        if previous == "within" and "will" not in clause and not reader.question:
+            return None
+    if previous == "within" and reader.anchor is not None:
+        term = Term(end, (reader.anchor, length.moved(reader.anchor, 1)), "window", anchored=True)
+    else:
+        term = _from_anchor(length, 1, end, reader, exact=True)
+    term.start = start - lead
+    return term
+
+
+_HOW_LONG = word_set(
+    "first many much can could how times once twice worst best highest lowest biggest largest most learn are"
+)
+_COMES = word_set("is back happens happening ready again me us meet call start leave expire due arrive")
+
+
+def _from_anchor(length: _Length, direction: int, end: int, reader: Reader, *, exact: bool = False) -> Term:
+    if reader.anchor is None:
+        return Term(end)
+    day = length.moved(reader.anchor, direction)
+    term = _point(length, day, end, exact=exact or direction > 0)
+    term.anchored = True
+    return term
+
+
+def _point(length: _Length, day: int, end: int, *, exact: bool) -> Term:
+    """Two years ago is a year and two months ago a month, but two weeks ago is a day, give or take."""
+    unit = length.unit
+    size = shift(0, 1, unit)
+    if length.rough:
+        grain = unit if unit in ("day", "month") or size < 365 else "year"
+        first, last = shift(day, -1, unit), shift(day, 1, unit)
+        if unit in MONTHS_IN:
+            first, last = around(first, grain)[0], around(last, grain)[1]
+        return Term(end, (first, last), "window", slack=size // 2)
+    if exact or unit not in MONTHS_IN:
+        return Term(end, (day, day), slack=size // 2)
+    grain = unit if size < 365 else "year"
+    return Term(end, around(day, grain), grain, slack=size // 2)
+
+
+def _from_other(length: _Length, way: Match, start: int, reader: Reader) -> Term | None:
+    direction, word, end = -1 if way["back"] else 1, way[0].split()[-1], way.end()
+    gap = word in ("before", "after", "from", "to") and _GAP.match(reader.folded, end)
+    if gap and (base := reader.inner(gap.end())) and (base.days or base.place):
+        if word == "from" and (
+            base.grain != "day" or reader.following(base.end) in ("to", "until", "-", "through")
+        ):
+            return None  # "for six years from 1990"
+        if reader.previous(start) in ("for", "the", "first", "last") or _names_event(base, reader):
+            return None
+        base = settle(base, reader)
+        return _from_term(length, direction, base, base.end, stated=True)
+    following = reader.following(end)
+    if word in ("from", "to") or (word in ("before", "after") and following.isalnum()):
+        return None
+    if following == "than":
+        return Term(end)
+    if reader.focus and reader.focus.days:
+        return _from_term(length, direction, reader.focus, end, stated=False)
+    if reader.question or (direction > 0 and tense(reader, start, end) < 0) or word in ("before", "after"):
+        return Term(end)
+    return _from_anchor(length, direction, end, reader) if direction > 0 or length.months == 12 else Term(end)
+
+
+def _names_event(base: Term, reader: Reader) -> bool:
+    """ "Two days after the 1994 election" is not counted from the year."""
+    return base.grain != "day" and reader.previous(base.start) == "the" and reader.shape[base.start] == "0"
+
+
+def _from_term(length: _Length, direction: int, base: Term, end: int, *, stated: bool) -> Term | None:
+    if base.days is None:
+        return Term(end)
+    first, last = base.days
+    if last - first > shift(0, 1, length.unit) + 3:
+        if stated:
+            return None
+        if last - first > 31 or length.days < 14:
+            return Term(end)
+        length.unit = "month"
+    if stated and not length.rough:
+        days: Days = length.moved(first, direction), length.moved(last + 1, direction) - 1
+        term = Term(end, (days[0], days[0]) if first == last else days, base.grain)
+    else:
+        term = _point(length, length.moved((first + last) // 2, direction), end, exact=False)
+    term.anchored = base.anchored
+    return term
+
+
+def _one_unit(match: Match, reader: Reader) -> Term | None:
+    if reader.previous(match.start()) != "the":
+        return None
+    length = _Length()
+    length.add(1, UNITS[match["unit"]])
+    way = _DIRECTION.match(reader.folded, match.end())
+    assert way
+    gap = _GAP.match(reader.folded, way.end())
+    base = gap and reader.inner(gap.end())
+    if not base:
+        return _from_other(length, way, match.start() - 4, reader)
+    if not (base := settle(base, reader)).days or base.days[1] - base.days[0] > shift(0, 1, length.unit) + 3:
+        return None
+    back = bool(way["back"])
+    if length.unit == "week" and base.grain == "day":
+        day = base.days[0]
+        return Term(
+            base.end, (day - 7, day - 1) if back else (day + 1, day + 7), "week", anchored=base.anchored
+        )
+    days = around(base.days[0], length.unit, -1 if back else 1)
+    return Term(base.end, days, length.unit, anchored=base.anchored)
+
+
+RULES = (
+    Rule(
+        "n units from a time",
+        ("three days ago", "2021-11-06"),
+        COUNT | {"00000"},
+        r"(?=<:count>(?: and a half)?(?:-|~)(?:<:unit>|hour|hr|min))",
+        _offset,
+    ),
+    Rule(
+        "the unit before or after",
+        ("the day before yesterday", "2021-11-07"),
+        word_set("day night week month year"),
+        r"<unit>(?= (?:before|after)\b)",
+        _one_unit,
+    ),
+)

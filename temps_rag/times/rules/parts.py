@@ -1,0 +1,302 @@
+"""A part of another period: "early 2021", "the end of May", "the first Monday of June"."""
+
+from collections.abc import Callable
+
+from temps_rag.times.context import story
+from temps_rag.times.days import Days, around, civil, months, nth_weekday, shift, weekday, years
+from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
+from temps_rag.times.words import ORDINAL, UNITS, WEEKDAYS, number, word_set
+
+_THE_UNIT = Pattern(r"the (?P<unit>week|month|quarter|year|decade|century)(?! (?:of|\d|before|after))")
+_THIRDS = {"early": 0, "mid": 1, "middle": 1, "late": 2}
+_OPENINGS = word_set("beginning start outset dawn")
+_LAST = word_set("last final closing")
+
+
+def whole_at(reader: Reader, position: int) -> Term | None:
+    """The period that a part is taken from, which may be just "the year"."""
+    if not (found := _THE_UNIT.match(reader.folded, position)):
+        return reader.inner(position)
+    return _current(reader, position, found.end(), found["unit"])
+
+
+def _current(reader: Reader, start: int, end: int, unit: str) -> Term:
+    told = story(reader, start, end)
+    if told and told.days:
+        days = around(told.days[0], unit)
+        return Term(
+            end,
+            days if told.days[1] - told.days[0] <= days[1] - days[0] else None,
+            unit,
+            anchored=told.anchored,
+        )
+    return Term(end, None if reader.anchor is None else around(reader.anchor, unit), unit, anchored=True)
+
+
+def _part_of(whole: Term, cut: Callable[[Days], Days | None], grain: str | None = None) -> Term:
+    """`whole` cut down, now or once it is known which one is meant."""
+    place = whole.place
+    part = Term(
+        whole.end, whole.days and cut(whole.days), grain or whole.grain, False, whole.anchored, whole.slack
+    )
+    if place:
+        part.cycle, part.place = whole.cycle, lambda index: (days := place(index)) and cut(days)
+    return part
+
+
+def _share(days: Days, low: float, high: float) -> Days:
+    """The stretch between two fractions of a period, in whole years or months where it has enough."""
+    first, last = days
+    year, month, _ = civil(first)
+    if last - first > 3000:
+        count = round((last - first) / 365.25)
+        return years(year + round(low * count), round(high * count) - round(low * count))
+    if last - first > 80:
+        count = round((last - first) / 30.44)
+        start = min(round(low * count), count - 1)
+        return months(year, month + start, max(round(high * count) - start, 1))
+    count = last - first + 1
+    start = min(round(low * count), count - 1)
+    if 28 <= count <= 31:  # The 1st, 11th and 21st, whatever the month.
+        return first + round(low * 30), last if high == 1 else first + round(high * 30) - 1
+    return first + start, first + max(round(high * count) - 1, start)
+
+
+def _is_period(whole: Term | None, reader: Reader) -> bool:
+    if whole is None or whole.form != "period":
+        return False
+    is_verb = whole.weak and reader.text[whole.start : whole.end] in ("may", "march", "fall")
+    return not (is_verb and reader.following(whole.end) in ("be", "have", "not", "on", "to", "into"))
+
+
+def _third(match: Match, reader: Reader) -> Term | None:
+    whole = whole_at(reader, match.end())
+    if (
+        not (whole and _is_period(whole, reader))
+        or reader.previous(match.start()) in ("as", "too", "his", "her")
+        and whole.grain == "day"
+    ):
+        return None
+    if reader.folded.startswith("as ", match.end()):
+        return None
+    low = _THIRDS[match["a"]]
+    high = max(_THIRDS[match["b"] or match["a"]], low) + 1
+    part = _part_of(whole, lambda days: _share(days, low / 3, high / 3))
+    part.weak = (
+        whole.weak
+        and whole.grain == "season"
+        and reader.previous(match.start()) != "the"
+        and not reader.focus
+    )
+    return part
+
+
+def _edge(match: Match, reader: Reader) -> Term | None:
+    whole = whole_at(reader, match.end())
+    if not (whole and _is_period(whole, reader)):
+        return None
+    if (
+        whole.grain == "year"
+        and reader.previous(whole.start) == "the"
+        and reader.shape[whole.start : whole.end] == "0000"
+    ):
+        return None  # "the end of the 1994 season"
+    low, high = (0, 1 / 6) if match["edge"] in _OPENINGS else (5 / 6, 1)
+    if whole.grain in ("month", "week", "weekend"):
+        low, high = (0, 1 / 4) if low == 0 else (3 / 4, 1)
+    return _part_of(whole, lambda days: _share(days, low, high))
+
+
+def _year_end(match: Match, reader: Reader) -> Term | None:
+    whole = _current(reader, *match.span(), match["unit"])
+    if match["year"]:
+        whole = Term(match.end(), years(int(match["year"])), "year")
+    elif reader.previous(match.start()) not in ("by", "at", "before", "until"):
+        return None
+    return _part_of(whole, lambda days: _share(days, 5 / 6, 1))
+
+
+def _turn(match: Match, reader: Reader) -> Term | None:
+    year = (number(match["nth"]) - 1) * 100 if match["nth"] else 2000
+    return Term(match.end(), years(year - 5, 10), "decade")
+
+
+def _rest(match: Match, reader: Reader) -> Term | None:
+    """ "Earlier this year" ends, and "later that month" starts, at the day that it is said from."""
+    whole = whole_at(reader, match.end())
+    if not (whole and whole.days) or whole.form != "period":
+        return Term(whole.end) if whole and not whole.place else None
+    first, last = whole.days
+    if first == last:
+        return whole
+    said = reader.focus.days if reader.focus and not whole.anchored else None
+    if whole.anchored and reader.anchor is not None:
+        said = reader.anchor, reader.anchor
+    if said and first <= said[0] and said[1] <= last and said != whole.days:
+        days = (first, said[1]) if match["way"] == "earlier" else (said[0], last)
+        return _part_of(whole, lambda _: days)
+    whole.weak = False
+    return whole
+
+
+def _fraction(match: Match, reader: Reader) -> Term | None:
+    whole = whole_at(reader, match.end())
+    if not (whole and _is_period(whole, reader)) or whole.grain == "day":
+        return None
+    parts = {"half": 2, "part": 2, "third": 3, "quarter": 4}[match["part"]]
+    nth = (
+        1
+        if match["n"] in ("early", "earlier")
+        else parts
+        if match["n"] in _LAST | {"latter", "later"}
+        else number(match["n"])
+    )
+    return (
+        _part_of(whole, lambda days: _share(days, (nth - 1) / parts, nth / parts)) if nth <= parts else None
+    )
+
+
+def _nth_unit(match: Match, reader: Reader) -> Term | None:
+    whole = whole_at(reader, match.end())
+    if not (whole and _is_period(whole, reader)) or whole.grain == "day":
+        return None
+    if match["link"] == "in" and match["n"] == "last" and reader.previous(match.start()) != "the":
+        return None
+    if reader.previous(match.start()) in ("his", "her", "their", "its", "my", "our", "every", "each"):
+        return None
+    nth = -1 if match["n"] in _LAST else number(match["n"])
+    word, count = match["what"], match["count"]
+    if word in WEEKDAYS or word == "weekend":
+        if reader.folded.startswith("the ", match.end()) and not whole.place and whole.grain == "month":
+            return Term(whole.end)  # "the first Monday of the month" is every month.
+        wanted, extra = WEEKDAYS.get(word, 5), word == "weekend"
+        cut = lambda days: ((day := nth_weekday(days, nth, wanted)), day + extra)  # noqa: E731
+        return _part_of(whole, lambda days: _inside(cut(days), days), "weekend" if extra else "day")
+    unit = UNITS[word]
+    if count or word.endswith("s"):
+        size = number(count) if count else 3
+        if abs(nth) != 1 or size > 400:
+            return None
+        return _part_of(whole, lambda days: _inside(_run(days, nth, size, unit), days), "window")
+    if unit == "week" and whole.grain == "year":
+        return _part_of(whole, lambda days: _inside(_week_of_year(days, nth), (days[0] - 3, days[1])), unit)
+    return _part_of(whole, lambda days: _inside(_run(days, nth, 1, unit), days), unit)
+
+
+def _run(days: Days, nth: int, size: int, unit: str) -> Days:
+    if nth < 0:
+        return shift(days[1] + 1, -size, unit), days[1]
+    return shift(days[0], (nth - 1) * size, unit), min(shift(days[0], nth * size, unit) - 1, days[1])
+
+
+def _week_of_year(days: Days, nth: int) -> Days:
+    return around(days[1] - 3, "week") if nth < 0 else around(days[0] + 3, "week", nth - 1)
+
+
+def _inside(part: Days, whole: Days) -> Days | None:
+    return part if whole[0] <= part[0] <= min(whole[1], part[1]) else None
+
+
+def _week_of(match: Match, reader: Reader) -> Term | None:
+    day = reader.inner(match.end())
+    if not day or day.grain != "day" or reader.following(day.end) == "-":
+        return None
+    if match["what"] == "weekend":
+        return _part_of(day, _weekend_near, "weekend")
+    if match["link"] in ("ending", "ended"):
+        return _part_of(day, lambda days: (days[0] - 6, days[0]), "week")
+    if match["link"] == "of":
+        return _part_of(day, lambda days: around(days[0] + (weekday(days[0]) == 6), "week"), "week")
+    return _part_of(day, lambda days: (days[0], days[0] + 6), "week")
+
+
+def _weekend_near(days: Days) -> Days:
+    """The nearest weekend, stretched to take in the day if that is a Thursday, Friday or Monday."""
+    day = days[0]
+    saturday = around(day - 2, "week")[0] + 5
+    return (
+        (min(day, saturday), max(day, saturday + 1))
+        if weekday(day) not in (1, 2)
+        else (saturday, saturday + 1)
+    )
+
+
+def _period_ending(match: Match, reader: Reader) -> Term | None:
+    end = reader.inner(match.end())
+    size, unit = number(match["count"]) if match["count"] else 1, UNITS[match["unit"]]
+    if not end or end.grain not in ("day", "month") or not 0 < size < 100:
+        return None
+    if match["link"] == "ended" and not (
+        match["count"] or "fiscal" in match[0] or reader.words_before(match.start())[-2:] == ["for", "the"]
+    ):
+        return None
+    return _part_of(end, lambda days: (shift(days[1] + 1, -size, unit), days[1]), "window")
+
+
+_NTH = r"(?P<n><:nth>|last|final|closing)"
+
+RULES = (
+    Rule(
+        "first or second half",
+        ("the second half of the 19th century", "1850/1899"),
+        word_set("0 first second third last final latter later early earlier"),
+        r"(?P<n><:nth>|last|final|latter|later|early|earlier) (?P<part>half|part|third|quarter) of ",
+        _fraction,
+    ),
+    Rule(
+        "early, mid or late",
+        ("in the late 1970s", "1977/1979"),
+        _THIRDS,
+        r"(?P<a>early|mid|late|middle(?= of))(?:(?:-?<:to>|-to-|/)(?P<b>mid|late))?(?: (?:in|on|of) |~-~| |(?=\d))",
+        _third,
+    ),
+    Rule(
+        "start or end",
+        ("at the end of 2019", "2019-11/2019-12"),
+        _OPENINGS | {"end", "close"},
+        r"(?P<edge>[a-z]+)(?: of |(?<=end)-(?=\d))",
+        _edge,
+    ),
+    Rule(
+        "year end",
+        ("by year-end", "2021-11/2021-12"),
+        {"year", "month"},
+        r"<unit>(?:'s)?(?:-| )end(?: <year>)?",
+        _year_end,
+    ),
+    Rule(
+        "turn of a century",
+        ("the turn of the 20th century", "1895/1904"),
+        {"turn"},
+        r"turn of the (?:<nth> century|millennium)",
+        _turn,
+    ),
+    Rule(
+        "earlier or later in a period",
+        ("earlier this year", "2021-01-01/2021-11-09"),
+        {"earlier", "later"},
+        r"(?P<way>[a-z]+) (?:on )?(?:in |(?=th|today|tonight))",
+        _rest,
+    ),
+    Rule(
+        "nth unit of a period",
+        ("the first Monday of June 2020", "2020-06-01"),
+        ORDINAL | _LAST,
+        rf"{_NTH} (?:<count> )?(?P<what><:unit>|<:weekday>|weekend) (?P<link>of|in) ",
+        _nth_unit,
+    ),
+    Rule(
+        "the week of a day",
+        ("the week of 3 March 2021", "2021-03-01/2021-03-07"),
+        {"week", "weekend"},
+        r"(?P<what>week|weekend) (?P<link>of|ending|ended|beginning|commencing|starting) (?:on )?",
+        _week_of,
+    ),
+    Rule(
+        "period ending",
+        ("the six months ended June 30, 2020", "2020-01/2020-06"),
+        word_set("0 00 three six nine twelve year quarter fiscal"),
+        r"(?:<count> |fiscal )?<unit> (?P<link>ended|ending) (?:on |in )?",
+        _period_ending,
+    ),
+)
