@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -23,7 +24,7 @@ class Chunk:
     context: str
     """The title and headings above it, or the other fields of its record."""
     date: object
-    """As the file has it; `source` itself where only the file's name may hold one."""
+    """As `TemporalIndex.add` takes it, or None."""
 
 
 def cut(source: PurePath, line: int, text: str, context: list[str], date: object) -> list[Chunk]:
@@ -37,6 +38,11 @@ def cut(source: PurePath, line: int, text: str, context: list[str], date: object
                 pieces.append(part)
     heading = ". ".join(dict.fromkeys(filter(None, map(_tidy, context))))[:_MAX_CONTEXT]
     return [Chunk(source, line, piece, heading, date) for piece in pieces if any(map(str.isalnum, piece))]
+
+
+def labelled(fields: Iterable[tuple[str, str]]) -> str:
+    """A row as text, with a sentence for each field, so that a date in one does not speak for the others."""
+    return " ".join(f"{name[:1].upper()}{name[1:]}: {words.rstrip('.')}." for name, words in fields if words)
 
 
 def _tidy(text: str) -> str:

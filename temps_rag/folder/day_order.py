@@ -1,51 +1,58 @@
 """Whether 03/04/2020 is in March or April: the dates beside it may tell, and nothing is guessed."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import PurePath
 
 import numpy as np
 
-from temps_rag.folder.chunks import Chunk
-from temps_rag.times import Conventions, Interval, find_dates, read_date
+from temps_rag.times import Conventions, Interval, find_dates, read_date, scan
 
 REMEDY = "could be day first or month first: pass --day-first or --month-first"
-_NUMERIC_DATE = re.compile(r"(?<!\d)(\d\d?) ?([-/._]) ?(\d\d?) ?\2 ?(?:\d{4}|\d\d)(?!\d)")
+_NUMERIC_DATE = re.compile(r"(?<!\d)(?<!\d[-/.])(\d\d?) ?([-/._]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?!\d|\2\d)")
 
 
-def shown_order(chunks: Sequence[Chunk]) -> bool | None:
-    """Whether the day comes first, if the chunks' dates show one order and not the other."""
+def shown_order(texts: Iterable[str]) -> bool | None:
+    """Whether the day comes first, if the dates in `texts` show one order and not the other."""
     orders = {
         int(first) > 12
-        for written in {str(chunk.date) for chunk in chunks}
-        for first, _, second in _NUMERIC_DATE.findall(written)
-        if (int(first) > 12) != (int(second) > 12)
+        for text in texts
+        for first, mark, second, year in _NUMERIC_DATE.findall(text)
+        # 1.13.10 is more often a version than a date.
+        if 1 <= min(int(first), int(second)) <= 12 < max(int(first), int(second)) <= 31
+        and (mark != "." or len(year) == 4)
     }
     return orders.pop() if len(orders) == 1 else None
 
 
-def settle(chunk: Chunk, day_first: bool | None) -> Chunk:
-    """`chunk` with a date that reads the same in either order; a ValueError if that takes a guess."""
-    written = chunk.date
+def doubtful_date(text: str) -> str | None:
+    """The first date in running text that the order would change."""
+    if not _NUMERIC_DATE.search(text):
+        return None
+    readings = (scan(text, None, Conventions(day_first=order)) for order in (False, True))
+    return next((text[a.start : a.end] for a, b in zip(*readings, strict=False) if a != b), None)
+
+
+def settle(written: object, day_first: bool | None, line: int) -> object:
+    """A date, or a path that may hold one, in a form that either order reads alike.
+
+    It is a ValueError if that takes a guess.
+    """
+    in_name = isinstance(written, PurePath)
     readings = _read(written, day_first=False), _read(written, day_first=True)
     if readings[0] == readings[1]:
-        return replace(chunk, date=readings[0]) if isinstance(written, PurePath) else chunk
+        return readings[0] if in_name else written
     if day_first is None:
-        place = (
-            "the date in its name"
-            if isinstance(written, PurePath)
-            else f"line {chunk.line}: the date {written!r}"
-        )
-        raise ValueError(f"{place} {REMEDY}")
+        raise ValueError(f"{'the date in its name' if in_name else f'line {line}: {written!r}'} {REMEDY}")
     days = readings[day_first]
     if isinstance(written, str) and days and days.first is not None and days.first == days.last:
         # Still text, so that a clock time and a zone survive.
-        return replace(chunk, date=_NUMERIC_DATE.sub(str(np.datetime64(days.first, "D")), written, count=1))
-    return replace(chunk, date=days)
+        return _NUMERIC_DATE.sub(str(np.datetime64(days.first, "D")), written, count=1)
+    return days
 
 
 def _read(written: object, *, day_first: bool) -> Interval | None:
     conventions = Conventions(day_first=day_first)
-    metadata = {"path" if isinstance(written, PurePath) else "date": written}
-    return read_date(find_dates([metadata], None, conventions)[0], conventions)
+    if isinstance(written, PurePath):
+        (written,) = find_dates([{"path": written}], None, conventions)
+    return read_date(written, conventions)

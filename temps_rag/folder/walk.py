@@ -2,18 +2,22 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from tqdm import tqdm
 
 from temps_rag.folder.chunks import Chunk
-from temps_rag.folder.day_order import settle, shown_order
+from temps_rag.folder.day_order import shown_order
 from temps_rag.folder.prose import read_prose
-from temps_rag.folder.tables import csv_records, json_records, read_records
+from temps_rag.folder.records import read_records
+from temps_rag.folder.tables import csv_records, json_records
 
 _TABLES = {".csv": csv_records, ".tsv": csv_records, ".jsonl": json_records, ".ndjson": json_records}
 SUFFIXES = (".txt", ".md", ".markdown", *_TABLES)
+_INSTALLED = ("node_modules", "site-packages")
+_ENCODING_REMEDY = "save it as UTF-8, or name its encoding with --encoding"
 
 
 @dataclass
@@ -34,46 +38,46 @@ def read_folder(
     encoding: str = "utf-8-sig",
     progress: bool = False,
 ) -> Folder:
-    """Read the files under `root`, or the one file that it names. Hidden files and folders are skipped."""
+    """Read the files under `root`, or the one file that it names. Hidden files and packages are skipped."""
     if not root.exists():
         raise FileNotFoundError(f"{root} does not exist")
     folder = Folder()
     text_keys, date_keys = ([key.strip().lower() for key in keys] for keys in (text_keys, date_keys))
     files = list(_files(root, lambda error: folder.problems.append(f"{error.filename}: {error.strerror}")))
-    read: dict[PurePath, list[Chunk]] = {}
-    for path in tqdm(files, desc="reading", unit="file", delay=1, disable=not progress):
+    texts: dict[PurePath, str] = {}
+    for path in files:
         source = PurePath(path.relative_to(root if root.is_dir() else root.parent))
-        try:
-            text = _text(path, encoding)
-            if records := _TABLES.get(path.suffix.lower()):
-                read[source] = read_records(source, records(text), text_keys, date_keys)
-            else:
-                read[source] = read_prose(source, text, date_keys)
-        except (OSError, ValueError, RecursionError) as error:
-            folder.problems.append(f"{source}: {getattr(error, 'strerror', None) or error}")
+        with _leaving_out(source, folder):
+            texts[source] = _text(path, encoding)
     # A table's dates come from one program, so they vouch for each other; so do those of one person's notes.
-    notes = shown_order(
-        [c for source, chunks in read.items() if source.suffix.lower() not in _TABLES for c in chunks]
-    )
+    notes = shown_order(f"{s}\n{text}" for s, text in texts.items() if s.suffix.lower() not in _TABLES)
     orders = set()
-    for source, chunks in read.items():
-        order = day_first
-        if order is None:
-            order = shown_order(chunks) if source.suffix.lower() in _TABLES else notes
+    for source, text in tqdm(texts.items(), desc="reading", unit="file", delay=1, disable=not progress):
+        records = _TABLES.get(source.suffix.lower())
+        order = day_first if day_first is not None else shown_order([str(source), text]) if records else notes
         orders.add(order)
-        try:
-            folder.chunks += [settle(chunk, order) for chunk in chunks]
-        except ValueError as error:
-            folder.problems.append(f"{source}: {error}")
+        with _leaving_out(source, folder):
+            if records:
+                folder.chunks += read_records(source, records(text), text_keys, date_keys, order)
+            else:
+                folder.chunks += read_prose(source, text, date_keys, order)
     orders.discard(None)
     folder.day_first = orders.pop() if len(orders) == 1 else day_first
     return folder
 
 
+@contextmanager
+def _leaving_out(source: PurePath, folder: Folder) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, RecursionError) as error:
+        folder.problems.append(f"{source}: {getattr(error, 'strerror', None) or error}")
+
+
 def _files(root: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
     walk = os.walk(root, onerror=on_error) if root.is_dir() else [(str(root.parent), [], [root.name])]
     for parent, folders, names in walk:
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _INSTALLED)
         for name in sorted(names):
             if not name.startswith(".") and name.lower().endswith(SUFFIXES):
                 yield Path(parent, name)
@@ -84,9 +88,9 @@ def _text(path: Path, encoding: str) -> str:
         raise ValueError("it is not a regular file")
     try:
         text = path.read_text(encoding=encoding)
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
+    except UnicodeError as error:
         name = encoding.removesuffix("-sig").upper()
-        raise ValueError(f"it is not {name} text: save it as UTF-8, or name its encoding with --encoding")
+        raise ValueError(f"it is not {name} text: {_ENCODING_REMEDY}") from error
+    if "\0" in text:
+        raise ValueError(f"it holds NUL bytes, as binary and UTF-16 files do: {_ENCODING_REMEDY}")
     return text

@@ -12,6 +12,7 @@ from zipfile import BadZipFile, ZipFile
 
 FORMAT_VERSION = 1
 _HEADER = "index.json"
+_MALFORMED = BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError
 
 
 class Part(Protocol):
@@ -43,7 +44,7 @@ class Saved:
 
     def __init__(self, file: IO[bytes], path: Path) -> None:
         self._path = path
-        with self.checking():
+        with self.checking(OSError):  # A wrong offset makes a seek fail.
             self._archive = ZipFile(file)
             self.settings: dict[str, Any] = json.loads(self._archive.read(_HEADER))
             newer = self.settings["format_version"] > FORMAT_VERSION
@@ -52,7 +53,7 @@ class Saved:
                 f"{path} has format version {self.settings['format_version']}, newer than the "
                 f"{FORMAT_VERSION} that this temps-rag reads. Upgrade temps-rag."
             )
-        with self.checking():
+        with self.checking(OSError):
             # Before FAISS sees any of it: it trusts the sizes that it reads.
             if name := self._archive.testzip():
                 raise ValueError(f"the checksum of {name} is wrong")
@@ -63,9 +64,9 @@ class Saved:
                 part.read(member)
 
     @contextmanager
-    def checking(self) -> Iterator[None]:
+    def checking(self, *also: type[Exception]) -> Iterator[None]:
         """Report whatever a malformed file raises as damage."""
         try:
             yield
-        except (BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError) as error:
+        except (*_MALFORMED, *also) as error:
             raise ValueError(f"{self._path} is damaged, or is not a TemporalIndex: {error}") from error

@@ -66,8 +66,8 @@ class Vectors:
     def check_size(self, vectors: Floats) -> None:
         if self._index is not None and vectors.shape[1] != self._index.d:
             raise ValueError(
-                f"a vector has size {vectors.shape[1]}, but this index holds vectors of size {self._index.d}. "
-                "Use the embedding model that the index was built with."
+                f"a vector has size {vectors.shape[1]}, but this index holds vectors of size "
+                f"{self._index.d}. Use the embedding model that the index was built with."
             )
 
     def add(self, rows: Rows, vectors: Floats) -> None:

@@ -9,7 +9,7 @@ from temps_rag.times import read_date
 
 LOG = [("The pump failed, twice.", "2024-03-04"), ("The café reopened.", "2024-11-25")]
 CSV = 'date,text\n2024-03-04,"The pump failed, twice."\n2024-11-25,The café reopened.\n'
-JSONL = '{"date": "2024-03-04", "text": "The pump failed, twice."}\n{"date": "2024-11-25", "text": "The café reopened."}\n'
+JSONL = "".join(f'{{"date": "{date}", "text": "{text}"}}\n' for text, date in LOG)
 NOTES = "# Log\n\n## 2024-03-04\n\nThe pump failed, twice.\n\n## 2024-11-25\n\nThe café reopened.\n"
 
 
@@ -76,7 +76,7 @@ def test_csv_layouts(read, content):
 
 def test_a_table_with_no_text_field_is_read_whole(read):
     folder = read({"a.csv": "item,price,valid_from,valid_to\nDay pass,1999,2020-01-01,2021-06-30\n"})
-    assert dated(folder) == [("item: Day pass; price: 1999", "2020-01-01/2021-06-30")]
+    assert dated(folder) == [("Item: Day pass. Price: 1999.", "2020-01-01/2021-06-30")]
 
 
 def test_other_fields_are_context_and_metadata_may_be_nested(read):
@@ -106,10 +106,86 @@ def test_fields_can_be_named(read, caplog):
         ("a.txt", "Date: Monday, March 4, 2024\nFixed."),
         ("a.txt", "4 March 2024\n============\nFixed."),
         ("2024-03-04.csv", "text\nFixed.\n"),
+        ("a.md", "---\nlastmod: 2025-01-01\ncreated: 2024-03-04\n---\nFixed."),
+        ("a.md", "# March 2024\n\n## Monday 4 March: the pump\n\nFixed."),
+        ("2024/a.txt", "Monday 4 March\nFixed."),
+        ("a.md", "**Date:** 2024-03-04\n\nFixed."),
+        ("a.md", "- **4 March 2024** Fixed."),
+        ("a.txt", "[2024-03-04 09:15:02] Fixed."),
+        ("a.csv", "Updated,Created,Text\n2025-01-01,04/Mar/24 9:15 AM,Fixed.\n"),
+        ("a.csv", "Year,Month,Day,Text\n2024,3,4,Fixed.\n"),
+        ("a.csv", "Year,Month,Day,Text\n2024,March,4,Fixed.\n"),
+        ("a.jsonl", '{"ts": "1709543700.000200", "text": "Fixed."}'),
+        ("a.jsonl", '{"fields": {"created": "2024-03-04"}, "body": "Fixed."}'),
     ],
 )
 def test_where_a_date_may_be(read, name, content):
     assert dated(read({name: content})) == [("Fixed.", "2024-03-04")]
+
+
+def test_each_mail_has_its_own_date_subject_and_sender(read):
+    thread = (
+        "From: Lee Park <lee@example.com>\nSent: Monday, November 25, 2024 9:03 AM\nTo: ops;\n  all\n"
+        "Subject: RE: Office\n\nMill Lane it is.\n\n-----Original Message-----\nFrom: Dana\n"
+        "Date: Mon, 4 Mar 2024 23:15:00 -0800\nSubject: Office\n\nHi all,\n\nWe move.\n\nThanks,\nDana\n"
+    )
+    assert [(c.line, c.context, c.text, c.date) for c in read({"1.txt": thread}).chunks] == [
+        (7, "Office. From Lee Park", "Mill Lane it is.", "Monday, November 25, 2024 9:03 AM"),
+        (14, "Office. From Dana", "Hi all, We move. Thanks, Dana", "Mon, 4 Mar 2024 23:15:00 -0800"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "- 2024-03-04: The pump failed,\n  twice.\n- 2024-11-25: The café reopened.\n",
+        "1. 4 March 2024 – The pump failed, twice.\n2. 25 November 2024 – The café reopened.\n",
+        "2024-03-04 09:15:02 The pump failed, twice.\n2024-11-25T18:00:00Z The café reopened.\n",
+        "04/03/2024\tThe pump failed, twice.\n25/11/2024\tThe café reopened.\n",
+    ],
+)
+def test_each_dated_line_is_a_passage(read, log):
+    assert dated(read({"a.txt": log})) == LOG
+
+
+def test_a_date_that_is_part_of_a_sentence_stays_in_it(read):
+    text = "4 March 2024 was a Monday.\nMay 2020 sales fell."
+    assert dated(read({"a.txt": text})) == [(text.replace("\n", " "), None)]
+
+
+def test_each_row_of_a_markdown_table_is_a_passage(read):
+    table = "| Year | Rate |\n|---|---|\n| 2022 | 58c |\n| 2023 | 65c |\n"
+    rows = [(chunk.line, chunk.text) for chunk in read({"a.md": table}).chunks]
+    assert rows == [(3, "Year: 2022. Rate: 58c."), (4, "Year: 2023. Rate: 65c.")]
+
+
+def test_a_second_date_stays_in_the_text_in_one_spelling(read):
+    folder = read({"a.csv": "Created,Summary,Resolved\n25/11/2024,Leak,02/12/2024\n"})
+    assert dated(folder) == [("Summary: Leak. Resolved: 2024-12-02.", "2024-11-25")]
+
+
+def test_years_may_be_a_start_and_an_end_but_amounts_are_no_dates(read):
+    files = {"a.csv": "ceo,start,end\nAda,2010,2016\n", "b.csv": "from,to,updates\n100,500,1999\n"}
+    assert [date for _, date in dated(read(files))] == ["2010-01-01/2016-12-31", None]
+
+
+def test_records_of_one_file_may_differ_in_their_fields(read):
+    mixed = JSONL.replace('"date"', '"published"', 1).replace('"text"', '"body"', 1)
+    assert dated(read({"a.jsonl": mixed})) == LOG
+
+
+def test_unreadable_dates_get_one_warning_that_names_the_place(read, caplog):
+    assert dated(read({"a.csv": spelt(CSV, "45355", "45621")})) == [(text, None) for text, _ in LOG]
+    (warning,) = caplog.messages
+    assert warning.startswith("a.csv: line 2, date: cannot read '45355' as a date; 2 such")
+
+
+def test_a_very_long_cell_is_read(read):
+    assert len(read({"a.csv": "text\n" + "word " * 40_000}).chunks) == 200
+
+
+def test_versions_and_addresses_do_not_settle_the_day_order(read):
+    assert "could be day first" in read({"a.md": "# 04/03/2024\nv1.13.10 is on 10.20.30.40"}).problems[0]
 
 
 def test_a_section_ends_at_the_next_heading_of_its_level(read):
@@ -150,6 +226,7 @@ def test_file_names_settle_each_other(read):
         ("b.txt", "café".encode("cp1252"), "not UTF-8 text"),
         ("b.csv", CSV.encode("utf-16"), "--encoding"),
         ("b.jsonl", JSONL + "{oops\n", "line 3 is not valid JSON"),
+        ("b.txt", "pump".encode("utf-16-le"), "NUL bytes"),
         ("b.jsonl", "[1]", "line 1 is not a JSON object"),
         ("b.csv", CSV.replace('"', ""), "line 2 has more cells"),
         ("b.csv", CSV + '2024-12-01,"never closed\n', "line 4 is not valid CSV"),
@@ -170,4 +247,7 @@ def test_an_encoding_can_be_named(read):
 
 
 def test_hidden_and_foreign_files_are_skipped(read):
-    assert dated(read({".git/a.txt": "x", "._a.md": b"\xff", "a.png": b"\xff", "empty.csv": "", "A.CSV": CSV})) == LOG
+    assert (
+        dated(read({".git/a.txt": "x", "._a.md": b"\xff", "a.png": b"\xff", "empty.csv": "", "A.CSV": CSV}))
+        == LOG
+    )

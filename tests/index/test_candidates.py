@@ -22,7 +22,11 @@ def crowded(index, around):
     texts = ["The mill was managed well in 2020."] * CROWD
     index.add(texts, around(np.linspace(0.81, 0.8, CROWD)), metadatas=[{"tenant": "a"}] * CROWD)
     index.add(
-        ["Ilse managed the mill in 1996.", "Ruth managed the mill in 1980.", "Omar managed the mill in 1996."],
+        [
+            "Ilse managed the mill in 1996.",
+            "Ruth managed the mill in 1980.",
+            "Omar managed the mill in 1996.",
+        ],
         around([0.79, 0.79, 0.78]),
         ids=["ilse", "ruth", "omar"],
         metadatas=[{"tenant": "a"}, {"tenant": "a"}, {"tenant": "b"}],
@@ -44,7 +48,9 @@ def test_time_reaches_past_the_plain_pool(crowded, query, leaders):
     assert {hit.id for hit in crowded.search(query, AXIS, top_n=len(leaders))} == leaders
 
 
-@pytest.mark.parametrize("query", ["Who managed the mill in 1996?", "Who managed the mill?", "The latest manager?"])
+@pytest.mark.parametrize(
+    "query", ["Who managed the mill in 1996?", "Who managed the mill?", "The latest manager?"]
+)
 def test_a_filter_holds_on_every_request_and_still_finds(crowded, query):
     hits = crowded.search(query, AXIS, where=lambda metadata: metadata["tenant"] == "b")
     assert [hit.id for hit in hits] == ["omar"]

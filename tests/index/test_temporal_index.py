@@ -59,7 +59,7 @@ def test_time_words_are_not_embedded(mill, query, embedded):
         (datetime(2020, 3, 4, 9, 30), "2020-03-04T09:30:00"),
         ("2020-03-04T00:00:00+09:00", "2020-03-04T00:00:00+09:00"),
         (1583314200, 1583314200),
-        (np.datetime64("2020-03-04T09:30"), "2020-03-04T09:30"),
+        (np.datetime64("2020-03-04"), "2020-03-04"),
     ],
 )
 def test_dates_keep_their_precision(index, given, shown):

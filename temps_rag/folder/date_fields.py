@@ -1,0 +1,83 @@
+"""Which fields of a table or of front matter hold dates, and which of those dates each record."""
+
+import logging
+import re
+from collections.abc import Sequence
+from itertools import permutations
+from pathlib import PurePath
+from typing import Any
+
+from temps_rag.display import one_line
+from temps_rag.times import find_dates, read_date
+
+logger = logging.getLogger(__name__)
+
+Records = list[tuple[int, dict[str, Any]]]
+"""Each record's line, and its fields under lower-case names."""
+
+_DATE_NAME = re.compile(
+    r"(?<!up)date(?![a-z])|^date|time(?:stamp)?$|created|_(?:at|on)$"
+    r"|(?<![a-z])(?:year|ts|sent|published|start|end|from|to|since|until)(?![a-z])"
+)
+# An edit's date, a birthday and a bare year say least about when a record holds.
+_LAST_RESORT = re.compile(r"modif|updated|edited|lastmod|moddate|birth|born|^dob$|^year$")
+# A plain number outside the years 1500 to 2200 is an amount, whatever its field is called.
+_LIKELY_DAYS = range(-171_664, 84_371)
+_MOST_FIELDS = 12
+
+
+def date_fields(records: Records, names: Sequence[str]) -> list[str]:
+    """Those of `names` that mostly hold dates or are named for one, the likeliest to date a record first."""
+    found = []
+    for name in names:
+        values = [row[name] for _, row in records[:1000] if row.get(name) not in (None, "")][:50]
+        dates = sum(is_date(value, numbers=bool(_DATE_NAME.search(name))) for value in values)
+        if dates > len(values) / 2 or _is_usual(name):
+            found.append(name)
+    return sorted(found, key=lambda name: (bool(_LAST_RESORT.search(name)), not _is_usual(name)))
+
+
+def dating_fields(records: Records, fields: Sequence[str]) -> list[str]:
+    """Of `date_fields`, a start and an end if there are such, or else the first that each record has."""
+    for start, end in permutations(fields[:_MOST_FIELDS], 2):
+        if isinstance(find_dates([{start: 2000, end: 2001}], [start, end])[0], tuple):
+            return [start, end]
+    firsts = {next((name for name in fields if name in row), None) for _, row in records}
+    return [name for name in fields if name in firsts]
+
+
+def record_dates(source: PurePath, records: Records, fields: Sequence[str]) -> list[object]:
+    """Each record's date, or None. Values that cannot be read get one warning for the file."""
+    if not fields:
+        return [None] * len(records)
+    rows = [{name: row.get(name) for name in fields} for _, row in records]
+    unreadable = []
+    for (line, _), row in zip(records, rows, strict=True):
+        for name in fields:
+            try:
+                read_date(row[name])
+            except ValueError as error:
+                unreadable.append(f"{source}: line {line}, {name}: {error}")
+                row[name] = None
+    if unreadable:
+        logger.warning("%s; %d such value(s) are ignored", one_line(unreadable[0], 300), len(unreadable))
+    return find_dates(rows, list(fields))
+
+
+def is_date(value: object, *, numbers: bool = False) -> bool:
+    """Whether `value` is a date and little else. A year or an epoch time counts only with `numbers`."""
+    text = str(value)
+    if len(text) > 50 or len(re.findall(r"[^\W\d]{4,}", text)) > 2:
+        return False
+    try:
+        days = read_date(value)
+    except ValueError:
+        return False
+    if days and re.fullmatch(r"[-\d,]+(?:\.\d+)?", text) and "-" not in text[1:]:
+        return numbers and days.first in _LIKELY_DAYS
+    return days is not None
+
+
+def _is_usual(name: str) -> bool:
+    """Whether the framework components would take this key for a document's date."""
+    return find_dates([{name: "2000-01-01"}])[0] == "2000-01-01"
