@@ -10,15 +10,23 @@ The questions in `prose_questions.jsonl` are model-written and model-labelled. W
 
 import argparse
 import re
+import shlex
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress
 from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
 
-from temps_rag.eval.data import Benchmark, Passage, Pool, Query, read_records
+from temps_rag.cli.eval import command_line, show
+from temps_rag.display import one_line
+from temps_rag.eval.analysis import module_table
+from temps_rag.eval.arms import Ranking
+from temps_rag.eval.data import Benchmark, Passage, Pool, Query, checksums, read_records
+from temps_rag.eval.report import Report, Row, Table
 from temps_rag.eval.retrievers import Candidates, retrieve
 from temps_rag.eval.statistics import interval
 from temps_rag.ranker import ScorerName, TemporalRanker
@@ -127,38 +135,72 @@ def load(folder: str | Path, half: str | None = None) -> list[Case]:
     return [_case(row, candidates) for row, candidates in zip(rows, found, strict=True)]
 
 
-def report(cases: list[Case], scorers: Sequence[ScorerName]) -> str:
-    """A Markdown table of MRR by half and kind, with each scorer's gain over BM25 and its 95% interval."""
-    base = np.array([case.reciprocal_rank(range(len(case.passages))) for case in cases])
-    ranked = [np.array([_score(TemporalRanker(scorer=name), case) for case in cases]) for name in scorers]
-    groups = {kind: [case.kind == kind for case in cases] for kind in dict.fromkeys(c.kind for c in cases)}
+def tables(cases: Sequence[Case], scorers: Sequence[ScorerName]) -> list[Table]:
+    """MRR by kind with paired 95% intervals, the report half first, and what the module did."""
+    rankers = {name: TemporalRanker(scorer=name) for name in scorers}
+    rankings = {name: [_ranking(ranker, case) for case in cases] for name, ranker in rankers.items()}
+    scores = {"BM25": np.array([case.reciprocal_rank(range(len(case.passages))) for case in cases])}
+    for name, found in rankings.items():
+        scores[name] = np.array([c.reciprocal_rank(list(r.order)) for c, r in zip(cases, found, strict=True)])
+    both = {"combined", "calendar"} <= set(scorers)
+    pairs = [(name, "BM25") for name in scorers] + [("combined", "calendar")] * both
+    groups = {kind: [case.kind == kind for case in cases] for kind in sorted({case.kind for case in cases})}
     groups["misspelt or rare time"] = [case.unusual for case in cases]
     groups["all with a time"] = [case.kind != "none" for case in cases]
-    lines = [f"| half | kind | questions | BM25 | {' | '.join(scorers)} |", "|---" * (4 + len(scorers)) + "|"]
+    groups["all"] = [True] * len(cases)
+
+    def row(name: str, chosen: np.ndarray) -> Row:
+        return (
+            {"kind": name, "questions": int(chosen.sum())}
+            | {arm: float(values[chosen].mean()) for arm, values in scores.items()}
+            | {f"{a} - {b}, 95%": interval((scores[a] - scores[b])[chosen]) for a, b in pairs}
+        )
+
+    by_half, module_use = [], []
     for half in sorted({case.half for case in cases}):
-        for name, members in groups.items():
-            chosen = np.array(members) & [case.half == half for case in cases]
-            cells = [half, name, str(chosen.sum()), f"{base[chosen].mean():.3f}"]
-            for scores in ranked:
-                gains = (scores - base)[chosen]
-                low, high = interval(gains) or (np.nan, np.nan)
-                cells.append(f"{scores[chosen].mean():.3f} ({gains.mean():+.3f}; {low:+.3f} to {high:+.3f})")
-            lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines)
+        inside = np.array([case.half == half for case in cases])
+        rows = [row(name, inside & members) for name, members in groups.items() if (inside & members).any()]
+        added = sum(not case.retrieved for case in compress(cases, inside))
+        note = f"In {added} of these pools BM25 missed the answer, which was added at its own low score."
+        by_half.append(Table(f"MRR on the {half} half", rows, note))
+        if both:
+            combined, calendar = (list(compress(rankings[name], inside)) for name in pairs[-1])
+            module_use.append(({"half": half}, combined, calendar))
+    return [*by_half, module_table(module_use)]
 
 
-def _score(ranker: TemporalRanker, case: Case) -> float:
-    results = ranker.rank(case.text, case.passages, scores=case.scores, dates=case.dates, now=case.now)
-    return case.reciprocal_rank([result.index for result in results])
+def _ranking(ranker: TemporalRanker, case: Case) -> Ranking:
+    return Ranking.of(
+        ranker.rank(case.text, case.passages, scores=case.scores, dates=case.dates, now=case.now)
+    )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--half", choices=("tune", "report"), help="default: both")
-    parser.add_argument("--scorers", nargs="+", choices=get_args(ScorerName), default=["calendar", "combined"])
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("folder", type=Path)
+    add("--half", choices=("tune", "report"), help="default: both")
+    add("--scorers", nargs="+", choices=get_args(ScorerName), default=["calendar", "combined"])
+    add("--out", type=Path, default=Path("runs", "prose"), metavar="FOLDER", help="default: %(default)s")
     arguments = parser.parse_args()
-    print(report(load(arguments.folder, arguments.half), arguments.scorers))
+    try:
+        cases = load(arguments.folder, arguments.half)
+        report = Report(
+            title="Retrieval on dated prose, model-labelled",
+            command=command_line(
+                shlex.join(["python", "eval/prose_set.py", str(arguments.folder)]),
+                vars(arguments),
+                vars(parser.parse_args([str(arguments.folder)])),
+            ),
+            about={"SHA-256": checksums(QUESTIONS, *sorted(arguments.folder.glob("*.jsonl.gz")))},
+            tables=tables(cases, arguments.scorers),
+        )
+        report.save(arguments.out)
+    except (ValueError, OSError) as error:
+        sys.exit(f"prose_set: {one_line(str(error))}")
+    show(report, arguments.out)
 
 
 if __name__ == "__main__":

@@ -74,8 +74,8 @@ def run(arguments: argparse.Namespace, command: str) -> int:
             retries=arguments.retries,
             timeout=arguments.timeout,
         )
-        sample = {"limit": arguments.limit, "seed": arguments.seed}
-        settings = rag.settings_of(benchmark, pipeline, model) | sample
+        given = {name: getattr(arguments, name) for name in ("serve_flags", "limit", "seed")}
+        settings = rag.settings_of(benchmark, pipeline, model) | given
         answers = stack.enter_context(open_run(folder, settings))
         requests = rag.plan(benchmark, pipeline, arguments.arms, progress=True)
         prompts = [request.prompt for request in requests]
@@ -106,6 +106,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    # A scheduler's SIGTERM, like Ctrl-C, saves the answers under way and stops the server.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Like Ctrl-C, these save the answers under way and stop the server. Under nohup, SIGHUP stays ignored.
+    for stop in signal.Signals:
+        if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) == signal.SIG_DFL:
+            signal.signal(stop, signal.default_int_handler)
     sys.exit(main())

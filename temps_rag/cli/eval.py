@@ -1,6 +1,7 @@
 """`temps-rag eval`: a retrieval benchmark, with the paper's analysis."""
 
 import argparse
+import re
 import shlex
 from collections.abc import Mapping
 from datetime import datetime
@@ -49,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--validate", action="store_true", help="choose α on 20%% of the queries and report on the other 80%%"
     )
-    add("--sweep", action="store_true", help="also measure and plot MRR for α from 0 to 1")
+    add("--sweep", nargs="*", metavar="NAME", help="also plot MRR by α, for these retrievers or for all")
     add("--now", type=datetime.fromisoformat, metavar="ISO", help="BEIR: the time of queries that have none")
     add("--date-key", metavar="FIELD", help="BEIR: the field that holds a passage's date")
     add("--day-first", action="store_true", help="read 03/04/2021 as 3 April")
@@ -64,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.validate and arguments.alpha is not None:
         raise ValueError("--validate chooses α, so it cannot go with --alpha")
     benchmark = _load(arguments).sample(arguments.limit, arguments.seed)
-    folder = arguments.out or Path("runs", arguments.data_set)
+    folder = arguments.out or Path("runs", re.sub(r"\W+", "-", benchmark.name.lower()))
     folder.mkdir(parents=True, exist_ok=True)
     conventions = {"day_first": arguments.day_first, "fiscal_start": arguments.fiscal_start}
     experiment = Experiment(
@@ -75,7 +76,7 @@ def run(arguments: argparse.Namespace) -> None:
         pool_size=arguments.pool_size,
         cutoffs=arguments.cutoffs,
         validate=arguments.validate,
-        sweep=arguments.sweep,
+        sweep=() if arguments.sweep is None else arguments.sweep or arguments.retriever,
         seed=arguments.seed,
         progress=True,
     )

@@ -1,17 +1,16 @@
 """The tables of a retrieval report, each derived from the scores of single queries."""
 
 import re
-from collections.abc import Sequence
-from pathlib import PurePath
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from temps_rag.display import one_line
-from temps_rag.eval.arms import RANKERS
+from temps_rag.eval.arms import RANKERS, Ranking
 from temps_rag.eval.data import Query
 from temps_rag.eval.report import Row, Table
 from temps_rag.eval.retrieval import Outcome
-from temps_rag.eval.retrievers import Candidates
+from temps_rag.eval.retrievers import Candidates, short_name
 from temps_rag.eval.statistics import DRAWS, compare, interval, moves
 
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
@@ -19,7 +18,7 @@ _CASES = 5
 
 
 def label(outcome: Outcome) -> Row:
-    return {"retriever": PurePath(outcome.retriever).name, "arm": outcome.arm}
+    return {"retriever": short_name(outcome.retriever), "arm": outcome.arm}
 
 
 def tables(outcomes: Sequence[Outcome]) -> list[Table]:
@@ -64,6 +63,10 @@ def _pairs(outcomes: Sequence[Outcome], arm: str | None, against: str) -> list[t
     ]
 
 
+def _compared(outcomes: Sequence[Outcome]) -> list[tuple[Outcome, Outcome]]:
+    return _pairs(outcomes, None, "retriever") + _pairs(outcomes, "combined", "calendar")
+
+
 def _measures(title: str, outcomes: Sequence[Outcome], chosen: np.ndarray | slice) -> Table:
     rows = [
         label(outcome)
@@ -76,7 +79,7 @@ def _measures(title: str, outcomes: Sequence[Outcome], chosen: np.ndarray | slic
 
 
 def _comparisons(outcomes: Sequence[Outcome]) -> Table:
-    pairs = _pairs(outcomes, None, "retriever") + _pairs(outcomes, "combined", "calendar")
+    pairs = _compared(outcomes)
     rows = [
         label(outcome)
         | {"against": baseline.arm}
@@ -113,18 +116,19 @@ def _gold_names_year(query: Query) -> bool | None:
     """None where the question has no year."""
     if not (asked := set(_YEAR.findall(query.text))):
         return None
-    gold = (passage.text for passage in query.pool.passages if query.gold.get(passage.id, 0) > 0)
+    gold = (passage.text for passage in query.relevant)
     return any(asked & set(_YEAR.findall(text)) for text in gold)
 
 
 def _by_part(outcomes: Sequence[Outcome], parts: dict[str, np.ndarray]) -> Table:
     rows = []
     for name, mask in parts.items():
-        for outcome, baseline in _pairs(outcomes, None, "retriever"):
+        for outcome, baseline in _compared(outcomes):
             before, after = baseline.scores["MRR"][mask], outcome.scores["MRR"][mask]
             rows.append(
                 {"part": name, "queries": int(mask.sum())}
                 | label(outcome)
+                | {"against": baseline.arm}
                 | {"before": float(before.mean()), "after": float(after.mean())}
                 | {"gain": float((after - before).mean()), "95% interval": interval(after - before)}
             )
@@ -132,17 +136,20 @@ def _by_part(outcomes: Sequence[Outcome], parts: dict[str, np.ndarray]) -> Table
 
 
 def _module_use(outcomes: Sequence[Outcome]) -> Table:
+    pairs = _pairs(outcomes, "combined", "calendar")
+    return module_table((label(ours), ours.rankings, theirs.rankings) for ours, theirs in pairs)
+
+
+def module_table(groups: Iterable[tuple[Row, Sequence[Ranking], Sequence[Ranking]]]) -> Table:
+    """A row for each group: its label, then `combined`'s rankings and `calendar`'s of the same queries."""
     rows = []
-    for combined, calendar in _pairs(outcomes, "combined", "calendar"):
-        tops = [
-            (list(ours.order[:5]), list(theirs.order[:5]))
-            for ours, theirs in zip(combined.rankings, calendar.rankings, strict=True)
-        ]
+    for name, combined, calendar in groups:
+        tops = [(list(a.order[:5]), list(b.order[:5])) for a, b in zip(combined, calendar, strict=True)]
         rows.append(
-            label(combined)
+            name
             | {
                 "queries": len(tops),
-                "module ran": sum(ranking.used_module for ranking in combined.rankings),
+                "module ran": sum(ranking.used_module for ranking in combined),
                 "top 5 changed": sum(ours != theirs for ours, theirs in tops),
                 "top 5 has other passages": sum(set(ours) != set(theirs) for ours, theirs in tops),
             }

@@ -1,7 +1,7 @@
 """The ways to order a retriever's candidates that the evaluation compares."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +9,9 @@ import numpy as np
 from temps_rag.embedding import OutputCache
 from temps_rag.eval.retrievers import Candidates
 from temps_rag.extras import needs_extra
-from temps_rag.ranker import TemporalRanker
+from temps_rag.ranker import RankedPassage, TemporalRanker
 from temps_rag.scoring.gaussians import gaussian, kl, similarity
-from temps_rag.times import Conventions, day_number, read_date, scan
+from temps_rag.times import Conventions, Interval, day_number, read_date, scan
 
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 PAPER_ALPHA = 0.6
@@ -35,19 +35,30 @@ class Ranking(NamedTuple):
     reason: str = ""
     """The ranker's reason for its first passage."""
 
+    @classmethod
+    def of(cls, results: Sequence[RankedPassage]) -> "Ranking":
+        order = np.array([result.index for result in results])
+        return cls(order, any(result.used_module for result in results), results[0].reason)
+
 
 def rerank(
-    arm: str, found: Sequence[Candidates], options: Mapping[str, Any], track: Callable[[Any], Iterable] = iter
-) -> list[Ranking]:
-    """One ranking for each query. `options` are `TemporalRanker`'s; `track` may add a progress bar."""
+    arm: str, found: Sequence[Candidates], options: Mapping[str, Any], progress: bool = False
+) -> Iterator[Ranking]:
+    """One ranking for each query, made as it is taken. `options` are `TemporalRanker`'s."""
     if arm == "retriever":
-        return [Ranking(np.arange(len(each.passages))) for each in found]
+        return (Ranking(np.arange(len(each.passages))) for each in found)
     if arm == "cross-encoder":
-        return _cross_encoder(found, options.get("device"), progress=track is not iter)
+        return iter(_cross_encoder(found, options.get("device"), progress))
     if arm in ("rules", "rules-alone"):
-        return [_rules(each, alpha_of(arm, options)) for each in track(found)]
-    ranker = TemporalRanker(**{**options, **RANKERS[arm]})
-    return [_ranked(ranker, each) for each in track(found)]
+        return map(partial(_rules, TemporalRanker(**options).conventions, alpha_of(arm, options)), found)
+    return map(partial(_ranked, TemporalRanker(**{**options, **RANKERS[arm]})), found)
+
+
+def prepare(arms: Iterable[str], options: Mapping[str, Any]) -> None:
+    """Load what the arms need, so that a bad option or model fails before any long work."""
+    TemporalRanker(**options)
+    for arm in RANKERS.keys() & arms:
+        TemporalRanker(**{**options, **RANKERS[arm]}).load()
 
 
 def alpha_of(arm: str, options: Mapping[str, Any]) -> float:
@@ -63,27 +74,27 @@ def alpha_of(arm: str, options: Mapping[str, Any]) -> float:
 
 def _ranked(ranker: TemporalRanker, found: Candidates) -> Ranking:
     query = found.query
-    results = ranker.rank(query.text, found.texts, scores=found.scores, dates=found.dates, now=query.now)
-    order = np.array([result.index for result in results])
-    return Ranking(order, any(result.used_module for result in results), results[0].reason)
+    return Ranking.of(
+        ranker.rank(query.text, found.texts, scores=found.scores, dates=found.dates, now=query.now)
+    )
 
 
-def _rules(found: Candidates, alpha: float) -> Ranking:
+def _rules(conventions: Conventions, alpha: float, found: Candidates) -> Ranking:
     """The paper's control: one Gaussian over a text's dates, KL from the question's, min-max fusion."""
     today = day_number(found.query.now)
     temporal = np.zeros(len(found.passages))
-    if asked := _hull(found.query.text, today):
+    if asked := _hull(found.query.text, today, conventions):
         for index, passage in enumerate(found.passages):
-            dated = read_date(passage.date)
-            if named := _hull(passage.text, dated.first if dated else None) or _bounds(dated or ()):
+            dated = read_date(passage.date, conventions) or Interval(None, None)
+            if named := _hull(passage.text, dated.first, conventions) or _bounds(dated):
                 temporal[index] = similarity(kl(*gaussian(*asked), *gaussian(*named)))
     fused = (1 - alpha) * _min_max(np.array(found.scores)) + alpha * _min_max(temporal)
     return Ranking(np.argsort(-fused, kind="stable"))
 
 
 @lru_cache(maxsize=50_000)
-def _hull(text: str, anchor: int | None) -> tuple[int, int] | None:
-    return _bounds(day for time in scan(text, anchor, Conventions()) for day in (time.first, time.last))
+def _hull(text: str, anchor: int | None, conventions: Conventions) -> tuple[int, int] | None:
+    return _bounds(day for time in scan(text, anchor, conventions) for day in (time.first, time.last))
 
 
 def _bounds(days: Iterable[int | None]) -> tuple[int, int] | None:

@@ -5,10 +5,12 @@ import hashlib
 import json
 import random
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
@@ -23,12 +25,19 @@ class Passage:
     text: str
     date: object = None
 
+    def __post_init__(self) -> None:
+        _check_text("a passage", self.text)
+
 
 @dataclass(frozen=True, eq=False)
 class Pool:
     """The passages that a query is searched against. Queries on one pool share one object."""
 
     passages: tuple[Passage, ...]
+
+    @cached_property
+    def by_id(self) -> dict[str, Passage]:
+        return {passage.id: passage for passage in self.passages}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +54,19 @@ class Query:
     """A label that reports break down by."""
     answer: str = ""
 
+    def __post_init__(self) -> None:
+        _check_text("a question", self.text)
+        _check_text("an answer", self.answer)
+
+    @property
+    def relevant(self) -> list[Passage]:
+        return [self.pool.by_id[name] for name, grade in self.gold.items() if grade > 0]
+
+
+def _check_text(what: str, value: object) -> None:
+    if not isinstance(value, str):
+        raise TypeError(f"{what} must be a string, not {value!r:.40}")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Benchmark:
@@ -58,6 +80,9 @@ class Benchmark:
     def __post_init__(self) -> None:
         if not self.queries:
             raise ValueError(f"{self.name}: no judged queries in {', '.join(self.checksums)}")
+        name, uses = Counter(query.id for query in self.queries).most_common(1)[0]
+        if uses > 1:
+            raise ValueError(f"{self.name}: the query id {name!r} is used {uses} times")
 
     def sample(self, size: int | None, seed: int = 42) -> Self:
         """A seeded sample of the queries, in their order. A smaller sample lies inside a larger one."""
@@ -82,7 +107,8 @@ def located(place: str) -> Iterator[None]:
     except KeyError as error:
         raise ValueError(f"{place}: the field {error} is missing") from error
     except json.JSONDecodeError as error:
-        raise ValueError(f"{place}: not valid JSON ({error.msg} at character {error.pos})") from error
+        where = f"line {error.lineno}, " * (error.lineno > 1) + f"column {error.colno}"
+        raise ValueError(f"{place}: not valid JSON at {where} ({error.msg.removesuffix(' at')})") from error
     except (ValueError, TypeError, IndexError, AttributeError) as error:
         raise ValueError(f"{place}: {error}") from error
 
@@ -106,7 +132,7 @@ def read_records(path: Path, parse: Callable[[dict[str, Any]], T]) -> list[T]:
     records = []
     for place, line in read_lines(path):
         with located(place):
-            row = json.loads(line)
+            row = json.loads(line.rstrip())
             if not isinstance(row, dict):
                 raise TypeError("expected one JSON object on each line")
             records.append(parse(row))

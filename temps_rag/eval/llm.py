@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 from temps_rag.eval.prompt import Prompt
 from temps_rag.extras import needs_extra
@@ -44,12 +45,19 @@ class ChatModel:
         timeout: float = 300,
     ) -> None:
         self.url, self.name, self.max_tokens = url, name, max_tokens
+        address = urlsplit(url)
+        if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:
+            raise ValueError(f"the server's address must look like http://127.0.0.1:8000/v1, not {url!r}")
         self._client = openai.OpenAI(
             base_url=url,
             api_key=os.environ.get("VLLM_API_KEY") or os.environ.get("OPENAI_API_KEY") or "none",
             max_retries=retries,
             timeout=timeout,
-            http_client=openai.DefaultHttpxClient(event_hooks={"response": [_retry_only_overload]}),
+            http_client=openai.DefaultHttpxClient(
+                event_hooks={"response": [_retry_only_overload]},
+                # Clusters often set HTTP_PROXY, and a proxy cannot reach this machine's loopback.
+                trust_env=address.hostname not in ("127.0.0.1", "localhost", "::1"),
+            ),
         )
         card = self._check()
         self.is_vllm = card.get("owned_by") == "vllm"

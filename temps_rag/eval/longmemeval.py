@@ -38,7 +38,7 @@ def _query(row: dict[str, Any]) -> Query:
         raise ValueError(f"the answer is in the unknown session {unknown[0]!r}")
     kinds: dict[object, str] = {True: "names a time", False: "others"}
     return Query(
-        id=row["question_id"],
+        id=str(row["question_id"]),
         text=row["question"],
         pool=Pool(passages),
         gold={passages[ids.index(session)].id: 1 for session in row["answer_session_ids"]},

@@ -4,6 +4,7 @@ import re
 import string
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from urllib.parse import quote
 
 import numpy as np
@@ -35,6 +36,7 @@ def score_answer(response: str, gold: str) -> dict[str, float]:
     return {"EM": float(said == wanted), "F1": f1, "containment": float(wanted in said)}
 
 
+@lru_cache(maxsize=100_000)
 def _trec_id(name: str) -> str:
     """TREC files are split at spaces, so those and other unsafe characters are percent-encoded."""
     return quote(name, safe=string.punctuation.replace("%", ""), errors="backslashreplace")

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
 from typing import Any
 
 from tqdm.auto import tqdm
 
-from temps_rag.eval.arms import RANKERS
+from temps_rag.eval.arms import RANKERS, prepare
 from temps_rag.eval.data import Benchmark, Passage, Query
 from temps_rag.eval.frameworks import FRAMEWORKS
 from temps_rag.eval.llm import ChatModel, RequestFailed
@@ -15,6 +16,7 @@ from temps_rag.eval.prompt import TEMPLATE, Prompt
 from temps_rag.eval.report import versions
 from temps_rag.eval.retrievers import Candidates, retrieve
 from temps_rag.eval.run_folder import Answers
+from temps_rag.extras import needs_extra
 from temps_rag.ranker import TemporalRanker
 
 
@@ -30,7 +32,10 @@ class Pipeline:
     """Keywords for `TemporalRanker`."""
 
     def __post_init__(self) -> None:
-        TemporalRanker(**self.options)  # Bad options fail here, before any long work.
+        # Bad options and a missing framework fail here, before a server is started.
+        TemporalRanker(**self.options)
+        with needs_extra(self.framework):
+            version(f"{self.framework}-core")
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,7 @@ def settings_of(benchmark: Benchmark, pipeline: Pipeline, model: ChatModel) -> d
         "data": benchmark.name,
         "SHA-256": benchmark.checksums,
         **asdict(pipeline),
+        "alpha": TemporalRanker(**pipeline.options).alpha,
         "model": model.name,
         "server": "vLLM" if model.is_vllm else "not vLLM",
         "max_tokens": model.max_tokens,
@@ -66,14 +72,16 @@ def plan(
     benchmark: Benchmark, pipeline: Pipeline, arms: Sequence[str], progress: bool = False
 ) -> list[Request]:
     """Choose each query's passages under each arm."""
+    prepare(arms, pipeline.options)
     device = pipeline.options.get("device")
     found = retrieve(
         benchmark, pipeline.retriever, pool_size=pipeline.pool_size, device=device, progress=progress
     )
+    # Query by query, so that the arms share what the ranker has cached of its pool.
     return [
         Request(arm, each.query, _passages(arm, each, pipeline))
+        for each in tqdm(found, desc="ranking", unit="query", disable=not progress)
         for arm in dict.fromkeys(arms)
-        for each in tqdm(found, desc=arm, unit="query", leave=False, disable=not progress)
     ]
 
 
@@ -81,7 +89,7 @@ def _passages(arm: str, found: Candidates, pipeline: Pipeline) -> list[Passage]:
     if arm == "no-passages":
         return []
     if arm == "gold":
-        return [passage for passage in found.query.pool.passages if passage.id in found.query.gold]
+        return found.query.relevant
     if arm == "retriever":
         return found.passages[: pipeline.top_k]
     positions = FRAMEWORKS[pipeline.framework](found, pipeline.top_k, {**pipeline.options, **RANKERS[arm]})

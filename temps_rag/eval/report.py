@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -75,7 +75,8 @@ class Report:
 
 
 def versions(*packages: str) -> dict[str, str]:
-    return {package: version(package) for package in ("temps-rag", *packages)}
+    """Of temps-rag and of those `packages` that are installed."""
+    return {name: found.version for name in ("temps-rag", *packages) for found in distributions(name=name)}
 
 
 def _cell(value: object) -> str:

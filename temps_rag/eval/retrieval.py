@@ -1,14 +1,13 @@
 """The retrieval experiment: each arm on each retriever's candidates, scored query by query."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from tqdm.auto import tqdm
 
-from temps_rag.eval.arms import FUSED, Ranking, alpha_of, rerank
+from temps_rag.eval.arms import FUSED, Ranking, alpha_of, prepare, rerank
 from temps_rag.eval.data import Benchmark
 from temps_rag.eval.metrics import Run, qrels_of, run_of, score_run
 from temps_rag.eval.retrievers import Candidates, full_name, retrieve
@@ -27,7 +26,8 @@ class Experiment:
     cutoffs: Sequence[int] = (5,)
     validate: bool = False
     """Choose each arm's α by MRR on a seeded fifth of the queries, and report on the rest."""
-    sweep: bool = False
+    sweep: Sequence[str] = ()
+    """The retrievers on which to measure MRR at every α."""
     seed: int = 42
     progress: bool = False
 
@@ -42,8 +42,12 @@ class Outcome:
     found: list[Candidates]
     rankings: list[Ranking]
     scores: dict[str, np.ndarray]
-    sweep: dict[float, float]
+    sweep: dict[float, float] = field(default_factory=dict)
     """MRR by α, where a sweep was asked for."""
+
+    @property
+    def mrr(self) -> float:
+        return float(self.scores["MRR"].mean())
 
     @property
     def run(self) -> Run:
@@ -56,59 +60,73 @@ class Outcome:
             return np.round(1 / self.scores["MRR"])
 
 
+class _Trial(NamedTuple):
+    retriever: str
+    arm: str
+    alpha: float
+
+
 def evaluate(benchmark: Benchmark, experiment: Experiment) -> list[Outcome]:
     """Outcomes by retriever and then by arm, each retriever's baseline first."""
     arms = list(dict.fromkeys(["retriever", *experiment.arms]))
-    for arm in arms:
-        alpha_of(arm, experiment.options)  # Bad options fail here, before any embedding.
-    held_out: set[str] = set()
-    if experiment.validate:
-        if len(benchmark.queries) < 5:
-            raise ValueError("choosing α on a fifth of the queries takes at least five of them")
-        held_out = {q.id for q in benchmark.sample(len(benchmark.queries) // 5, experiment.seed).queries}
-    outcomes = []
-    for retriever in dict.fromkeys(map(full_name, experiment.retrievers)):
-        found = retrieve(
-            benchmark,
-            retriever,
-            pool_size=experiment.pool_size,
-            device=experiment.options.get("device"),
-            progress=experiment.progress,
+    retrievers = list(dict.fromkeys(map(full_name, experiment.retrievers)))
+    swept = set(map(full_name, experiment.sweep))
+    if unknown := sorted(swept - set(retrievers)):
+        raise ValueError(f"cannot sweep α on {unknown[0]}, which is not among the retrievers")
+    held_out = _held_out(benchmark, experiment.seed) if experiment.validate else set()
+    prepare(arms, experiment.options)
+    options = {"pool_size": experiment.pool_size, "device": experiment.options.get("device")}
+    found = {name: retrieve(benchmark, name, progress=experiment.progress, **options) for name in retrievers}
+    validation = {name: [each for each in found[name] if each.query.id in held_out] for name in found}
+    reported = {name: [each for each in found[name] if each.query.id not in held_out] for name in found}
+
+    chosen = [_Trial(name, arm, alpha_of(arm, experiment.options)) for name in retrievers for arm in arms]
+    if held_out:
+        tried = _measure((each for trial in chosen for each in _alphas(trial)), validation, experiment)
+        chosen = [max(_alphas(trial), key=lambda each: tried[each].mrr, default=trial) for trial in chosen]
+    sweeps = {trial: _alphas(trial) if trial.retriever in swept else [] for trial in chosen}
+    outcomes = _measure((each for trial in chosen for each in (trial, *sweeps[trial])), reported, experiment)
+    return [
+        replace(outcomes[trial], sweep={each.alpha: outcomes[each].mrr for each in sweeps[trial]})
+        for trial in chosen
+    ]
+
+
+def _held_out(benchmark: Benchmark, seed: int) -> set[str]:
+    if len(benchmark.queries) < 5:
+        raise ValueError("choosing α on a fifth of the queries takes at least five of them")
+    return {query.id for query in benchmark.sample(len(benchmark.queries) // 5, seed).queries}
+
+
+def _alphas(trial: _Trial) -> list[_Trial]:
+    return [trial._replace(alpha=alpha) for alpha in ALPHAS if trial.arm in FUSED]
+
+
+def _measure(
+    trials: Iterable[_Trial], found: Mapping[str, list[Candidates]], experiment: Experiment
+) -> dict[_Trial, Outcome]:
+    """All trials take one query before any takes the next, while the ranker still has its pool cached."""
+    streams = {
+        trial: rerank(
+            trial.arm,
+            found[trial.retriever],
+            {**experiment.options, "alpha": trial.alpha},
+            experiment.progress,
         )
-        validation = [each for each in found if each.query.id in held_out]
-        reported = [each for each in found if each.query.id not in held_out]
-        outcomes += [_outcome(retriever, arm, reported, validation, experiment) for arm in arms]
-    return outcomes
-
-
-def _outcome(
-    retriever: str, arm: str, found: list[Candidates], validation: list[Candidates], experiment: Experiment
-) -> Outcome:
-    def measure(queries: list[Candidates], alpha: float) -> tuple[list[Ranking], dict[str, np.ndarray]]:
-        bar = partial(tqdm, desc=f"{arm}, α {alpha:g}", unit="query", leave=False)
-        rankings = rerank(
-            arm, queries, {**experiment.options, "alpha": alpha}, bar if experiment.progress else iter
+        for trial in dict.fromkeys(trials)
+    }
+    qrels = qrels_of(each.query for each in next(iter(found.values())))
+    by_query = zip(*streams.values(), strict=True)
+    rows = list(tqdm(by_query, "ranking", len(qrels), unit="query", disable=not experiment.progress))
+    return {
+        trial: Outcome(
+            **trial._asdict(),
+            found=found[trial.retriever],
+            rankings=rankings,
+            scores=score_run(qrels, _run(found[trial.retriever], rankings), experiment.cutoffs),
         )
-        qrels = qrels_of(each.query for each in queries)
-        return rankings, score_run(qrels, _run(queries, rankings), experiment.cutoffs)
-
-    def sweep(queries: list[Candidates]) -> dict[float, float]:
-        return {alpha: float(measure(queries, alpha)[1]["MRR"].mean()) for alpha in ALPHAS}
-
-    alpha = alpha_of(arm, experiment.options)
-    if validation and arm in FUSED:
-        by_alpha = sweep(validation)
-        alpha = max(by_alpha, key=by_alpha.__getitem__)
-    rankings, scores = measure(found, alpha)
-    return Outcome(
-        retriever=retriever,
-        arm=arm,
-        alpha=alpha,
-        found=found,
-        rankings=rankings,
-        scores=scores,
-        sweep=sweep(found) if experiment.sweep and arm in FUSED else {},
-    )
+        for trial, *rankings in zip(streams, *rows, strict=True)
+    }
 
 
 def _run(found: list[Candidates], rankings: list[Ranking]) -> Run:

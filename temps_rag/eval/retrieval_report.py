@@ -16,11 +16,13 @@ from temps_rag.extras import needs_extra
 
 
 def save_report(folder: Path, benchmark: Benchmark, outcomes: Sequence[Outcome], command: str) -> Report:
+    moments = {str(query.now) for query in benchmark.queries}
     report = Report(
         title=f"Retrieval on {benchmark.name}",
         command=command,
         about={
             "SHA-256": benchmark.checksums,
+            "now": moments.pop() if len(moments) == 1 else "each query's own",
             "versions": versions("torch", "transformers", "sentence-transformers", "bm25s", "ir-measures"),
         },
         tables=tables(outcomes),
@@ -29,6 +31,8 @@ def save_report(folder: Path, benchmark: Benchmark, outcomes: Sequence[Outcome],
     worked = replace(report, title=f"Wins and losses on {benchmark.name}", tables=cases(outcomes))
     if swept := [outcome for outcome in outcomes if outcome.sweep]:
         write_whole(folder / "alpha.png", _plot(swept))
+    else:
+        (folder / "alpha.png").unlink(missing_ok=True)  # An earlier run's, which the report would not match.
     write_whole(folder / "trec" / "qrels.txt", trec_qrels(qrels_of(each.query for each in outcomes[0].found)))
     for outcome in outcomes:
         tag = re.sub(r"[^\w.-]", "_", "{retriever}.{arm}".format(**label(outcome)))

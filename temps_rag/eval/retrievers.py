@@ -57,6 +57,11 @@ def full_name(retriever: str) -> str:
     return "bm25" if retriever.lower() == "bm25" else _ALIASES.get(retriever.lower(), retriever)
 
 
+def short_name(retriever: str) -> str:
+    """What tables call it. Only the models known here lose their owner, so that no two share a name."""
+    return retriever.split("/")[1] if retriever in SHORT_NAMES.values() else retriever
+
+
 def retrieve(
     benchmark: Benchmark,
     retriever: str,

@@ -53,7 +53,8 @@ def serving(
     try:
         socket.create_server((_HOST, address.port)).close()
     except OSError as error:
-        raise OSError(f"port {address.port} is in use; choose another in --llm-url") from error
+        hint = "choose another in --llm-url, or leave out --serve to use the server that is there"
+        raise OSError(f"port {address.port} is in use; {hint}") from error
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("ab") as output:
         # In a group of its own, so that its workers stop with it.

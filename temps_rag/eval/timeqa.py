@@ -59,6 +59,8 @@ def load(split: str = "test", path: str | Path | None = None, *, one_corpus: boo
     name = _file_name(split)
     file = download(split) if path is None else Path(path, name) if Path(path).is_dir() else Path(path)
     digests = checksums(file)
+    if other := [key for key, digest in SHA256.items() if key != split and digest == digests[file.name]]:
+        raise ValueError(f"{file} is TimeQA's {other[0]} file, not its {split} file; use --split {other[0]}")
     if file.name == name and digests[name] != SHA256[split]:
         raise ValueError(
             f"bad checksum: {file} has SHA-256 {digests[name]}, not {SHA256[split]}. "

@@ -33,7 +33,7 @@ def private_cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def timeqa_file(tmp_path):
-    """Eight questions in TimeQA's format. Each names only a year inside a term, so words cannot find the gold."""
+    """Eight questions in TimeQA's format. Each names a year inside a term, so words cannot find the gold."""
     article = {
         "link": "/wiki/Prime_Minister",
         "paras": [

@@ -61,6 +61,9 @@ def test_longmemeval_in_both_forms(tmp_path):
     assert (gold.text, gold.date) == ("I ran.\nI ran.", datetime(2023, 5, 21, 9, 9))
     assert queries[0].gold == {gold.id: 1}
     assert longmemeval.load(packed).queries[0].kind == "names a time"
+    published.write_text(json.dumps(rows + rows[:1]))
+    with pytest.raises(ValueError, match="the query id '0' is used 2 times"):
+        longmemeval.load(published)
     packed.write_bytes(packed.read_bytes()[:-20])
     with pytest.raises(ValueError, match="not a whole gzip file"):
         longmemeval.load(packed)

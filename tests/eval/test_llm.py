@@ -82,7 +82,15 @@ def test_the_key_comes_from_the_environment(stand_in, monkeypatch, variable):
     assert connect(stand_in).answer(PROMPT).text == "John Major"
 
 
+def test_loopback_is_not_sent_through_a_proxy(stand_in, dead_url, monkeypatch):
+    monkeypatch.setenv("http_proxy", dead_url)
+    monkeypatch.setenv("no_proxy", "")
+    assert connect(stand_in).answer(PROMPT).text == "John Major"
+
+
 def test_a_wrong_address(stand_in, local_server):
+    with pytest.raises(ValueError, match="must look like http://"):
+        ChatModel(stand_in.url.removeprefix("http://"), "stand-in")
     with pytest.raises(OSError, match="end in /v1"):
         ChatModel(stand_in.url.removesuffix("/v1"), "stand-in")
     with local_server(lambda *_: (200, b"<html>")) as url, pytest.raises(OSError, match="not an OpenAI"):

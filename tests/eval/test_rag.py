@@ -63,7 +63,7 @@ def test_a_real_server(run_rag, timeqa_file, free_url, out, read_tables, capsys)
     assert [(row["answered"], row["failed"]) for row in arms.values()] == [(2, 0)] * 3
     assert arms["combined"]["gold given"] == 1
     assert arms["gold"]["containment"] > 0
-    assert [len(row["passages"]) for row in saved["queries"]] == [5, 5, 5, 5, 1, 1]
+    assert [len(row["passages"]) for row in saved["queries"]] == [5, 5, 1] * 2
     assert "| arm | EM | F1 | containment |" in (out / "report.md").read_text()
     assert "containment" in capsys.readouterr().out
     assert "prime minister" not in (out / "report.json").read_text()

@@ -67,6 +67,16 @@ def test_own_data_with_dates_kinds_and_a_sweep(beir_folder, tmp_path, read_table
     )
 
 
+def test_a_sweep_gives_what_separate_runs_give(timeqa_file):
+    benchmark = timeqa.load(path=timeqa_file)
+    both = Experiment(retrievers=["bm25", "minilm"], arms=["calendar"], sweep=["BM25"])
+    baseline, swept, _, unswept = evaluate(benchmark, both)
+    assert baseline.sweep == unswept.sweep == {}
+    for alpha in (0.0, 0.3, 1.0):
+        alone = Experiment(retrievers=["bm25"], arms=["calendar"], options={"alpha": alpha})
+        assert swept.sweep[alpha] == evaluate(benchmark, alone)[1].mrr
+
+
 def test_alpha_is_chosen_on_queries_that_are_not_reported(timeqa_file):
     benchmark = timeqa.load(path=timeqa_file)
     _, outcome = evaluate(benchmark, Experiment(retrievers=["bm25"], arms=["rules"], validate=True, seed=3))
@@ -74,7 +84,7 @@ def test_alpha_is_chosen_on_queries_that_are_not_reported(timeqa_file):
     assert {each.query.id for each in outcome.found} == {q.id for q in benchmark.queries} - {
         held_out.queries[0].id
     }
-    _, swept = evaluate(held_out, Experiment(retrievers=["bm25"], arms=["rules"], sweep=True))
+    _, swept = evaluate(held_out, Experiment(retrievers=["bm25"], arms=["rules"], sweep=["bm25"]))
     assert swept.sweep[outcome.alpha] == max(swept.sweep.values()) > swept.sweep[ALPHAS[0]]
 
 
@@ -86,9 +96,7 @@ def test_the_module_table_counts_runs_and_changes(timeqa_file):
             Ranking(np.array(list(map(int, order))), ran) for order, ran in zip(orders, used, strict=True)
         ]
         scores = {"MRR": np.array(mrr)}
-        return Outcome(
-            retriever="r", arm=arm, alpha=1, found=found, rankings=rankings, scores=scores, sweep={}
-        )
+        return Outcome(retriever="r", arm=arm, alpha=1, found=found, rankings=rankings, scores=scores)
 
     calendar = outcome("calendar", [1, 0.5, 1 / 6, 0], ["0123456"] * 4, [False] * 4)
     orders = ["0123465", "1023456", "0123546", "0123456"]
@@ -106,6 +114,7 @@ def test_the_module_table_counts_runs_and_changes(timeqa_file):
         ([], "line 6: a judgement for the unknown document"),
         (["--split", "dev"], "dev.tsv"),
         (["--split", "whole", "--alpha", "2"], "alpha"),
+        (["--split", "whole", "--sweep", "minilm"], "not among the retrievers"),
         (["--split", "whole", "--validate"], "at least five"),
     ],
 )

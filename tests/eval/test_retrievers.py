@@ -5,7 +5,7 @@ import pytest
 
 from temps_rag.embedding import Embedder
 from temps_rag.eval.data import Benchmark, Passage, Pool, Query
-from temps_rag.eval.retrievers import full_name, retrieve
+from temps_rag.eval.retrievers import full_name, retrieve, short_name
 
 ANIMALS = ["The cat sleeps on the sofa.", "A whale surfaced near the boat.", "Bees make honey.", ""]
 TOOLS = ["A hammer drives nails.", "The saw cuts wood."]
@@ -27,6 +27,11 @@ def test_dense_search_is_exact_cosine_within_each_pool():
     for each, (question, texts) in zip(found, asked, strict=True):
         cosines = embedder.embed_passages(texts) @ embedder.embed_queries([question])[0]
         assert each.scores == pytest.approx(np.sort(cosines)[::-1][:3], abs=1e-5)
+
+
+def test_models_in_folders_of_one_name_stay_apart():
+    assert short_name(full_name("MiniLM")) == "all-MiniLM-L6-v2"
+    assert short_name("first/final") != short_name("second/final")
 
 
 def test_bm25_copes_with_empty_texts_and_unknown_words():

@@ -1,4 +1,4 @@
-"""Starting and stopping a server. vLLM needs a GPU, so a script takes its name; test_rag.py starts a real one."""
+"""Starting and stopping a server. A script takes vLLM's name here; test_rag.py starts a real one."""
 
 import json
 import os

@@ -36,7 +36,9 @@ def test_mid_span(timeqa_file):
         "Who from 1990 to 1991?",
         "Who in 1990?",
     ]
-    asked = replace(benchmark, queries=tuple(replace(benchmark.queries[0], text=text) for text in texts))
+    asked = replace(
+        benchmark, queries=tuple(replace(benchmark.queries[0], id=text, text=text) for text in texts)
+    )
     assert [query.text for query in timeqa.mid_span(asked).queries] == ["Who in 1929?", "in 1991, who?"]
 
 
@@ -53,7 +55,8 @@ def test_samples_are_seeded_and_nested(timeqa_file):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("[{", "not valid JSON"),
+        ("[\n{", "not valid JSON at line 2, column 2"),
+        ('[{"paras": [null], "questions": []}]', "article 1: a passage must be a string, not None"),
         ('[{"paras": []}]', "article 1: the field 'questions' is missing"),
         ('[{"paras": ["a"], "questions": [["q", [{"para": 3, "answer": "x"}]]]}]', "paragraph 3"),
         ("[]", "no judged queries"),
@@ -69,6 +72,12 @@ def test_a_local_copy_under_the_published_name_is_verified(timeqa_file):
     timeqa_file.rename(timeqa_file.with_name("human_annotated_test.json"))
     with pytest.raises(ValueError, match="bad checksum"):
         timeqa.load(path=timeqa_file.parent)
+
+
+def test_one_split_is_never_taken_for_the_other(timeqa_file, monkeypatch):
+    monkeypatch.setitem(timeqa.SHA256, "test", hashlib.sha256(timeqa_file.read_bytes()).hexdigest())
+    with pytest.raises(ValueError, match="test file, not its train file; use --split test"):
+        timeqa.load("train", timeqa_file)
 
 
 def test_download_verifies_caches_and_repairs(timeqa_file, local_server, monkeypatch):
