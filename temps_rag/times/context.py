@@ -1,87 +1,13 @@
-"""Which March, which Friday: the choice between the anchor and the story so far, and past or future."""
+"""Which March, which Friday: the occurrence that the anchor or the story so far points to."""
 
 import re
 from collections.abc import Iterator
+from math import log1p
 
 from temps_rag.times.days import Days, civil, index_of
 from temps_rag.times.grammar import Reader, Term
-from temps_rag.times.words import any_of, word_set
-
-_FUTURE = word_set(
-    "will ll shall won't gonna upcoming forthcoming tomorrow due scheduled slated planned plans planning "
-    "expects expect intends hopes aims begins starts opens closes ends expires resumes arrives leaves "
-    "departs launches meets takes comes goes deadline let's lets remind postponed rescheduled await awaits"
-)
-_FUTURE_PHRASES = (
-    r"(?:going|expected|set|likely|plan|hope|intend|want|need|needs|about|is|are|supposed|ready) to"
-    r"|see you|(?:is|are|am|'m|'re|'s) (?:[a-z]+ing|on|in|at)|(?:can|could|should) (?:we|you)|must|would"
-)
-_PAST = word_set(
-    "was were had did didn't wasn't said told went came took made gave got saw met left began won lost fell "
-    "rose sold bought held found sent spent broke ran wrote spoke paid built led became brought flew drove "
-    "struck shot threw grew kept knew thought felt heard ate sank fought withdrew swore been ago since has"
-)
-_TENSE = re.compile(
-    rf"\b(?:(?P<future>{any_of(_FUTURE)}|{_FUTURE_PHRASES})|(?<!\bbe )(?:{any_of(_PAST)}|[a-z]{{2,}}[^e\W]ed))\b"
-)
-_SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st))(?<!\bmrs)[.!?;][\"')]*\s|\n\s*[\n*#-]")
-_REACH = 200
-
-# Reports speak from the day they were written; histories name their years.
-_FROM_TODAY = re.compile(
-    r" (?:said|says|yesterday|today|tomorrow|tonight|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-    r"|(?<!the )(?:last|this|next) (?:week|month|year|night))(?= )"
-)
-_SAMPLE = 20_000
-
-
-def clause_before(reader: Reader, position: int) -> str:
-    """The sentence up to `position`, within reach."""
-    return _SENTENCE_END.split(reader.folded[max(position - _REACH, 0) : position])[-1]
-
-
-def clause_after(reader: Reader, position: int) -> str:
-    """The sentence from `position` on, within reach."""
-    return _SENTENCE_END.split(reader.folded[position : position + _REACH], maxsplit=1)[0]
-
-
-def tense(reader: Reader, start: int, end: int) -> int:
-    """1 if the nearest verb looks ahead, -1 if it looks back, 0 if there is no telling."""
-    before = list(_TENSE.finditer(clause_before(reader, start)))
-    if before and before[-1][0].endswith(("ing", " on", " in", " at")) and len(before) > 1:
-        # "will be arriving" and "said it is on Friday" look ahead, but nothing more than that.
-        return 1 if before[-1].end() > len(before[-1].string) - 30 else -1
-    verb = before[-1] if before else _TENSE.search(clause_after(reader, end))
-    return 0 if verb is None else 1 if verb["future"] else -1
-
-
-def is_news(reader: Reader) -> bool:
-    """Whether the text speaks from its own day rather than telling a history."""
-    if reader.is_news is None:
-        sample = reader.shape[:_SAMPLE]
-        reader.is_news = 2 * len(_FROM_TODAY.findall(sample)) >= max(sample.count(" 0000 "), 1)
-    return reader.is_news
-
-
-def story(reader: Reader, start: int, end: int) -> Term | None:
-    """The earlier time that the words at `start` go on from, or None if they go from the anchor."""
-    focus, anchor = reader.focus, reader.anchor
-    if focus is None or focus.days is None or anchor is None:
-        return focus
-    if focus.anchored:
-        return focus if focus.grain == "year" and _same_sentence(reader, focus, start) else None
-    if reader.heading and reader.heading.grain != "day":
-        return focus
-    if is_news(reader):
-        far = abs(focus.days[0] - anchor) > 366 and focus.grain != "year"
-        return focus if far and _same_sentence(reader, focus, start) else None
-    if focus.days[1] < anchor and " will " in clause_before(reader, start) + clause_after(reader, end):
-        return None
-    return focus
-
-
-def _same_sentence(reader: Reader, earlier: Term, position: int) -> bool:
-    return len(clause_before(reader, position)) >= position - earlier.end
+from temps_rag.times.sentences import clause_after, clause_before, tense
+from temps_rag.times.story import next_date, same_sentence, story
 
 
 def occurrences(term: Term, day: int) -> Iterator[Days]:
@@ -115,10 +41,16 @@ def settle(term: Term, reader: Reader) -> Term:
         told = story(reader, term.start, term.end)
         if told and told.days and (term.cycle == "year" or _is_within(told, term.cycle)):
             term.days, term.anchored = _in_story(term, told, reader), told.anchored
-        elif reader.anchor is not None:
+        elif reader.anchor is not None and not (told and _is_long_ago(told, reader)):
             term.days, term.anchored = _from_anchor(term, reader.anchor, reader), True
         term.place = None
     return term
+
+
+def _is_long_ago(told: Term, reader: Reader) -> bool:
+    """Whether a weekday here belongs to a history that does not say which week it has reached."""
+    assert told.days and reader.anchor is not None
+    return not reader.question and told.days[1] < reader.anchor - 366
 
 
 def _is_within(term: Term, cycle: str) -> bool:
@@ -136,13 +68,35 @@ def _in_story(term: Term, told: Term, reader: Reader) -> Days | None:
         return term.place(index_of(first, "month"))
     if last - first > 400:
         return None
-    if last - first > 300:
-        return soonest(term, first) if civil(first)[1] > 1 else term.place(civil(first)[0])
-    # A story mostly moves forward, but steps back a few months readily, above all within its year.
-    same_year = term.place(civil(first)[0])
-    if same_year and -185 < same_year[1] - first and same_year[0] - last < 270:
-        return same_year
-    return nearest(term, first + 30)
+    starts = [(told, 0.0)]
+    if reader.before_jump and not same_sentence(reader, told, term.start):
+        starts.append((reader.before_jump, _RETURN))
+    ahead = next_date(reader, term.end)
+    choices = [
+        (
+            cost
+            + _stretch(start.days, days)
+            + (0 if ahead is None else _AHEAD * _stretch(days, (ahead, ahead))),
+            days,
+        )
+        for start, cost in starts
+        if start.days and start.days[1] - start.days[0] <= 400
+        for days in occurrences(term, start.days[0])
+        if start.days[1] - start.days[0] < 300 or start.days[0] <= days[0] <= start.days[1]
+    ]
+    return min(choices)[1] if choices else None
+
+
+# A story takes short steps, forward more readily than back, and seldom crosses into a year unannounced.
+# The next stated date pulls too, which brings the story back from a glance at another year.
+_BACKWARD, _NEW_YEAR, _AHEAD, _RETURN = 1.5, 0.4, 0.7, 0.3
+
+
+def _stretch(start: Days, end: Days) -> float:
+    """How unlikely a story is to step from one time to the other."""
+    forward, back = end[0] - start[1], start[0] - end[1]
+    cost = log1p(max(forward, _BACKWARD * back, 0) / 60)
+    return cost + _NEW_YEAR * (cost > 0 and civil(start[0])[0] != civil(end[0])[0])
 
 
 def _from_anchor(term: Term, anchor: int, reader: Reader) -> Days | None:

@@ -59,6 +59,8 @@ class Term:
     cycle: str = "year"
     form: Form = "period"
     start: int = 0
+    looks_back: bool = False
+    """Whether it glances back from the story, as "a year earlier" does, and leaves the story where it is."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,11 @@ class Reader:
     complete: Callable[[Term, Reader], Term]
     """Extends a recurring term over the words that say which one it is."""
     focus: Term | None = None
-    """The last time mentioned, which a narrative goes on from."""
+    """The last time mentioned, which "that year" and "two days later" go on from."""
+    thread: Term | None = None
+    """Where the story stands, which a month with no year goes on from."""
+    before_jump: Term | None = None
+    """Where it stood before a mention, in mid-sentence, of another year: it may well come back."""
     heading: Term | None = None
     """The date of the heading that the reader is under."""
     depth: int = 0

@@ -7,8 +7,9 @@ from temps_rag.times.context import latest, settle, soonest
 from temps_rag.times.days import Days, civil, one_day, years
 from temps_rag.times.grammar import Pattern, Reader, Term
 from temps_rag.times.interval import Form, Mention
+from temps_rag.times.sentences import clause_before, tense
+from temps_rag.times.words import MONTHS, WEEKDAYS, any_of, number, word_set
 from temps_rag.times.year_cues import is_quantity
-from temps_rag.times.words import any_of, number, word_set
 
 _LINK = Pattern(
     r"(?P<dash>~--?~)|(?:~,)? (?:(?P<to>(?:up )?(?:to|until|till|til|through|thru)(?: to| and including)?)"
@@ -22,6 +23,8 @@ _ONWARDS = Pattern(
     r" (?:(?P<since>onwards?|forwards?|on(?=~[,.;)])|(?:and|or) (?:later|after|beyond|newer|since)(?=~[^\w\s]|\s*\Z))"
     r"|(?:and|or) (?:earlier|before|prior|older)(?=~[^\w\s]|\s*\Z))"
 )
+
+_ONE_OFF = re.compile(r"\b(?:will|ll|going to|away|off|out|i'm|i am|we're)\b")
 
 _OPENERS: dict[str, Form] = {
     **dict.fromkeys(["since", "ever since", "from", "starting from", "as from", "on or after"], "since"),
@@ -51,6 +54,9 @@ _TAKEN_FROM = word_set(
 )
 
 
+_DATE_WORDS = frozenset({*MONTHS, *WEEKDAYS, "q", "h", "fy", "christmas", "easter"})
+
+
 def mentions_from(term: Term, reader: Reader, floor: int) -> Iterator[tuple[Term, Mention | None]]:
     """Each term read from `term` on, with its mention if it is a time."""
     while True:
@@ -69,8 +75,11 @@ def mentions_from(term: Term, reader: Reader, floor: int) -> Iterator[tuple[Term
                 return
             if joins or link["list"] or term.place:
                 other = _other_end(term, link.end(), reader, short=not link["comma"])
+            if other and joins and _is_routine(term, other, reader):
+                yield other, None
+                return
             if other and joins and (mention := _range(term, other, opener, start, reader)):
-                yield other, mention
+                yield _further(other, mention, opener, reader) if link["dash"] else (other, mention)
                 return
             if other and not joins:
                 _share(term, other, reader)
@@ -101,9 +110,10 @@ def _opener(term: Term, reader: Reader, floor: int) -> tuple[str, int]:
 
 def _is_attribute(term: Term, reader: Reader) -> bool:
     """Whether a "the" before the term belongs to a noun after it: "the March report"."""
-    return term.grain in ("year", "month", "day") and not reader.folded.endswith(
-        ("year", "month", "day", "night", "morning", "evening", "th", "st", "nd", "rd"), 0, term.end
-    )
+    word = reader.following(term.start)
+    if word in ("0", "00"):
+        return not reader.folded.endswith(("th", "st", "nd", "rd", "s", "century"), 0, term.end)
+    return term.grain != "decade" and term.grain != "century" and (word in _DATE_WORDS or word[0] == "0")
 
 
 def _other_end(term: Term, position: int, reader: Reader, *, short: bool) -> Term | None:
@@ -178,6 +188,34 @@ def _range(term: Term, other: Term, opener: str, start: int, reader: Reader) -> 
         closing,
         anchored and not _is_redated(reader),
         max(term.slack, other.slack),
+    )
+
+
+def _is_routine(term: Term, other: Term, reader: Reader) -> bool:
+    """ "Open Monday to Friday" is every week."""
+    if not (term.place and other.place and term.cycle == other.cycle == "week") or reader.question:
+        return False
+    return tense(reader, term.start, other.end) >= 0 and not _ONE_OFF.search(
+        clause_before(reader, term.start)
+    )
+
+
+def _further(end: Term, mention: Mention, opener: str, reader: Reader) -> tuple[Term, Mention]:
+    """One range for "from 1998–99 to 2003–04"."""
+    link = _LINK.match(reader.folded, end.end)
+    if not (link and end.grain == "year" and (link["to"] or (link["list"] and opener == "between"))):
+        return end, mention
+    last = reader.inner(link.end())
+    if not (last and last.days and last.grain == "year" and last.days[0] > (mention.last or 0) - 366):
+        return end, mention
+    closing = last.days
+    dash = _LINK.match(reader.folded, last.end)
+    if dash and dash["dash"] and (second := _other_end(last, dash.end(), reader, short=True)):
+        last, closing = second, (closing[0], (second.days or closing)[1])
+    if mention.first is None or mention.last is None or closing[1] < max(mention.last, closing[0]):
+        return end, mention
+    return last, mention._replace(
+        end=last.end - 1, last=closing[1], opening=(mention.first, mention.last), closing=closing
     )
 
 

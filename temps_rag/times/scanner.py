@@ -3,22 +3,18 @@
 import re
 from functools import cache
 
-from temps_rag.times.context import is_news
 from temps_rag.times.folding import fold
 from temps_rag.times.grammar import Reader, Term, index_rules
 from temps_rag.times.interval import Conventions, Mention
 from temps_rag.times.ranges import mentions_from
 from temps_rag.times.rules import LINKS, RULES, TRIGGERS
 from temps_rag.times.rules.recurring import complete
+from temps_rag.times.story import remember
 from temps_rag.times.words import any_of
 
 _INDEX = index_rules(RULES)
 _LEADS = (_INDEX.keys() | LINKS) - TRIGGERS - {key for key in _INDEX if key[0] == "0"}
 _MAX_LEAD_WORDS = 7
-_HEADING_START = re.compile(
-    r"(?:(?P<marked>#+ [^\n]*|=+ [^\n]*)|[-*_\[( ]*(?:(?:date|dated|sent|posted): *)?)"
-)
-_HEADING_END = re.compile(r"[*_\]): =#]*\n")
 
 
 @cache
@@ -50,7 +46,7 @@ def scan(
                 floor = position = max(term.end, position)
                 if mention:
                     mentions.append(mention)
-                    _remember(term, mention, reader)
+                    remember(term, mention, reader)
         trigger = search(shape, position - 1)
     return mentions
 
@@ -70,33 +66,3 @@ def _term_around(reader: Reader, trigger: int, floor: int) -> Term | None:
         if (term := reader.term_at(start)) and term.end > trigger:
             return term
     return reader.term_at(trigger)
-
-
-def _remember(term: Term, mention: Mention, reader: Reader) -> None:
-    """Let later words go on from this time."""
-    if mention.form == "present" or term.days is None:
-        return
-    folded = reader.folded
-    if folded[term.end] in "\n*_]): " and not term.anchored and _is_heading(term, reader):
-        reader.heading = term
-        if term.grain == "day":
-            reader.anchor, reader.is_news = term.days[0], is_news(reader)
-    elif reader.focus and _is_aside(term, mention, reader):
-        return
-    reader.focus = term
-
-
-def _is_heading(term: Term, reader: Reader) -> bool:
-    line = reader.folded.rfind("\n", max(term.start - 80, 0), term.start)
-    if line < 0 or not (opening := _HEADING_START.fullmatch(reader.folded, line + 1, term.start)):
-        return False
-    return bool(opening["marked"] or _HEADING_END.match(reader.folded, term.end))
-
-
-def _is_aside(term: Term, mention: Mention, reader: Reader) -> bool:
-    """Whether a story only glances at this time: "the 1905 treaty", "the worst since 1929"."""
-    if mention.form == "since" and reader.folded.startswith("since", mention.start + 1):
-        return True
-    if term.grain in ("decade", "century"):
-        return True
-    return term.grain == "year" and reader.previous(term.start) in ("the", "(", "a")

@@ -24,7 +24,8 @@ _MEASURES = frozenset(
     "volts kv mah hz khz mhz ghz rpm mph kph knots psi kpa kcal calories kj degrees kelvin lumens db px "
     "pixels dpi bit bits bytes kb mb gb tb kib mib gib kbps mbps gbps ms ns sec secs seconds min mins minutes "
     "hr hrs hours utc gmt est cet dollars euros yen yuan rupees francs pesos cents bucks usd eur gbp jpy chf "
-    "cad aud inr percent pct per million billion trillion thousand times x pcs ppm rps qps each apiece"
+    "cad aud inr percent pct per million billion trillion thousand times x pcs ppm rps qps each apiece "
+    "dollar euro pound gram kilo litre liter gallon volt calorie lumen pixel byte hour minute yard kilometre"
 )
 _COUNTED = word_set(
     "people men women children persons soldiers troops casualties prisoners civilians residents inhabitants "
@@ -49,6 +50,7 @@ _LABELS = word_set(
     "local precinct district squadron hull engine asteroid nokia boeing rtx gtx geforce xeon intel cabin "
     "usd eur gbp rs inr chf aud cad price cost costs paid pay pays worth weighs weighed x times plus minus "
     "equals population pop elevation altitude capacity attendance room hall lab stand booth slot bin shelf "
+    "windows excel outlook autocad peugeot "
     "rack aisle lane pier dock container entry record message document policy permit licence license"
 )
 _TITLES = word_set("policy record event release version edition series bill regulation model form document")
@@ -81,6 +83,13 @@ _NOT_PLURAL = word_set(
 _RANGE_TAIL = Pattern(r"(?:~-~| (?:to|and|or) )\d[\d,]{0,8}")
 _JOINED_AFTER = re.compile(r"[.,:/*^]\d|[%+*=$]| ?%| [*x/+=] ?\d|-\d+-\d|-\d{3}\b|-\d{5}| \d{3,4}[ -]\d{3}")
 _JOINED_BEFORE = re.compile(r"(?:[$#+=@^\\]|[$#] |\d[.,:/*-]|\d [*x+=] |\b\d{3}\)? |[a-z][.:/]| = |\d - )\Z")
+_HEADING_OR_FIELD = re.compile(r"(?:\n[#=]+|(?:year|date) ?=+) ?\Z")
+_EVENTS = word_set(
+    "cup olympics olympiad games expo euro election elections conference conf summit festival fest fair show "
+    "championship championships open tour prix awards award census survey budget report act congress forum "
+    "marathon series league convention week day edition class contest eurovision outlook plan review"
+)
+_FUNCTION_WORDS = word_set("in on at to for with is was and or . , ? !")
 _STREET = re.compile(
     r" (?:[A-Z][\w.]* ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Drive|Lane|Way)\b"
 )
@@ -115,6 +124,12 @@ def judge(reader: Reader, start: int, end: int) -> Verdict:
         return Verdict.NO if is_round and following in _COUNTED else Verdict.DOUBTFUL
     previous = reader.previous(start)
     counts = following in _COUNTED or (_is_plural(following) and reader.text[last + 1].islower())
+    if previous == "-" and folded.endswith(("pre-", "post-", "mid-"), 0, start) and year <= 2200:
+        return Verdict.YES
+    if folded[end] == "-" and reader.following(end + 1) + "s" in _COUNTED:
+        return Verdict.NO  # "a 1200-page report"
+    if previous in ("#", "=") and _HEADING_OR_FIELD.search(folded, max(start - 12, 0), start):
+        return _verdict(year <= 2100 and (previous == "=" or folded[start - 1] == " "))
     if previous in _ALWAYS and year <= 2200:
         if counts and is_round and previous == "in" and reader.text[start - 3] == "i":
             return Verdict.NO if following in _COUNTED or year != 2000 else Verdict.YES
@@ -129,7 +144,10 @@ def judge(reader: Reader, start: int, end: int) -> Verdict:
     if previous in _DETERMINERS:
         if following in _COUNTED and (is_round or not modern):
             return Verdict.NO
-        return _verdict(year <= 2060 and not (is_round and year != 2000 and counts))
+        stands_alone = (
+            following in _FUNCTION_WORDS - {"and", "or", "to", ","} and not tail and previous != "s"
+        )
+        return _verdict(year <= 2060 and not stands_alone and not (is_round and year != 2000 and counts))
     if following in _COUNTED and (is_round or not modern or previous not in _OFTEN):
         return Verdict.NO
     if counts and (is_round or not modern) and previous not in ("by", "before", "after"):
@@ -149,8 +167,18 @@ def judge(reader: Reader, start: int, end: int) -> Verdict:
         return _verdict(year <= 2100)
     if counts and not _is_terse(reader):
         return _verdict(reader.question and modern)
-    is_name = reader.text[start - len(previous) - 1].isupper()
-    return _verdict(modern and (is_name or _is_terse(reader) or previous in _ASKS or previous in _VERBS))
+    if previous in _AMOUNTS and not _is_terse(reader):
+        return Verdict.DOUBTFUL
+    if reader.text[start - len(previous) - 1].isupper():
+        return _verdict(modern and not _names_product(words, following, is_round))
+    return _verdict(modern and (_is_terse(reader) or previous in _ASKS or previous in _VERBS))
+
+
+def _names_product(words: list[str], following: str, is_round: bool) -> bool:
+    """ "The Brewmaster 2000" is a thing, where "the World Cup 2018" and "RustConf 2020" are dated."""
+    if words[-1] in _EVENTS or following in _EVENTS:
+        return False
+    return is_round or (len(words) > 1 and words[-2] in _DETERMINERS - {"s", "that"})
 
 
 _VERBS = word_set("made make makes called compare compared covering covers including marked but so if while")
@@ -181,7 +209,7 @@ def _after_mark(
 ) -> Verdict:
     head = words[-1] if words else ""
     if mark == "-" and reader.folded[start - 2].isalpha():
-        return _verdict(head in ("pre", "post", "mid"))
+        return Verdict.DOUBTFUL
     if mark == "." and head in ("c", "ca", "b", "d", "est"):
         return _verdict(year <= 2100)
     abbreviates = mark == "." and len(head) <= 3
@@ -203,7 +231,7 @@ def _is_terse(reader: Reader) -> bool:
 
 def is_labelled(reader: Reader, start: int) -> bool:
     """Whether the word before a number says that it identifies something: "version", "ticket"."""
-    words = reader.words_before(start, 20)
+    words = [word for word in reader.words_before(start, 24) if word != "is"]
     return bool(words) and words[-1] in _IDENTIFIERS and reader.folded[start - 1] in " :#."
 
 

@@ -29,12 +29,14 @@ TRIGGERS = frozenset(
     {*words.MONTHS, *words.WEEKDAYS, *words.SEASONS, *words.UNITS, *words.DAY_PARTS, *words.DECADES}
     | holidays.TRIGGERS
     | words.word_set(
-        "today tonight yesterday tomorrow weekend workweek season half qtr hour hours hrs minutes hundreds "
+        "today tonight yesterday tomorrow weekend workweek season half qtr hour hours hrs minutes hundreds noughties ago "
         "now currently presently nowadays present moment ytd qtd mtd fytd fy cy cw "
         "fifteen sixteen seventeen eighteen nineteen twenty thousand"
     )
 )
 """Every expression holds a number or one of these words, and rules are tried nowhere else."""
 
-LINKS = words.word_set("the of and in on to s far part hundred dozen patrick patricks work working business")
+LINKS = words.word_set(
+    "the of and in on to s d y far weekends mondays tuesdays wednesdays thursdays fridays saturdays sundays springs summers autumns winters part hundred dozen patrick patricks work working business"
+)
 """Words that start no rule, but can stand between an expression's first word and its trigger."""

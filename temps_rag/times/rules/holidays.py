@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from temps_rag.times.days import Days, month_start, months, nth_weekday
-from temps_rag.times.grammar import Match, Reader, Rule, Term
+from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
+from temps_rag.times.rules.parts import weekend_near
 from temps_rag.times.rules.recurring import owner_at
 from temps_rag.times.words import word_set
 
@@ -31,9 +32,11 @@ def _easter(plus: int) -> Callable[[int], int | None]:
 _S = r"(?:\x20?'?s)?"
 _HOLIDAYS: dict[str, Callable[[int], int | None]] = {
     rf"new year{_S} eve": _fixed(12, 31),
-    rf"new year{_S} day": _fixed(1, 1),
+    rf"new year{_S} day|(?:(?<=before\x20)|(?<=after\x20)|(?<=\x20at\x20)|(?<=\x20on\x20))new year{_S}": _fixed(
+        1, 1
+    ),
     rf"valentine{_S} day": _fixed(2, 14),
-    rf"(?:st\.?|saint) patrick{_S} day": _fixed(3, 17),
+    rf"(?:st\.?|saint) patrick{_S}(?: day|(?= 20\d\d))": _fixed(3, 17),
     r"good friday": _easter(-2),
     r"easter monday": _easter(1),
     r"easter(?: sunday| day)?": _easter(0),
@@ -61,6 +64,9 @@ _CUES = word_set("on at by since until till before after over during from for ar
 _GOES_ON = word_set("the a an and or but we i he she they it in at to with when last this next of was is")
 
 
+_WEEKEND = Pattern(r"(?: <year>)? weekend")
+
+
 def _holiday(match: Match, reader: Reader) -> Term | None:
     day_in = list(_HOLIDAYS.values())[int(str(match.lastgroup)[1:])]
 
@@ -68,6 +74,13 @@ def _holiday(match: Match, reader: Reader) -> Term | None:
         day = day_in(year)
         return None if day is None else (day, day)
 
+    if weekend := _WEEKEND.match(reader.folded, match.end()):
+        if weekend["year"]:
+            days = place(int(weekend["year"]))
+            return Term(weekend.end(), days and weekend_near(days), "weekend")
+        return Term(
+            weekend.end(), None, "weekend", place=lambda year: (days := place(year)) and weekend_near(days)
+        )
     following = reader.following(match.end())
     if not owner_at(reader, match.end(), "year") and following.isalpha() and following not in _GOES_ON:
         if reader.text[match.end() + 1].isupper() or not (reader.depth or match[0].endswith(("day", "eve"))):

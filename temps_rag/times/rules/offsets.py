@@ -1,9 +1,11 @@
 """A length of time from the anchor, the story or a stated date: "two days ago", "a year after May 1990"."""
 
-from temps_rag.times.context import clause_before, settle, tense
-from temps_rag.times.days import DAYS_IN, MONTHS_IN, Days, around, shift
+from temps_rag.times.context import latest, settle, soonest
+from temps_rag.times.days import DAYS_IN, MONTHS_IN, Days, around, months, nth_weekday, shift
 from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
-from temps_rag.times.words import COUNT, UNITS, number, word_set
+from temps_rag.times.sentences import clause_before, tense
+from temps_rag.times.story import is_news
+from temps_rag.times.words import COUNT, SEASONS, UNITS, WEEKDAYS, number, word_set
 
 _LENGTH = Pattern(
     r"<count>(?P<half> and a half)?(?:-|~)(?P<unit><:unit>|(?:hours?|hrs?|minutes?|mins?)\b)(?P<more> and a half)?"
@@ -12,12 +14,13 @@ _AND = Pattern(r"(?:~,)? (?:and )?(?=\w)")
 _DIRECTION = Pattern(
     r"(?: or so)? (?:(?P<ago>ago|back(?!(?:-| )(?:to|pay|and)))|(?P<ahead>from now|hence)"
     r"|(?P<back>earlier|previously|before(?:hand)?|prior(?: to)?)"
-    r"|(?P<on>later|after(?:wards?)?|thereafter|from|on(?=~,)))|(?P<time>(?:'s?)? time)"
+    r"|(?P<on>later|after(?:wards?)?|thereafter|from|on(?=~,)|(?<=a\x20week\x20)on(?= <:weekday>)))|(?P<time>(?:'s?)? time)"
 )
 _GAP = Pattern(r" (?=\S)")
-_SHORTEST = {"day": 1, "week": 7, "month": 28, "year": 365}
+_TO_THE_DAY = Pattern(r" (?=(?:today|yesterday|tomorrow)\b)")
+_ON_WEEKDAY = Pattern(r",? on <weekday>(?!,? \d| of| <:month>)")
+_BRIEF = 200
 _MOST_MONTHS, _MOST_DAYS = 120_000, 3_660_000
-_AFTER_OFFSET = word_set("the a an he she they it we i in on at when and but to with as that this")
 
 
 class _Length:
@@ -77,8 +80,22 @@ def _offset(match: Match, reader: Reader) -> Term | None:
     if way["ago"] or way["ahead"]:
         if way[0].endswith("back") and reader.words_before(start)[-1:] in (["us"], ["them"], ["it"]):
             return None
-        return _from_anchor(length, -1 if way["ago"] else 1, way.end(), reader)
+        if (
+            way["ago"]
+            and (day := _TO_THE_DAY.match(reader.folded, way.end()))
+            and (base := reader.inner(day.end()))
+        ):
+            return _from_term(length, -1, base, base.end, stated=True)
+        return _on_weekday(_from_anchor(length, -1 if way["ago"] else 1, way.end(), reader), reader)
     return _from_other(length, way, start, reader)
+
+
+def _on_weekday(term: Term, reader: Reader) -> Term:
+    """ "In three weeks on Friday" is the Friday of that week."""
+    if term.days and term.grain == "day" and (found := _ON_WEEKDAY.match(reader.folded, term.end)):
+        day = around(term.days[0], "week")[0] + WEEKDAYS[found["weekday"]]
+        term.days, term.end, term.slack = (day, day), found.end(), 0
+    return term
 
 
 def _ahead(length: _Length, start: int, end: int, reader: Reader, *, certain: bool) -> Term | None:
@@ -109,11 +126,11 @@ def _ahead(length: _Length, start: int, end: int, reader: Reader, *, certain: bo
     else:
         term = _from_anchor(length, 1, end, reader, exact=True)
     term.start = start - lead
-    return term
+    return _on_weekday(term, reader)
 
 
 _HOW_LONG = word_set(
-    "first many much can could how times once twice worst best highest lowest biggest largest most learn are"
+    "first many much can could how times once twice worst best highest lowest biggest largest most learn"
 )
 _COMES = word_set("is back happens happening ready again me us meet call start leave expire due arrive")
 
@@ -145,7 +162,7 @@ def _point(length: _Length, day: int, end: int, *, exact: bool) -> Term:
 
 def _from_other(length: _Length, way: Match, start: int, reader: Reader) -> Term | None:
     direction, word, end = -1 if way["back"] else 1, way[0].split()[-1], way.end()
-    gap = word in ("before", "after", "from", "to") and _GAP.match(reader.folded, end)
+    gap = word in ("before", "after", "from", "to", "on") and _GAP.match(reader.folded, end)
     if gap and (base := reader.inner(gap.end())) and (base.days or base.place):
         if word == "from" and (
             base.grain != "day" or reader.following(base.end) in ("to", "until", "-", "through")
@@ -153,8 +170,10 @@ def _from_other(length: _Length, way: Match, start: int, reader: Reader) -> Term
             return None  # "for six years from 1990"
         if reader.previous(start) in ("for", "the", "first", "last") or _names_event(base, reader):
             return None
-        base = settle(base, reader)
-        return _from_term(length, direction, base, base.end, stated=True)
+        if word in ("from", "on") and base.cycle == "week" and base.place and reader.anchor is not None:
+            base.days, base.place, base.anchored = soonest(base, reader.anchor), None, True
+        term = _from_term(length, direction, settle(base, reader), base.end, stated=True)
+        return term and _on_weekday(term, reader)
     following = reader.following(end)
     if word in ("from", "to") or (word in ("before", "after") and following.isalnum()):
         return None
@@ -162,9 +181,11 @@ def _from_other(length: _Length, way: Match, start: int, reader: Reader) -> Term
         return Term(end)
     if reader.focus and reader.focus.days:
         return _from_term(length, direction, reader.focus, end, stated=False)
-    if reader.question or (direction > 0 and tense(reader, start, end) < 0) or word in ("before", "after"):
+    # With no time mentioned, a text's own day is the last one; in a question or a history it is not.
+    is_brief = len(reader.text) < _BRIEF or is_news(reader)
+    if reader.question or not is_brief or (direction < 0 and not length.months and length.days > 1):
         return Term(end)
-    return _from_anchor(length, direction, end, reader) if direction > 0 or length.months == 12 else Term(end)
+    return _from_anchor(length, direction, end, reader, exact=direction > 0)
 
 
 def _names_event(base: Term, reader: Reader) -> bool:
@@ -187,7 +208,7 @@ def _from_term(length: _Length, direction: int, base: Term, end: int, *, stated:
         term = Term(end, (days[0], days[0]) if first == last else days, base.grain)
     else:
         term = _point(length, length.moved((first + last) // 2, direction), end, exact=False)
-    term.anchored = base.anchored
+    term.anchored, term.looks_back = base.anchored, direction < 0 and not stated
     return term
 
 
@@ -214,7 +235,27 @@ def _one_unit(match: Match, reader: Reader) -> Term | None:
     return Term(base.end, days, length.unit, anchored=base.anchored)
 
 
+def _nth_last(match: Match, reader: Reader) -> Term:
+    count, word = number(match["count"]), match["what"]
+    if reader.anchor is None or not 0 < count < 1000:
+        return Term(match.end())
+    if word in SEASONS:
+        season = Term(0, place=lambda year: months(year, SEASONS[word], 3))
+        first = shift((latest(season, shift(reader.anchor, -3, "month")) or (0, 0))[0], 1 - count, "year")
+        return Term(match.end(), (first, shift(first, 3, "month") - 1), "season", anchored=True)
+    extra = word == "weekend"
+    last = nth_weekday((0, reader.anchor - 1), -1, WEEKDAYS.get(word, 6)) - 7 * (count - 1)
+    return Term(match.end(), (last - extra, last), "weekend" if extra else "day", anchored=True)
+
+
 RULES = (
+    Rule(
+        "n weekends ago",
+        ("two weekends ago", "2021-10-30/2021-10-31"),
+        COUNT,
+        r"<count> (?P<what>weekend|(?:mon|tues|wednes|thurs|fri|satur|sun)day|spring|summer|autumn|winter)s ago",
+        _nth_last,
+    ),
     Rule(
         "n units from a time",
         ("three days ago", "2021-11-06"),

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from temps_rag.times.context import story
 from temps_rag.times.days import Days, around, civil, months, nth_weekday, shift, weekday, years
 from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
+from temps_rag.times.rules.relative import current
 from temps_rag.times.words import ORDINAL, UNITS, WEEKDAYS, number, word_set
 
 _THE_UNIT = Pattern(r"the (?P<unit>week|month|quarter|year|decade|century)(?! (?:of|\d|before|after))")
@@ -17,20 +17,7 @@ def whole_at(reader: Reader, position: int) -> Term | None:
     """The period that a part is taken from, which may be just "the year"."""
     if not (found := _THE_UNIT.match(reader.folded, position)):
         return reader.inner(position)
-    return _current(reader, position, found.end(), found["unit"])
-
-
-def _current(reader: Reader, start: int, end: int, unit: str) -> Term:
-    told = story(reader, start, end)
-    if told and told.days:
-        days = around(told.days[0], unit)
-        return Term(
-            end,
-            days if told.days[1] - told.days[0] <= days[1] - days[0] else None,
-            unit,
-            anchored=told.anchored,
-        )
-    return Term(end, None if reader.anchor is None else around(reader.anchor, unit), unit, anchored=True)
+    return current(reader, position, found.end(), found["unit"])
 
 
 def _part_of(whole: Term, cut: Callable[[Days], Days | None], grain: str | None = None) -> Term:
@@ -108,7 +95,7 @@ def _edge(match: Match, reader: Reader) -> Term | None:
 
 
 def _year_end(match: Match, reader: Reader) -> Term | None:
-    whole = _current(reader, *match.span(), match["unit"])
+    whole = current(reader, *match.span(), match["unit"])
     if match["year"]:
         whole = Term(match.end(), years(int(match["year"])), "year")
     elif reader.previous(match.start()) not in ("by", "at", "before", "until"):
@@ -121,22 +108,21 @@ def _turn(match: Match, reader: Reader) -> Term | None:
     return Term(match.end(), years(year - 5, 10), "decade")
 
 
-def _rest(match: Match, reader: Reader) -> Term | None:
-    """ "Earlier this year" ends, and "later that month" starts, at the day that it is said from."""
+def _within(match: Match, reader: Reader) -> Term | None:
+    """ "Later that year" is read as that year."""
     whole = whole_at(reader, match.end())
-    if not (whole and whole.days) or whole.form != "period":
-        return Term(whole.end) if whole and not whole.place else None
-    first, last = whole.days
-    if first == last:
-        return whole
-    said = reader.focus.days if reader.focus and not whole.anchored else None
-    if whole.anchored and reader.anchor is not None:
-        said = reader.anchor, reader.anchor
-    if said and first <= said[0] and said[1] <= last and said != whole.days:
-        days = (first, said[1]) if match["way"] == "earlier" else (said[0], last)
-        return _part_of(whole, lambda _: days)
+    if whole is None or whole.form != "period":
+        return None
     whole.weak = False
     return whole
+
+
+def _rest(match: Match, reader: Reader) -> Term | None:
+    whole = whole_at(reader, match.end())
+    if not (whole and whole.days and whole.anchored and reader.anchor is not None):
+        return whole
+    today = reader.anchor
+    return _part_of(whole, lambda days: (today, days[1]) if days[0] <= today <= days[1] else days)
 
 
 def _fraction(match: Match, reader: Reader) -> Term | None:
@@ -202,7 +188,7 @@ def _week_of(match: Match, reader: Reader) -> Term | None:
     if not day or day.grain != "day" or reader.following(day.end) == "-":
         return None
     if match["what"] == "weekend":
-        return _part_of(day, _weekend_near, "weekend")
+        return _part_of(day, weekend_near, "weekend")
     if match["link"] in ("ending", "ended"):
         return _part_of(day, lambda days: (days[0] - 6, days[0]), "week")
     if match["link"] == "of":
@@ -210,7 +196,7 @@ def _week_of(match: Match, reader: Reader) -> Term | None:
     return _part_of(day, lambda days: (days[0], days[0] + 6), "week")
 
 
-def _weekend_near(days: Days) -> Days:
+def weekend_near(days: Days) -> Days:
     """The nearest weekend, stretched to take in the day if that is a Thursday, Friday or Monday."""
     day = days[0]
     saturday = around(day - 2, "week")[0] + 5
@@ -273,9 +259,16 @@ RULES = (
     ),
     Rule(
         "earlier or later in a period",
-        ("earlier this year", "2021-01-01/2021-11-09"),
+        ("earlier this year", "2021"),
         {"earlier", "later"},
         r"(?P<way>[a-z]+) (?:on )?(?:in |(?=th|today|tonight))",
+        _within,
+    ),
+    Rule(
+        "the rest of a period",
+        ("the rest of the year", "2021-11-09/2021-12-31"),
+        {"rest", "remainder"},
+        r"[a-z]+ of ",
         _rest,
     ),
     Rule(

@@ -2,11 +2,11 @@
 
 import re
 
-from temps_rag.times.context import clause_after, clause_before
 from temps_rag.times.days import Days, civil, fiscal_months, iso_week, months, shift, years
 from temps_rag.times.grammar import Match, Reader, Rule, Term
 from temps_rag.times.rules.recurring import owner_at
 from temps_rag.times.rules.years import full_year, is_bc
+from temps_rag.times.sentences import clause_after, clause_before
 from temps_rag.times.words import DECADES, FOUR_DIGITS, ORDINAL, number, word_set
 from temps_rag.times.year_cues import is_labelled, is_quantity
 
@@ -60,14 +60,14 @@ def _short_decade(match: Match, reader: Reader) -> Term | None:
         return None
     if not marked and _NOT_YEARS.search(clause_before(reader, start)):
         return None
-    tens = DECADES.get(match[0]) or int(match[0][:2])
+    tens = 0 if match[0] == "noughties" else DECADES.get(match[0]) or int(match[0][:2])
     year = 1900 + tens if tens >= 20 else 2000 + tens
     if reader.focus and reader.focus.days and reader.focus.grain == "decade":
         told = civil(reader.focus.days[0])[0]
         year = min(
             (told // 100 * 100 + tens + step for step in (-100, 0, 100)), key=lambda each: abs(each - told)
         )
-    return Term(match.end(), years(year, 10), "decade")
+    return Term(match.end(), years(year, 10), "decade", start=start - marked)
 
 
 def _hundreds(match: Match, reader: Reader) -> Term:
@@ -205,7 +205,7 @@ RULES = (
     Rule(
         "decade cut short",
         ("the '90s", "1990/1999"),
-        {"00", *DECADES},
+        {"00", "noughties", *DECADES},
         r"\d0'?s|[a-z]+ties",
         _short_decade,
     ),
@@ -249,6 +249,13 @@ RULES = (
         ("the third quarter of 2022", "2022-07/2022-09"),
         word_set("0 first second third fourth last final latter fiscal"),
         r"(?:fiscal )?(?P<n><:nth>|last|final|latter)(?:-| )(?:fiscal )?(?P<part>quarter|qtr|half)",
+        _spelt_part,
+    ),
+    Rule(
+        "numbered quarter",
+        ("quarter 3 of 2021", "2021-07/2021-09"),
+        {"quarter", "qtr"},
+        r"(?P<part>quarter|qtr)\.?~(?P<n>[1-4])",
         _spelt_part,
     ),
     Rule(

@@ -1,9 +1,11 @@
 """What comes round again (weekdays, seasons, days of the month), and the words that say which one."""
 
-from temps_rag.times.context import latest, nearest, soonest, story, tense
+from temps_rag.times.context import latest, nearest, soonest
 from temps_rag.times.days import Days, civil, index_of, months, one_day, unit_at, weekday
 from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
-from temps_rag.times.words import ORDINAL, SEASONS, WEEKDAYS, number, word_set
+from temps_rag.times.sentences import tense
+from temps_rag.times.story import story
+from temps_rag.times.words import MONTHS, ORDINAL, SEASONS, WEEKDAYS, number, word_set
 
 _OWNER = Pattern(r"(?P<word> (?:of|in) )|~(?P<mark>[,/-])~| |(?=')")
 _LAST_OR_NEXT = Pattern(r" (?P<step>last|next)(?=~[.,;)]|\s*\Z)")
@@ -54,7 +56,8 @@ def _which(match: Match, reader: Reader) -> Term | None:
         return None
     step = match["step"].split()[-1]
     if not term.place:  # "this Friday, 15 June 2018"
-        return term if term.grain == "day" and reader.shape[term.start] != "0" and step == "this" else None
+        is_date = term.grain == "day" and not term.anchored and reader.shape[term.start] != "0"
+        return term if is_date and step in ("this", "last", "next") else None
     written = reader.text[term.start : term.end]
     if term.weak and written in ("may", "march", "mar", "sat", "sun", "wed"):
         if step in ("this", "that") and (written != "march" or not reader.question):
@@ -63,9 +66,11 @@ def _which(match: Match, reader: Reader) -> Term | None:
             return None
     if step == "that" and not (term.grain in ("season", "month") and _is_pointing(match, term, reader)):
         return None
-    if term.cycle == "month" or (term.grain == "day" and term.cycle == "year" and step == "following"):
-        return None
     previous = reader.previous(match.start())
+    if term.cycle == "month" or (term.cycle == "year" and step == "following" and previous != "the"):
+        return None
+    if term.cycle == "year" and reader.folded[term.start : term.start + 3] in WEEKDAYS:
+        step = "this"  # "next Friday, 12 May"
     if step in ("last", "next") and previous in _OWNERS and reader.following(term.end) in ("of", "in"):
         return Term(term.end)  # "the last Friday of the month"
     if step in ("following", "preceding", "previous", "that", "same") or (step, previous) == ("next", "the"):
@@ -119,6 +124,8 @@ def _stepped(term: Term, step: str, reader: Reader) -> Term:
         # Nobody calls yesterday "last Monday", or tomorrow "next Wednesday".
         skip = term.cycle == "week" and step not in ("past", "coming", "upcoming")
         days = _beside(term, anchor + direction * skip, direction)
+        if skip and step != "last" and weekday(anchor) < 5:
+            days = term.place(index_of(anchor, "week") + direction)
     return Term(term.end, days, term.grain, anchored=True, start=term.start)
 
 
@@ -130,7 +137,7 @@ def _this(term: Term, anchor: int, direction: int) -> Days | None:
     if term.grain == "day" and term.cycle == "year":
         return nearest(term, anchor)
     own = term.place(index_of(anchor, term.cycle))
-    if direction > 0:
+    if direction > 0 and after and after[0] - anchor < 270:
         return after
     if direction < 0 and own == after and term.grain != "month":
         return before
@@ -141,8 +148,10 @@ def _is_name(reader: Reader, start: int, end: int) -> bool:
     """Whether the word is part of a name: "the Sunday Times", "Bloody Sunday", "the Winter Olympics"."""
     text, previous = reader.text, reader.previous(start)
     if text[end] == " " and text[end + 1].isupper() and reader.following(end) not in _NOT_NAMES:
-        if previous == "the" or (
-            previous.isalpha() and previous not in _CUES and reader.following(end) in _TITLES
+        if (
+            previous == "the"
+            or (previous in '.\n"' and text[end + 2].islower() and reader.following(end) not in MONTHS)
+            or (previous.isalpha() and previous not in _CUES and reader.following(end) in _TITLES)
         ):
             return True
     return previous in _EPITHETS and text[start - len(previous) - 1].isupper()
@@ -199,14 +208,22 @@ def _week_then_weekday(match: Match, reader: Reader) -> Term | None:
 
 def _day_of_month(match: Match, reader: Reader) -> Term | None:
     day, start = number(match["nth"]), match.start()
-    if day > 31 or reader.previous(start) != "the":
+    if day > 31 or (
+        reader.previous(start) != "the"
+        and not (
+            reader.depth
+            and reader.words_before(start, 12)[:1] != ["0000"]
+            and reader.previous(start) in ("and", "to", "-")
+        )
+    ):
         return None
     term = Term(match.end(), cycle="month", place=lambda index: one_day(index // 12, index % 12 + 1, day))
     if reader.following(match.end()) == "of":
         return term if owner_at(reader, match.end(), "month") else None
     if not match[0][0].isdigit() or _runs_on(match, reader):
         return None
-    return term if reader.depth or reader.previous(start - 4) in _DAY_CUES else None
+    is_listed = reader.previous(start - 4) == "and" and reader.focus and reader.focus.grain == "day"
+    return term if reader.depth or is_listed or reader.previous(start - 4) in _DAY_CUES else None
 
 
 def _season(match: Match, reader: Reader) -> Term | None:

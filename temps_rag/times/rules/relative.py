@@ -1,8 +1,9 @@
 """Days and periods named from the anchor, or from the story so far: "yesterday", "the following year"."""
 
-from temps_rag.times.context import clause_before, tense
 from temps_rag.times.days import Days, around, civil, fiscal_months, months, shift, weekday
 from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
+from temps_rag.times.sentences import clause_before, tense
+from temps_rag.times.story import is_news, story
 from temps_rag.times.words import UNITS, number, word_set
 
 _DAYS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
@@ -88,9 +89,8 @@ def _stepped(match: Match, reader: Reader) -> Term | None:
         and reader.folded[end + 1].isalpha()
     ):
         return None  # "next day-care"
-    if word in _IN_STORY or (
-        word == "next" and (unit == "day" or (previous == "the" and _is_told(match, reader)))
-    ):
+    goes_on = word == "next" and (unit == "day" or (previous == "the" and _is_told(match, reader)))
+    if word in _IN_STORY or goes_on:
         return _in_story(match, reader, unit, kind)
     if reader.anchor is None:
         return Term(end)
@@ -124,7 +124,10 @@ def _grain(unit: str) -> str:
 
 
 def _is_told(match: Match, reader: Reader) -> bool:
-    return reader.focus is not None and not reader.focus.anchored and tense(reader, *match.span()) <= 0
+    """Whether "the next year" goes on from a story, and not from today."""
+    if reader.focus is None or reader.focus.anchored:
+        return False
+    return reader.anchor is None or not is_news(reader) or tense(reader, *match.span()) < 0
 
 
 def _in_story(match: Match, reader: Reader, unit: str, kind: str | None) -> Term:
@@ -155,7 +158,7 @@ def _in_story(match: Match, reader: Reader, unit: str, kind: str | None) -> Term
         unit == "day" and last - first > 1
     ):
         return Term(end)
-    return Term(end, days, _grain(unit), anchored=told.anchored)
+    return Term(end, days, _grain(unit), anchored=told.anchored, looks_back=step < 0)
 
 
 def _two_steps(match: Match, reader: Reader) -> Term:
@@ -238,12 +241,48 @@ def _the_weekend(match: Match, reader: Reader) -> Term | None:
         "after",
     )
     direction = tense(reader, start, match.end())
-    if not cued or not direction or reader.anchor is None or reader.following(match.end()) == "of":
+    is_habit = not direction and reader.previous(start - 4) in ("at", "on", "during")
+    if reader.previous(start) != "the" or is_habit or (not cued and reader.following(match.end()).isalpha()):
+        return None
+    if reader.anchor is None or reader.following(match.end()) == "of":
         return None
     step = -1 if direction < 0 and weekday(reader.anchor) < 5 else 0
     return Term(
         match.end(), period_at(reader.anchor, "weekend", None, step, reader), "weekend", anchored=True
     )
+
+
+def current(reader: Reader, start: int, end: int, unit: str) -> Term:
+    """ "The year" or "the month": the one that the story has reached, or else the anchor's."""
+    told = story(reader, start, end)
+    if told and told.days:
+        days = around(told.days[0], unit)
+        fits = told.days[1] - told.days[0] <= days[1] - days[0]
+        return Term(end, days if fits else None, unit, anchored=told.anchored)
+    return Term(end, None if reader.anchor is None else around(reader.anchor, unit), unit, anchored=True)
+
+
+def _the_unit(match: Match, reader: Reader) -> Term | None:
+    start, unit = match.start(), match["unit"]
+    if reader.previous(start) != "the" or reader.following(match.end()) not in _CLOSES:
+        return None
+    cue = reader.previous(start - 4)
+    if cue not in _THE_UNIT_CUES[unit] or "many" in clause_before(reader, start):
+        return None
+    return current(reader, start, match.end(), unit)
+
+
+_CLOSES = word_set(". , ; ? ! ) and but was were rose fell he she they we") | {"\n"}
+_THE_UNIT_CUES = {"day": {"for"}, "week": {"for", "in"}} | {
+    unit: {"for", "in", "during"} for unit in ("month", "quarter", "year")
+}
+
+
+def _other_day(match: Match, reader: Reader) -> Term | None:
+    if reader.previous(match.start()) != "the" or reader.following(match.end()) == "of":
+        return None
+    days = None if reader.anchor is None else (reader.anchor - 7, reader.anchor - 1)
+    return Term(match.end(), days, "window", anchored=True, slack=2)
 
 
 def _present(match: Match, reader: Reader) -> Term | None:
@@ -304,6 +343,20 @@ RULES = (
         {"weekend"},
         "weekend",
         _the_weekend,
+    ),
+    Rule(
+        "the unit",
+        ("Sales rose during the year.", "2021"),
+        _THE_UNIT_CUES,
+        r"(?P<unit>[a-z]+)",
+        _the_unit,
+    ),
+    Rule(
+        "the other day",
+        ("the other day", "2021-11-02/2021-11-08"),
+        {"other"},
+        r"other (?:day|night)",
+        _other_day,
     ),
     Rule(
         "the present",

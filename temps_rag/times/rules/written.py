@@ -1,6 +1,6 @@
 """Dates with the month's name."""
 
-from temps_rag.times.days import months, one_day
+from temps_rag.times.days import around, months, one_day
 from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
 from temps_rag.times.rules.years import full_year
 from temps_rag.times.words import (
@@ -24,6 +24,8 @@ _CUES = word_set(
     "late mid"
 )
 _SURE_CUES = word_set("in since until till during throughout early late mid")
+_COMPARES = word_set("with than to and or vs versus against")
+_DETERMINERS = word_set("the a an its his her their our")
 _NEUTRAL = word_set("the a an his her its their our my your to and or is was on than about that with over")
 _AFTER_A_NAME = word_set(
     "said says told asked replied wrote thinks thought wants wanted likes loves called smiled who herself"
@@ -151,6 +153,10 @@ def _is_month(word: str, previous: str, following: str, capital: bool, reader: R
     if previous in _SURE_CUES:
         return True
     is_short = len(word) < 5 and word not in ("may", "june", "july")
+    if previous in _COMPARES and reader.focus and reader.focus.grain == "month":
+        return capital or reader.question
+    if previous in _DETERMINERS and capital and not is_short and following.isalpha():
+        return following not in ("for", "on", "of", "to", "against")  # "the March on Rome"
     if previous in _CUES:
         if word in _ALSO_NAMES and previous in ("by", "from", "for", "of", "after", "before"):
             return (capital or reader.question) and following != "'" and word not in ("jan", "mar")
@@ -167,12 +173,15 @@ def _is_month(word: str, previous: str, following: str, capital: bool, reader: R
 
 def _weekday(match: Match, reader: Reader) -> Term | None:
     dated = reader.inner(match.end())
-    if dated and dated.cycle == "month":
+    if not (dated and dated.grain == "day" and dated.cycle == "year" and (dated.days or dated.place)):
         return None
-    if dated and dated.grain == "day" and (dated.days or dated.place) and dated.cycle != "week":
-        dated.weak = False
-        return dated
-    return None
+    if dated.days and dated.slack:  # "Monday two weeks from now"
+        day = around(dated.days[0], "week")[0] + WEEKDAYS[match["weekday"]]
+        return Term(dated.end, (day, day), anchored=dated.anchored) if dated.anchored else None
+    if dated.anchored and "0" not in reader.shape[dated.start : dated.end]:
+        return None
+    dated.weak = False
+    return dated
 
 
 RULES = (
@@ -188,6 +197,27 @@ RULES = (
         ("Sep-23-2020", "2020-09-23"),
         MONTHS,
         r"<month>(?P<mark>[-/.])(?P<d>\d\d?)(?P=mark)(?P<y>[12]\d\d\d|\d\d)",
+        _joined,
+    ),
+    Rule(
+        "joined, with the year elsewhere",
+        ("2020/23/Sep", "2020-09-23"),
+        FOUR_DIGITS,
+        r"(?P<y><:year>)(?P<mark>[-/])(?P<d>\d\d?)(?P=mark)<month>",
+        _joined,
+    ),
+    Rule(
+        "joined, with the year between",
+        ("September-2020-23", "2020-09-23"),
+        MONTHS,
+        r"<month>(?P<mark>[-/])(?P<y><:year>)(?P=mark)(?P<d>\d\d?)(?![-/])",
+        _joined,
+    ),
+    Rule(
+        "day, month and short year",
+        ("15 April of 87", "1987-04-15"),
+        ORDINAL,
+        r"(?P<d><:day>) (?:of )?<month> of (?P<y>[4-9]\d)(?=~[^\w\s]|\s*\Z)",
         _joined,
     ),
     Rule(
@@ -215,7 +245,7 @@ RULES = (
         "month and year",
         ("Jan, 2010", "2010-01"),
         MONTHS,
-        r"<month><:dot>(?:~[,/-]~| of |~)(?P<y><:year>(?![.,:]\d|\x20?%|~<:era>)|'\d\d|(?<=of\x20)[4-9]\d)",
+        r"<month><:dot>(?:~[,/-]~| of |~)(?P<y><:year>(?![.,:]\d|\x20?%|~<:era>)|'\d\d|(?<=of\x20)[4-9]\d(?=~[^\w\s%]|\s*\Z))",
         _month_of_year,
     ),
     Rule(

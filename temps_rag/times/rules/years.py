@@ -42,6 +42,8 @@ def _with_era(match: Match, reader: Reader) -> Term | None:
 
 def _named(match: Match, reader: Reader) -> Term | None:
     digits = match["y"]
+    if match[0].startswith("cy") and len(digits) == 2:
+        return Term(match.end(), years(full_year(digits, reader)), "year")
     if is_quantity(reader, match.end()) or (len(digits) < 4 and reader.previous(match.start()) != "the"):
         return None
     if (longer := reader.inner(match.start("y"))) and longer.end > match.end():
@@ -52,7 +54,7 @@ def _named(match: Match, reader: Reader) -> Term | None:
 def _short(match: Match, reader: Reader) -> Term | None:
     if not reader.depth and reader.previous(match.start() - 1) not in _CUES:
         return None
-    return Term(match.end(), years(full_year(match[0], reader)), "year")
+    return Term(match.end(), years(full_year(match[0], reader)), "year", start=match.start() - 1)
 
 
 def _early(match: Match, reader: Reader) -> Term | None:
@@ -83,8 +85,10 @@ def _early(match: Match, reader: Reader) -> Term | None:
 
 
 def _after_date(words: list[str]) -> bool:
-    return bool(words) and (
-        words[-1] in MONTHS or (len(words) > 1 and words[-2] in MONTHS) or "000" in words[-2:]
+    return (
+        bool(words)
+        and words[-1] != "of"
+        and (words[-1] in MONTHS or (len(words) > 1 and words[-2] in MONTHS) or "000" in words[-2:])
     )
 
 

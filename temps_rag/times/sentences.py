@@ -1,0 +1,61 @@
+"""The sentence around a time, and whether its verbs look back or ahead."""
+
+import re
+
+from temps_rag.times.grammar import Reader
+from temps_rag.times.words import any_of, word_set
+
+_FUTURE = word_set(
+    "will ll shall won't gonna upcoming forthcoming tomorrow due scheduled slated planned plans planning "
+    "expects expect intends hopes aims begins starts opens closes ends expires resumes arrives leaves "
+    "departs launches meets takes comes goes deadline let's lets remind postponed rescheduled await awaits "
+    "faces returns would must"
+)
+_FUTURE_PHRASES = (
+    r"(?:going|expected|set|likely|plan|hope|intend|want|wants|need|needs|about|is|are|supposed|ready) to"
+    r"|(?:set|booked|expected) (?:for|on|in|by)|(?:delayed|adjourned|put off|remanded)(?: in custody)? (?:until|to)"
+    r"|see you|(?:can|could|should) (?:we|you)|to be(?= [a-z]+(?:ed|ld|en)\b)"
+)
+_UNDER_WAY = r"(?:is|are|am|m|re|(?<=')s) (?:[a-z]+ing|on|in|at|off|out|away)"
+_PAST = word_set(
+    "was were had did didn't wasn't said told went came took made gave got saw met left began won lost fell "
+    "rose sold bought held found sent spent broke ran wrote spoke paid built led became brought flew drove "
+    "struck shot threw grew kept knew thought felt heard ate sank fought withdrew swore been ago since has "
+    "drew beat caught chose stood taken given seen shown known written born done begun slept taught"
+)
+_VERB = re.compile(
+    rf"\b(?:(?P<future>{any_of(_FUTURE)}|{_FUTURE_PHRASES})|(?P<under_way>{_UNDER_WAY})"
+    rf"|(?<!\bbe )(?P<past>{any_of(_PAST)}|[a-z]{{2,}}[^e\W]ed))\b"
+)
+_SENTENCE_END = re.compile(r"[.!?;](?<!\b[a-z].)(?<!\b(?:mr|ms|dr|st).)(?<!\bmrs.)[\"')]*\s|\n\s*[\n*#-]")
+_NEW_CLAUSE = re.compile(r"\b(?:who|which|that|after|when|but|and|he|she|they|it|was|were|had)\b|,")
+_REACH = 200
+
+
+def clause_before(reader: Reader, position: int) -> str:
+    """The sentence up to `position`, within reach."""
+    return _SENTENCE_END.split(reader.folded[max(position - _REACH, 0) : position])[-1]
+
+
+def clause_after(reader: Reader, position: int) -> str:
+    """The sentence from `position` on, within reach."""
+    return _SENTENCE_END.split(reader.folded[position : position + _REACH], maxsplit=1)[0]
+
+
+def tense(reader: Reader, start: int, end: int) -> int:
+    """1 if the nearest verb looks ahead, -1 if it looks back, 0 if there is no telling."""
+    clause = clause_before(reader, start)
+    verbs = list(_VERB.finditer(clause))
+    if not verbs:
+        verb = _VERB.search(clause_after(reader, end))
+        return 0 if verb is None else -1 if verb["past"] else 1
+    last = verbs[-1]
+    if last["under_way"]:  # "is flying on Friday", but not "is recovering after a fall on Friday".
+        return -1 if _NEW_CLAUSE.search(clause, last.end()) or len(clause) - last.end() > 40 else 1
+    if last["future"]:
+        return 1
+    # In "will open the renovated hall on Friday", the participle is an adjective.
+    is_adjective = last[0].endswith("ed") and clause.endswith(
+        (" the ", " a ", " an ", "ly "), 0, last.start()
+    )
+    return 1 if is_adjective and len(verbs) > 1 and verbs[-2]["future"] else -1

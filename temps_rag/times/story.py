@@ -1,0 +1,102 @@
+"""Where a text stands in time as it goes on: its headings, its thread, and the asides that leave it."""
+
+import re
+
+from temps_rag.times.days import around, month_start
+from temps_rag.times.grammar import Reader, Term
+from temps_rag.times.interval import Mention
+from temps_rag.times.sentences import clause_after, clause_before
+from temps_rag.times.words import MONTHS, any_of
+
+# Reports and messages speak from the day they were written; histories name their years.
+_FROM_TODAY = re.compile(
+    r" (?:said|says|yesterday|today|tomorrow|tonight|ago|(?:mon|tues|wednes|thurs|fri|satur|sun)day(?! +0)"
+    r"|(?<!the )(?:last|this|next) (?:week|month|year|night)|(?:i|we) (?:m|am|re|ve|ll|just))(?= )"
+)
+_SAMPLE = 20_000
+_HEADING_START = re.compile(
+    r"(?P<marked>#+ [^\n]*|=+ [^\n]*)|[-*_\[( ]*(?:(?:date|dated|sent|posted): *)?", re.ASCII
+)
+_HEADING_END = re.compile(r"[*_\]): =#]*\n")
+_OPENS_SENTENCE = re.compile(r"[\n.:!?][\"') ]*(?:[a-z]+,? ){0,3}\Z")
+_NEXT_DATE = re.compile(rf" ({any_of(MONTHS)})(?: \d\d?(?:st|nd|rd|th)?)?(?: ?,)? ([12]\d\d\d)\b")
+_LOOK_AHEAD = 2000
+
+
+def is_news(reader: Reader) -> bool:
+    """Whether the text speaks from its own day rather than telling a history."""
+    if reader.is_news is None:
+        sample = reader.shape[:_SAMPLE]
+        reader.is_news = 2 * len(_FROM_TODAY.findall(sample)) >= max(sample.count(" 0000 "), 1)
+    return reader.is_news
+
+
+def story(reader: Reader, start: int, end: int) -> Term | None:
+    """The earlier time that the words at `start` go on from, or None if they go from the anchor."""
+    focus, thread, anchor = reader.focus, reader.thread, reader.anchor
+    if focus is None or focus.days is None or anchor is None:
+        return thread
+    if focus.anchored and focus.grain == "year" and same_sentence(reader, focus, start):
+        return focus
+    if thread is None or thread.days is None or (reader.heading and reader.heading.grain != "day"):
+        return thread
+    if is_news(reader):
+        far = abs(thread.days[0] - anchor) > 366 and thread.grain != "year"
+        return thread if far and same_sentence(reader, thread, start) else None
+    if thread.days[1] < anchor and " will " in clause_before(reader, start) + clause_after(reader, end):
+        return None
+    return thread
+
+
+def same_sentence(reader: Reader, earlier: Term, position: int) -> bool:
+    """Whether no sentence ends between a term and `position`."""
+    return len(clause_before(reader, position)) >= position - earlier.end
+
+
+def next_date(reader: Reader, position: int) -> int | None:
+    """The middle of the next month that the text names with its year, if that comes soon."""
+    found = _NEXT_DATE.search(reader.folded, position, position + _LOOK_AHEAD)
+    return month_start(int(found[2]), MONTHS[found[1]]) + 14 if found else None
+
+
+def remember(term: Term, mention: Mention, reader: Reader) -> None:
+    """Let later words go on from this time."""
+    if mention.form == "present" or term.days is None:
+        return
+    if reader.folded[term.end] in "\n*_]): " and not term.anchored and _is_heading(term, reader):
+        reader.heading = reader.focus = reader.thread = term
+        reader.before_jump = None
+        if term.grain == "day":
+            reader.anchor, reader.is_news = term.days[0], is_news(reader)
+        return
+    if reader.focus and _is_aside(term, mention, reader):
+        return
+    reader.focus, thread = term, reader.thread
+    if term.anchored or (thread and term.looks_back):
+        return
+    if thread and thread.days:
+        if term.grain == "year" and term.days[0] <= thread.days[0] <= term.days[1]:
+            return  # The thread already says more.
+        year = around(thread.days[0], "year")
+        if _OPENS_SENTENCE.search(reader.folded, max(term.start - 30, 0), term.start):
+            reader.before_jump = None
+        elif not year[0] <= term.days[0] <= year[1]:
+            reader.before_jump = thread
+    reader.thread = term
+
+
+def _is_heading(term: Term, reader: Reader) -> bool:
+    line = reader.folded.rfind("\n", max(term.start - 80, 0), term.start)
+    if line < 0 or not (opening := _HEADING_START.fullmatch(reader.folded, line + 1, term.start)):
+        return False
+    return bool(opening["marked"] or _HEADING_END.match(reader.folded, term.end))
+
+
+def _is_aside(term: Term, mention: Mention, reader: Reader) -> bool:
+    """Whether a story only glances at this time: "the 1905 treaty", "the worst since 1929"."""
+    if mention.form == "since" and reader.folded.startswith("since", mention.start + 1):
+        return True
+    if term.grain in ("decade", "century"):
+        return True
+    is_bare = term.grain == "year" and term.end - term.start == 4
+    return is_bare and reader.previous(term.start) in ("the", "(", "a")
