@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from safetensors import SafetensorError
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoTokenizer, BertModel
 from transformers.utils import logging as transformers_logging
@@ -42,6 +42,40 @@ class Tokens(NamedTuple):
         return functional.normalize((self.states[index] * mask[..., None]).sum(1), dim=-1)
 
 
+class _Dense:
+    """Linear layers side by side. With AVX-512, oneDNN runs them up to twice as fast as torch's default."""
+
+    def __init__(self, *layers: nn.Linear) -> None:
+        weight, bias = torch.cat([each.weight for each in layers]), torch.cat([each.bias for each in layers])
+        wide = torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.backends.mkldnn.is_available()
+        self._weights = [each.to_mkldnn() if wide and each.is_cpu else each for each in (weight, bias)]
+
+    def __call__(self, states: Tensor) -> Tensor:
+        if self._weights[0].is_mkldnn:
+            return functional.linear(states.to_mkldnn(), *self._weights).to_dense()
+        return functional.linear(states, *self._weights)
+
+
+class _Layer:
+    """One BERT layer over texts that lie end to end. Only attention sees a padded batch."""
+
+    def __init__(self, layer: Any, heads: int) -> None:
+        attention = layer.attention
+        self._heads = heads
+        self._project = _Dense(attention.self.query, attention.self.key, attention.self.value)
+        self._merge, self._first_norm = _Dense(attention.output.dense), attention.output.LayerNorm
+        self._widen, self._activate = _Dense(layer.intermediate.dense), layer.intermediate.intermediate_act_fn
+        self._narrow, self._second_norm = _Dense(layer.output.dense), layer.output.LayerNorm
+
+    def __call__(self, states: Tensor, index: Tensor, mask: Tensor) -> Tensor:
+        query, key, value = (
+            self._project(states)[index].unflatten(-1, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
+        )
+        mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=mask[:, None, None, :])
+        states = self._first_norm(states + self._merge(mixed.transpose(1, 2)[mask].flatten(1)))
+        return self._second_norm(states + self._narrow(self._activate(self._widen(states))))
+
+
 class Backbone:
     """A BERT-style encoder that can stop at any layer, and spends nothing on padding."""
 
@@ -56,7 +90,9 @@ class Backbone:
             ) from error
         self.device = device
         self.width: int = self._bert.config.hidden_size
-        self.depth: int = self._bert.config.num_hidden_layers
+        self._layers = [
+            _Layer(layer, self._bert.config.num_attention_heads) for layer in self._bert.encoder.layer
+        ]
         # Settings that change between calls would make the tokenizer unsafe to share between threads.
         self._tokenizer.backend_tokenizer.no_padding()
         self._tokenizer.backend_tokenizer.no_truncation()
@@ -87,21 +123,11 @@ class Backbone:
 
     @torch.no_grad()
     def run(self, tokens: Tokens, start: int = 0, stop: int | None = None) -> Tokens:
-        """Pass `tokens` through the layers from `start` up to `stop`. Only attention sees a padded batch."""
+        """Pass `tokens` through the layers from `start` up to `stop`."""
         states = tokens.states
         index, mask = tokens.layout()
-        shape = *index.shape, self._bert.config.num_attention_heads, -1
-        for layer in list(self._bert.encoder.layer)[start:stop]:
-            attention = layer.attention.self
-            query, key, value = (
-                project(states)[index].view(shape).transpose(1, 2)
-                for project in (attention.query, attention.key, attention.value)
-            )
-            mixed = functional.scaled_dot_product_attention(
-                query, key, value, attn_mask=mask[:, None, None, :]
-            )
-            states = layer.attention.output(mixed.transpose(1, 2)[mask].flatten(1), states)
-            states = layer.output(layer.intermediate(states), states)
+        for layer in self._layers[start:stop]:
+            states = layer(states, index, mask)
         return Tokens(states, tokens.lengths)
 
 
