@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, PositiveInt
 
-from temps_rag.adapters.options import ClockOptions, DateKeyField, Metadata, Moment
+from temps_rag.adapters.options import ClockOptions, DateKeyField, Metadata
+from temps_rag.clock import Now
 from temps_rag.times import find_dates
 
 if TYPE_CHECKING:
     from temps_rag.index import Hit
+
+Where = Callable[[Metadata], bool] | None
 
 
 def _checked_index(index: object) -> object:
@@ -27,15 +30,13 @@ class IndexOptions(ClockOptions):
     """Where an added passage's date is in its metadata."""
     pool_size: PositiveInt = 100
     """How many candidates a search takes by similarity, and again by time."""
-    where: Callable[[Metadata], bool] | None = None
+    where: Where = None
     """A test on a passage's metadata, such as its tenant, that every result passes."""
 
     def _dates(self, metadatas: Sequence[Metadata]) -> list[object]:
         return find_dates(metadatas, self.date_key, self.index.ranker.conventions)
 
-    def _search(
-        self, query: str, vector: Any, top_n: int, now: Moment, where: Callable[[Metadata], bool] | None = None
-    ) -> "list[Hit]":
+    def _search(self, query: str, vector: Any, top_n: int, now: Now, where: Where = None) -> "list[Hit]":
         tests = [test for test in (self.where, where) if test]
         passes = (lambda metadata: all(test(metadata) for test in tests)) if tests else None
         size = max(self.pool_size, top_n)

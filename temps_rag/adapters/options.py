@@ -2,18 +2,38 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from datetime import date
+from dataclasses import dataclass, field
+from datetime import date, datetime
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, field_serializer, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PrivateAttr,
+    field_serializer,
+    model_validator,
+)
 
-from temps_rag.ranker import RankedPassage, TemporalRanker
-from temps_rag.times import find_dates
-from temps_rag.times.interval import Conventions
+from temps_rag.clock import Now, read_clock
+from temps_rag.ranker import RankedPassage, ScorerName, TemporalRanker
+from temps_rag.times import Conventions, find_dates
 
-Moment = date | str | None
-Clock = Moment | Callable[[], Moment]
+Clock = Now | Callable[[], Now]
 Metadata = Mapping[str, Any]
+
+
+def request_time(clock: Clock) -> date | str:
+    """What the clock says. Read it once a request, so that every step has the same day."""
+    now = clock() if callable(clock) else clock
+    return datetime.now().astimezone() if now is None else now
+
+
+def checked_clock(clock: Clock) -> Clock:
+    if not callable(clock):
+        read_clock(clock)
+    return clock
 
 
 def _checked_date_key(date_key: Any) -> Any:
@@ -21,11 +41,11 @@ def _checked_date_key(date_key: Any) -> Any:
     return date_key
 
 
-DateKeyField = Annotated[Any, AfterValidator(_checked_date_key)]
-
-
 def _path_as_text(value: object) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+DateKeyField = Annotated[Any, AfterValidator(_checked_date_key)]
 
 
 class ReadingOptions(BaseModel):
@@ -42,12 +62,9 @@ class ReadingOptions(BaseModel):
     """The month in which the fiscal year starts."""
 
     @model_validator(mode="after")
-    def _check(self) -> Self:
-        self._ranker()
+    def _check_conventions(self) -> Self:
+        self._conventions()
         return self
-
-    def _ranker(self) -> TemporalRanker:
-        return TemporalRanker(scorer="calendar", day_first=self.day_first, fiscal_start=self.fiscal_start)
 
     def _conventions(self) -> Conventions:
         return Conventions(day_first=self.day_first, fiscal_start=self.fiscal_start)
@@ -56,24 +73,13 @@ class ReadingOptions(BaseModel):
         return find_dates(metadatas, self.date_key, self._conventions())
 
 
-def _checked_clock(now: Any) -> Any:
-    if not callable(now):
-        TemporalRanker(scorer="calendar").rank("", [], now=now)
-    return now
-
-
-def read_clock(now: Clock) -> Moment:
-    """What the clock says. Read it once a request."""
-    return now() if callable(now) else now
-
-
 class ClockOptions(BaseModel):
     """When the question is asked."""
 
     model_config = ConfigDict(extra="forbid")
 
     # Not typed as a date: pydantic would read "2015" as a second in 1970.
-    now: Annotated[Any, AfterValidator(_checked_clock)] = None
+    now: Annotated[Any, AfterValidator(checked_clock)] = None
     """A date, a datetime, an ISO string, or a function that returns one. None is the time of each call."""
 
     @field_serializer("now")
@@ -81,17 +87,32 @@ class ClockOptions(BaseModel):
         return now.isoformat() if isinstance(now, date) else now
 
 
+@dataclass(frozen=True)
+class _Built:
+    """A ranker and the options that it was built from. It has no say in whether components are equal."""
+
+    options: dict[str, Any] = field(compare=False)
+    ranker: TemporalRanker = field(compare=False)
+
+
 class RankingOptions(ReadingOptions, ClockOptions):
     """`TemporalRanker`'s options, a date key and a clock."""
 
-    scorer: str = "combined"
-    """Which scorer ranks: combined, calendar or temps."""
+    scorer: ScorerName = "combined"
+    """`calendar` uses the dates that the rules read, `temps` the learned module, `combined` both."""
     alpha: float | None = None
-    """The weight of time, from 0 to 1. None is the ranker's default."""
-    model: Annotated[str | None, BeforeValidator(_path_as_text)] = None
-    """A folder or hub name with TEMPS weights. None is the bundled ones."""
+    """Time's share of the fused score, from 0 to 1. None is the ranker's default."""
+    model: Annotated[Any, BeforeValidator(_path_as_text)] = None
+    """A model folder, a hub name or a `TemporalModel`. None is the bundled model."""
     device: Annotated[str | None, BeforeValidator(lambda device: device and str(device))] = None
-    """Where the module runs. None is CUDA where there is one."""
+    """A torch device. None is CUDA where there is one."""
+
+    _built: _Built | None = PrivateAttr(None)
+
+    @model_validator(mode="after")
+    def _check_ranker(self) -> Self:
+        self._ranker()
+        return self
 
     def load(self) -> Self:
         """Load the model now, so that the first request does not wait for it."""
@@ -99,15 +120,12 @@ class RankingOptions(ReadingOptions, ClockOptions):
         return self
 
     def _ranker(self) -> TemporalRanker:
-        # Built anew from the fields, so that no copy or assignment leaves a stale one. Models are shared.
-        return TemporalRanker(
-            scorer=self.scorer,
-            alpha=self.alpha,
-            model=self.model,
-            device=self.device,
-            day_first=self.day_first,
-            fiscal_start=self.fiscal_start,
-        )
+        # An assignment or `model_copy(update=...)` may have changed a field since the last call.
+        names = "scorer", "alpha", "model", "device", "day_first", "fiscal_start"
+        options, built = {name: getattr(self, name) for name in names}, self._built
+        if built is None or built.options != options:
+            self._built = built = _Built(options, TemporalRanker(**options))
+        return built.ranker
 
     def _rank(
         self,
@@ -116,8 +134,9 @@ class RankingOptions(ReadingOptions, ClockOptions):
         metadatas: Sequence[Metadata],
         *,
         scores: Sequence[float | None] | None,
-        now: Moment,
+        now: Now,
         top_n: int | None,
     ) -> list[RankedPassage]:
-        dates = self._dates(metadatas)
-        return self._ranker().rank(query, texts, scores=scores, dates=dates, now=now, top_n=top_n)
+        ranker = self._ranker()
+        dates = self._dates(metadatas) if ranker.asks_time(query, now=now) else None
+        return ranker.rank(query, texts, scores=scores, dates=dates, now=now, top_n=top_n)

@@ -21,7 +21,7 @@ from langchain_core.runnables import (
 from langchain_core.runnables.base import RunnableBindingBase
 from langchain_core.runnables.config import merge_configs
 from langchain_core.runnables.configurable import DynamicRunnable
-from langchain_core.vectorstores import VectorStore, VectorStoreRetriever
+from langchain_core.vectorstores import VectorStore
 
 from temps_rag.langchain.filters import SearchKwargs
 
@@ -35,8 +35,8 @@ class Rewrite:
     size: int
     """The least number of documents to ask for. A child that asks for more is left so."""
     keep_order: bool = False
-    """Leave alone what would change the first results: MMR's candidates and an ensemble's members."""
-    restrict: Callable[[VectorStore, SearchKwargs], SearchKwargs] | None = None
+    """Leave alone what would change the first results: MMR's candidates and the retrievers inside another."""
+    restrict: Callable[[BaseRetriever, VectorStore, SearchKwargs], SearchKwargs] | None = None
     """The search arguments that add the time filter; none for a store that cannot take it."""
 
     own_size: int | None = None
@@ -67,17 +67,18 @@ class Rewrite:
         self, child: BaseRetriever, kwargs: dict[str, Any], config: RunnableConfig
     ) -> tuple[Runnable, dict[str, Any]]:
         fields = dict(child)
-        changes: dict[str, Any]
+        changes: dict[str, Any] = {}
         if name := next((name for name in ("k", "top_k") if isinstance(fields.get(name), int)), None):
             changes = update = {name: self._wider(kwargs.get(name, fields[name]))}
         elif isinstance(fields.get("search_kwargs"), dict):
             changes = self._search(child, fields["search_kwargs"] | kwargs)
-            update = {"search_kwargs": fields["search_kwargs"] | changes}
-        elif isinstance(fields.get("retrievers"), list):
-            if self.keep_order:
-                return child, kwargs
-            changes = {}
+            # A child that ignores the call's filter must keep its own.
+            own = {key: value for key, value in changes.items() if key not in kwargs}
+            update = {"search_kwargs": fields["search_kwargs"] | own}
+        elif isinstance(fields.get("retrievers"), list) and not self.keep_order:
             update = {"retrievers": [self.apply(member, {}, config) for member in fields["retrievers"]]}
+        elif isinstance(fields.get("retriever"), Runnable) and not self.keep_order:
+            update = {"retriever": self.apply(fields["retriever"], {}, config)}
         else:
             return self._by_argument(child, kwargs)
         # An argument of the call outranks the field, so it has to change too.
@@ -87,17 +88,19 @@ class Rewrite:
         changes: SearchKwargs = {"k": self._wider(search.get("k", _DEFAULT_K))}
         if getattr(child, "search_type", None) == "mmr" and not self.keep_order:
             changes["fetch_k"] = max(search.get("fetch_k", _DEFAULT_FETCH_K), changes["k"])
-        if self.restrict and isinstance(child, VectorStoreRetriever):
-            time_filter = self.restrict(child.vectorstore, search | changes)
+        store = getattr(child, "vectorstore", None)
+        # A self-query retriever has its LLM write the filter, in place of any other.
+        if self.restrict and isinstance(store, VectorStore) and not hasattr(child, "query_constructor"):
+            time_filter = self.restrict(child, store, search | changes)
             self.restricted |= bool(time_filter)
             changes |= time_filter
         return changes
 
     def _by_argument(self, child: BaseRetriever, kwargs: dict[str, Any]) -> tuple[Runnable, dict[str, Any]]:
         parameter = inspect.signature(child._get_relevant_documents).parameters.get("k")
-        if parameter is None:
+        if parameter is None and "k" not in kwargs:
             return child, kwargs
-        own = kwargs.get("k", parameter.default)
+        own = kwargs.get("k", parameter and parameter.default)
         kwargs = kwargs | {"k": self._wider(own if isinstance(own, int) else _DEFAULT_K)}
         if type(child)._aget_relevant_documents is BaseRetriever._aget_relevant_documents:
             # The inherited async method takes no `k`; a lambda runs the sync one in a thread.

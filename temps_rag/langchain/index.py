@@ -1,7 +1,7 @@
 """`TemporalIndex` as a LangChain retriever."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
@@ -10,12 +10,11 @@ from langchain_core.embeddings import Embeddings
 from langchain_core.retrievers import BaseRetriever
 from pydantic import ConfigDict, PositiveInt
 
-from temps_rag.adapters.index import IndexOptions
-from temps_rag.adapters.options import Clock, Metadata, Moment
+from temps_rag.adapters.index import IndexOptions, Where
+from temps_rag.adapters.options import Clock
+from temps_rag.clock import Now
 from temps_rag.langchain.reranker import REASON, SCORE
 from temps_rag.langchain.retriever import call_options
-
-Where = Callable[[Metadata], bool] | None
 
 
 class TemporalIndexRetriever(BaseRetriever, IndexOptions):
@@ -69,7 +68,7 @@ class TemporalIndexRetriever(BaseRetriever, IndexOptions):
         vector = await self.embeddings.aembed_query(self.index.search_text(query, now=now))
         return await asyncio.to_thread(self._documents, query, vector, k, now, where)
 
-    def _documents(self, query: str, vector: Any, k: int | None, now: Moment, where: Where) -> list[Document]:
+    def _documents(self, query: str, vector: Any, k: int | None, now: Now, where: Where) -> list[Document]:
         documents = []
         for hit in self._search(query, vector, k or self.k, now, where):
             reason = {} if hit.temporal is None else {REASON: hit.reason}

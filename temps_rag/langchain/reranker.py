@@ -1,6 +1,8 @@
 """Documents in, documents out, ranked by time."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from langchain_core.callbacks import Callbacks
@@ -8,25 +10,25 @@ from langchain_core.documents import BaseDocumentCompressor, Document
 from langchain_core.runnables import Runnable, RunnableLambda, ensure_config
 from pydantic import PositiveInt
 
-from temps_rag.adapters.options import Clock, Metadata, Moment, RankingOptions, read_clock
-from temps_rag.adapters.pools import falling
+from temps_rag.adapters.options import RankingOptions, request_time
 from temps_rag.adapters.stamps import without_stamp
+from temps_rag.clock import Now
 from temps_rag.ranker import RankedPassage
 
 SCORE, REASON = "relevance_score", "temporal_reason"
 
 
-def request_time(own: Clock, metadata: Metadata | None) -> Moment:
-    """The `now` in a run's metadata, or else the component's own."""
-    return read_clock((metadata or {}).get("now") or own)
-
-
-def score_of(document: Document) -> float | None:
-    """The number that an earlier stage left, which may or may not be a similarity."""
+def _number(value: Any) -> float:
     try:
-        return float(document.metadata.get(SCORE, document.metadata.get("score")))
+        return float(value)
     except (TypeError, ValueError):
-        return None
+        return math.nan
+
+
+def _scores(documents: Sequence[Document]) -> list[float] | None:
+    """The numbers that an earlier stage left, if they agree with the order, as distances do not."""
+    scores = [_number(each.metadata.get(SCORE, each.metadata.get("score"))) for each in documents]
+    return scores if all(map(math.isfinite, scores)) and all(a >= b for a, b in pairwise(scores)) else None
 
 
 def _scored_copy(document: Document, result: RankedPassage) -> Document:
@@ -34,24 +36,23 @@ def _scored_copy(document: Document, result: RankedPassage) -> Document:
     if result.temporal is not None:
         metadata |= {SCORE: float(result.score), REASON: result.reason}
     else:
-        kept = score_of(document) if SCORE in metadata else None
-        metadata[SCORE] = float(result.score) if kept is None else kept
+        kept = _number(metadata.get(SCORE))
+        metadata[SCORE] = kept if math.isfinite(kept) else float(result.score)
     return document.model_copy(update={"metadata": metadata})
 
 
 def rerank_step(
-    options: RankingOptions, now: Moment, top_n: int | None
+    options: RankingOptions, now: Now, top_n: int | None
 ) -> Runnable[dict[str, Any], list[Document]]:
     """The rerank of {"query", "documents"} as a runnable: a run in traces, and off the loop when awaited."""
 
     def rerank(inputs: dict[str, Any]) -> list[Document]:
         documents = inputs["documents"]
-        scores = [score_of(document) for document in documents]
         results = options._rank(
             inputs["query"],
             [document.page_content for document in documents],
             [document.metadata for document in documents],
-            scores=scores if falling(scores) else None,
+            scores=_scores(documents),
             now=now,
             top_n=top_n,
         )
@@ -84,4 +85,4 @@ class TemporalReranker(BaseDocumentCompressor, RankingOptions):
 
     def _step(self, callbacks: Callbacks) -> Runnable[dict[str, Any], list[Document]]:
         metadata = ensure_config()["metadata"] | getattr(callbacks, "metadata", {})
-        return rerank_step(self, request_time(self.now, metadata), self.top_n)
+        return rerank_step(self, request_time(metadata.get("now") or self.now), self.top_n)

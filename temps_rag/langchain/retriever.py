@@ -12,28 +12,29 @@ from langchain_core.runnables.utils import ConfigurableFieldSpec
 from langchain_core.vectorstores import VectorStore
 from pydantic import ConfigDict, PositiveInt, model_validator
 
-from temps_rag.adapters.options import Clock, Moment, read_clock
-from temps_rag.adapters.pools import PoolOptions, merge
+from temps_rag.adapters.options import Clock, request_time
+from temps_rag.adapters.pools import PoolOptions, is_stock, merge
 from temps_rag.adapters.stamps import Window
+from temps_rag.clock import Now
 from temps_rag.langchain.children import Rewrite
 from temps_rag.langchain.filters import SearchKwargs, TimeFilter, built_in_filter
-from temps_rag.langchain.reranker import request_time, rerank_step, score_of
+from temps_rag.langchain.reranker import rerank_step
 
 RunManager = CallbackManagerForRetrieverRun | AsyncCallbackManagerForRetrieverRun
 
 _NO_FILTER = (
     "Cannot filter this retriever by time. That takes store.as_retriever() on PostgreSQL, Qdrant or "
-    "Chroma, or on any other store with a function as time_filter."
+    "Chroma; time_filter=True for a subclass of those; or a function as time_filter for any other store."
 )
 
 
 def call_options(
     retriever: Any, run_manager: RunManager, k: int | None, now: Clock
-) -> tuple[int | None, Moment]:
+) -> tuple[int | None, Now]:
     """One call's `k` and `now`, or else the retriever's own."""
     if k is not None and not (isinstance(k, int) and k > 0):
         raise ValueError(f"k must be a positive integer, not {k!r}")
-    return k or retriever.k, read_clock(now) or request_time(retriever.now, run_manager.metadata)
+    return k or retriever.k, request_time(now or run_manager.metadata.get("now") or retriever.now)
 
 
 class TemporalRetriever(BaseRetriever, PoolOptions):
@@ -57,7 +58,9 @@ class TemporalRetriever(BaseRetriever, PoolOptions):
     def _check_time_filter(self) -> Self:
         if self.time_filter:
             # The user's function is not called here: it may need a request's own arguments.
-            rewrite = Rewrite(0, restrict=lambda store, _: {"": 0} if self._dialect(store) else {})
+            rewrite = Rewrite(
+                0, restrict=lambda child, store, _: {"": 0} if self._dialect(child, store) else {}
+            )
             rewrite.apply(self.base_retriever, {}, {})
             if not rewrite.restricted:
                 raise ValueError(_NO_FILTER)
@@ -83,7 +86,9 @@ class TemporalRetriever(BaseRetriever, PoolOptions):
     def invoke(self, input: str, config: RunnableConfig | None = None, **kwargs: Any) -> list[Document]:
         return super().invoke(input, config, configurable=ensure_config(config)["configurable"], **kwargs)
 
-    async def ainvoke(self, input: str, config: RunnableConfig | None = None, **kwargs: Any) -> list[Document]:
+    async def ainvoke(
+        self, input: str, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> list[Document]:
         configurable = ensure_config(config)["configurable"]
         return await super().ainvoke(input, config, configurable=configurable, **kwargs)
 
@@ -93,7 +98,7 @@ class TemporalRetriever(BaseRetriever, PoolOptions):
         request = _Request(self, query, run_manager, **kwargs)
         pool = request.plain.invoke(query, request.config)
         if filtered := request.follow_up(pool):
-            pool = merge(pool, filtered.invoke(query, request.config), _identity, score_of)
+            pool = merge(pool, filtered.invoke(query, request.config), _identity)
         return request.rerank.invoke({"query": query, "documents": pool}, request.config)
 
     async def _aget_relevant_documents(
@@ -102,14 +107,18 @@ class TemporalRetriever(BaseRetriever, PoolOptions):
         request = _Request(self, query, run_manager, **kwargs)
         pool = await request.plain.ainvoke(query, request.config)
         if filtered := request.follow_up(pool):
-            pool = merge(pool, await filtered.ainvoke(query, request.config), _identity, score_of)
+            pool = merge(pool, await filtered.ainvoke(query, request.config), _identity)
         return await request.rerank.ainvoke({"query": query, "documents": pool}, request.config)
 
-    def _dialect(self, store: VectorStore) -> TimeFilter | None:
-        return self.time_filter if callable(self.time_filter) else built_in_filter(store)
+    def _dialect(self, child: BaseRetriever, store: VectorStore) -> TimeFilter | None:
+        if callable(self.time_filter):
+            return self.time_filter
+        return built_in_filter(store) if self.time_filter or is_stock(child, store) else None
 
-    def _restrict(self, window: Window, store: VectorStore, search: SearchKwargs) -> SearchKwargs:
-        dialect = self._dialect(store)
+    def _restrict(
+        self, window: Window, child: BaseRetriever, store: VectorStore, search: SearchKwargs
+    ) -> SearchKwargs:
+        dialect = self._dialect(child, store)
         return dialect(*window, search) if dialect else {}
 
 
@@ -131,7 +140,7 @@ class _Request:
         self.retriever, self.query, self.kwargs = retriever, query, kwargs
         self.config = RunnableConfig(callbacks=run_manager.get_child(), configurable=configurable or {})
         k, self.now = call_options(retriever, run_manager, k, now)
-        self.timed = retriever._has_time(query, self.now)
+        self.timed = retriever._ranker().asks_time(query, now=self.now)
         self.first = Rewrite(max(k or 0, retriever.pool_size if self.timed else 0), keep_order=not self.timed)
         self.plain = self._child(self.first)
         self.rerank = rerank_step(retriever, self.now, k or self.first.own_size)
@@ -141,8 +150,8 @@ class _Request:
         retriever = self.retriever
         if not self.timed:
             return None
-        if self.first.own_size is None and 0 < len(pool) < retriever.pool_size:
-            retriever._warn_narrow(retriever.base_retriever, len(pool))
+        if self.first.own_size is None:
+            retriever._warn_if_narrow(retriever.base_retriever, len(pool))
         metadatas = [document.metadata for document in pool]
         window = retriever._window(self.query, self.now, metadatas, retriever.time_filter)
         if window is None:

@@ -6,7 +6,7 @@ from typing import Any
 from langchain_core.documents import BaseDocumentTransformer, Document
 
 from temps_rag.adapters.options import ReadingOptions
-from temps_rag.adapters.stamps import stamp, without_stamp
+from temps_rag.adapters.stamps import stamped
 
 
 class TemporalStamper(ReadingOptions, BaseDocumentTransformer):
@@ -18,5 +18,5 @@ class TemporalStamper(ReadingOptions, BaseDocumentTransformer):
         return [self._stamped(document, date) for document, date in zip(documents, dates, strict=True)]
 
     def _stamped(self, document: Document, date: object) -> Document:
-        period = stamp(document.page_content, date, self._conventions())
-        return document.model_copy(update={"metadata": without_stamp(document.metadata) | period})
+        metadata = stamped(document.metadata, document.page_content, date, self._conventions())
+        return document.model_copy(update={"metadata": metadata})

@@ -7,6 +7,7 @@ import copy
 from dataclasses import dataclass
 from typing import Any
 
+from llama_index.core.base.base_query_engine import BaseQueryEngine
 from llama_index.core.retrievers import (
     AutoMergingRetriever,
     BaseRetriever,
@@ -24,10 +25,14 @@ from llama_index.core.vector_stores import (
 )
 from llama_index.core.vector_stores.utils import build_metadata_filter_fn
 
+from temps_rag.adapters.pools import is_stock
 from temps_rag.adapters.stamps import FIRST, LAST, Window
 
 _TUNING = {"hnsw_ef_search", "ivfflat_probes", "mmr_prefetch_factor", "mmr_threshold", "search_params"}
 """`vector_store_kwargs` that are known to be no filter."""
+_NESTING = {"ChromaVectorStore", "PGVectorStore", "QdrantVectorStore", "SimpleVectorStore"}
+"""Stores that are tested to keep a user's OR or NOT filter beside ours."""
+_SIZES = "_similarity_top_k", "similarity_top_k", "_top_k", "top_k"
 
 
 @dataclass
@@ -39,6 +44,8 @@ class Rewrite:
     keep_order: bool = False
     """Leave alone what would change the first results: the inputs of a fusion or a merge."""
     window: Window | None = None
+    vouched: bool = False
+    """The user says that the child applies `MetadataFilters` as given."""
 
     own_size: int | None = None
     """How many nodes the child was set to return. None if that is out of reach."""
@@ -52,9 +59,9 @@ class Rewrite:
         if isinstance(child, AutoMergingRetriever) and not self.keep_order:
             child._vector_retriever = self.apply(child._vector_retriever)  # type: ignore[assignment]
             return child
-        name = next((name for name in ("_similarity_top_k", "similarity_top_k") if name in vars(child)), "")
+        name = next((name for name in _SIZES if name in vars(child)), "")
         own = getattr(child, name, None)
-        if not isinstance(own, int):
+        if not isinstance(own, int) or _runs_engines(child):
             return original
         size = max(own, self.size)
         setattr(child, name, size)
@@ -75,10 +82,25 @@ class Rewrite:
         if not self.keep_order:
             child._sparse_top_k = child._sparse_top_k and max(child._sparse_top_k, size)
             child._hybrid_top_k = hybrid and max(hybrid, size)
-        if self.window and _takes_filters(child):
+        if self.window and _takes_filters(child) and (self.vouched or _is_known(child)):
             _restrict(child, self.window)
             self.restricted = True
         return hybrid
+
+
+def _runs_engines(child: BaseRetriever) -> bool:
+    """Whether a hit can be a query engine. Every further hit would then cost an LLM call."""
+    return any(isinstance(each, BaseQueryEngine) for each in getattr(child, "object_map", {}).values())
+
+
+def _is_known(child: VectorIndexRetriever) -> bool:
+    store = child._vector_store
+    return is_stock(child, store) and (_is_flat(child._filters) or type(store).__name__ in _NESTING)
+
+
+def _is_flat(own: MetadataFilters | None) -> bool:
+    """Whether our conditions can stand in one list with the user's."""
+    return own is None or not own.filters or own.condition in (None, FilterCondition.AND)
 
 
 def _takes_filters(child: VectorIndexRetriever) -> bool:
@@ -95,10 +117,8 @@ def _restrict(child: VectorIndexRetriever, window: Window) -> None:
         MetadataFilter(key=LAST, operator=FilterOperator.GTE, value=window.first),
     ]
     own, store = child._filters, child._vector_store
-    if own is None or not own.filters:
-        child._filters = MetadataFilters(filters=overlap)
-    elif own.condition in (None, FilterCondition.AND):
-        child._filters = MetadataFilters(filters=[*own.filters, *overlap])
+    if _is_flat(own):
+        child._filters = MetadataFilters(filters=[*(own.filters if own else []), *overlap])
     elif isinstance(store, SimpleVectorStore):  # it refuses nested filters, so the time goes in as ids
         metadata = store.data.metadata_dict
         fits = build_metadata_filter_fn(lambda id_: metadata.get(id_, {}), MetadataFilters(filters=overlap))

@@ -1,7 +1,7 @@
 """`TemporalIndex` as a LlamaIndex retriever."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from llama_index.core import Settings
@@ -12,8 +12,9 @@ from llama_index.core.schema import BaseNode, MetadataMode, NodeWithScore, Query
 from llama_index.core.vector_stores.utils import metadata_dict_to_node, node_to_metadata_dict
 from pydantic import PositiveInt
 
-from temps_rag.adapters.index import IndexOptions
-from temps_rag.adapters.options import Clock, Metadata, Moment, read_clock
+from temps_rag.adapters.index import IndexOptions, Where
+from temps_rag.adapters.options import Clock, request_time
+from temps_rag.clock import Now
 from temps_rag.llama_index.retriever import ClockedRetriever
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class TemporalIndexRetriever(ClockedRetriever):
         *,
         top_k: int = 2,
         pool_size: int = 100,
-        where: Callable[[Metadata], bool] | None = None,
+        where: Where = None,
         date_key: Any = None,
         now: Clock = None,
         callback_manager: CallbackManager | None = None,
@@ -69,21 +70,21 @@ class TemporalIndexRetriever(ClockedRetriever):
         )
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        now = read_clock(self._options.now)
+        now = request_time(self._options.now)
         texts = self._to_embed(query_bundle, now)
         vector = query_bundle.embedding or self._embed_model.get_agg_embedding_from_queries(texts)
         return self._nodes(query_bundle, vector, now)
 
     async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        now = read_clock(self._options.now)
+        now = request_time(self._options.now)
         texts = self._to_embed(query_bundle, now)
         vector = query_bundle.embedding or await self._embed_model.aget_agg_embedding_from_queries(texts)
         return await asyncio.to_thread(self._nodes, query_bundle, vector, now)
 
-    def _to_embed(self, query: QueryBundle, now: Moment) -> list[str]:
+    def _to_embed(self, query: QueryBundle, now: Now) -> list[str]:
         return query.custom_embedding_strs or [self._options.index.search_text(query.query_str, now=now)]
 
-    def _nodes(self, query: QueryBundle, vector: list[float], now: Moment) -> list[NodeWithScore]:
+    def _nodes(self, query: QueryBundle, vector: list[float], now: Now) -> list[NodeWithScore]:
         hits = self._options._search(query.query_str, vector, self._options.top_k, now)
         return [NodeWithScore(node=_node(hit), score=hit.score) for hit in hits]
 

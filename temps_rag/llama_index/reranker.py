@@ -9,7 +9,8 @@ from llama_index.core.postprocessor.types import BaseNodePostprocessor
 from llama_index.core.schema import MetadataMode, NodeWithScore, QueryBundle, QueryType
 from pydantic import BaseModel, ConfigDict, PositiveInt
 
-from temps_rag.adapters.options import Clock, Moment, RankingOptions, read_clock
+from temps_rag.adapters.options import Clock, RankingOptions, checked_clock, request_time
+from temps_rag.clock import Now
 from temps_rag.ranker import RankedPassage
 
 dispatcher = get_dispatcher(__name__)
@@ -26,7 +27,7 @@ def rerank(
     callback_manager: CallbackManager,
     nodes: list[NodeWithScore],
     query: QueryBundle,
-    now: Moment,
+    now: Now,
     top_n: int | None,
 ) -> Explained:
     """New `NodeWithScore`s for the same nodes, best first, reported to callbacks and instrumentation."""
@@ -76,11 +77,13 @@ class TemporalReranker(BaseNodePostprocessor, RankingOptions):
 
     def with_now(self, now: Clock) -> Self:
         """A cheap copy with another clock, for one request."""
-        return type(self)(**dict(self) | {"now": now})
+        return self.model_copy(update={"now": checked_clock(now)})
 
     def explain(self, nodes: list[NodeWithScore], query: QueryType) -> Explained:
         """What `postprocess_nodes` returns, each node beside its score's parts and its reason."""
-        return rerank(self, self.callback_manager, nodes, as_bundle(query), read_clock(self.now), self.top_n)
+        return rerank(
+            self, self.callback_manager, nodes, as_bundle(query), request_time(self.now), self.top_n
+        )
 
     def _postprocess_nodes(
         self, nodes: list[NodeWithScore], query_bundle: QueryBundle | None = None

@@ -9,15 +9,19 @@ from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle, QueryType
 from pydantic import PositiveInt
 
-from temps_rag.adapters.options import Clock, ClockOptions, read_clock
-from temps_rag.adapters.pools import PoolOptions, merge
+from temps_rag.adapters.options import Clock, checked_clock, request_time
+from temps_rag.adapters.pools import POOL_SIZE, PoolOptions, merge
 from temps_rag.adapters.stamps import Window
 from temps_rag.llama_index.children import Rewrite
 from temps_rag.llama_index.reranker import Explained, as_bundle, rerank
+from temps_rag.model.reader import ModelSource
+from temps_rag.ranker import ScorerName
+from temps_rag.times import DateKey
 
 _NO_FILTER = (
     "Cannot filter this retriever by time. That takes a vector index's retriever that is restricted by "
-    "MetadataFilters alone: not by doc_ids, node_ids or vector_store_kwargs."
+    "MetadataFilters alone, not by doc_ids, node_ids or vector_store_kwargs; and time_filter=True for "
+    "a subclass, or for an OR or NOT filter on a store other than PostgreSQL, Qdrant and Chroma."
 )
 
 
@@ -29,7 +33,7 @@ class ClockedRetriever(BaseRetriever):
     def with_now(self, now: Clock) -> Self:
         """A cheap copy with another clock, for one request."""
         clone = copy.copy(self)
-        clone._options = self._options.model_copy(update={"now": ClockOptions(now=now).now})
+        clone._options = self._options.model_copy(update={"now": checked_clock(now)})
         return clone
 
 
@@ -48,7 +52,8 @@ class TemporalRetriever(ClockedRetriever):
         time_filter: Whether to make a second request, filtered on `TemporalStamper`'s stamps. None makes
             one when the first returns a stamped node.
         callback_manager: By default, the child's.
-        options: `TemporalReranker`'s: scorer, alpha, model, device, day_first, fiscal_start, date_key, now.
+
+    The other options are `TemporalReranker`'s.
     """
 
     _options: _Options
@@ -58,17 +63,36 @@ class TemporalRetriever(ClockedRetriever):
         base_retriever: BaseRetriever,
         top_k: int | None = None,
         *,
-        pool_size: int = 50,
+        pool_size: int = POOL_SIZE,
         time_filter: bool | None = None,
+        scorer: ScorerName = "combined",
+        alpha: float | None = None,
+        model: ModelSource = None,
+        device: str | None = None,
+        day_first: bool = False,
+        fiscal_start: int = 1,
+        date_key: DateKey = None,
+        now: Clock = None,
         callback_manager: CallbackManager | None = None,
-        **options: Any,
     ) -> None:
         if not isinstance(base_retriever, BaseRetriever):
             kind = type(base_retriever).__name__
             raise TypeError(f"base_retriever must be a retriever, such as index.as_retriever(), not {kind}")
         self._child = base_retriever
-        self._options = _Options(top_k=top_k, pool_size=pool_size, time_filter=time_filter, **options)
-        if time_filter and not _filtered(base_retriever, 0, Window(0, 0)):
+        self._options = _Options(
+            top_k=top_k,
+            pool_size=pool_size,
+            time_filter=time_filter,
+            scorer=scorer,
+            alpha=alpha,
+            model=model,
+            device=device,
+            day_first=day_first,
+            fiscal_start=fiscal_start,
+            date_key=date_key,
+            now=now,
+        )
+        if time_filter and not self._filtered(0, Window(0, 0)):
             raise ValueError(_NO_FILTER)
         super().__init__(callback_manager or getattr(base_retriever, "callback_manager", None))
 
@@ -94,6 +118,11 @@ class TemporalRetriever(ClockedRetriever):
         more = await _off_the_loop(filtered, request.query) if filtered else []
         return [node for node, _ in await asyncio.to_thread(request.rank, pool, more)]
 
+    def _filtered(self, size: int, window: Window) -> BaseRetriever | None:
+        rewrite = Rewrite(size, window=window, vouched=bool(self._options.time_filter))
+        rewritten = rewrite.apply(self._child)
+        return rewritten if rewrite.restricted else None
+
     def _get_prompt_modules(self) -> dict[str, Any]:
         return {"base_retriever": self._child}
 
@@ -104,8 +133,8 @@ class _Request:
     def __init__(self, retriever: TemporalRetriever, query: QueryBundle) -> None:
         self.retriever, self.options = retriever, retriever._options
         self.query = copy.copy(query)  # a vector retriever writes its embedding into the bundle
-        self.now = read_clock(self.options.now)
-        self.timed = self.options._has_time(query.query_str, self.now)
+        self.now = request_time(self.options.now)
+        self.timed = self.options._ranker().asks_time(query.query_str, now=self.now)
         size = max(self.options.top_k or 0, self.options.pool_size if self.timed else 0)
         self.first = Rewrite(size, keep_order=not self.timed)
         self.plain = self.first.apply(retriever._child)
@@ -115,27 +144,21 @@ class _Request:
         options, child = self.options, self.retriever._child
         if not self.timed:
             return None
-        if self.first.own_size is None and 0 < len(pool) < options.pool_size:
-            options._warn_narrow(child, len(pool))
+        if self.first.own_size is None:
+            options._warn_if_narrow(child, len(pool))
         metadatas = [node.node.metadata for node in pool]
         window = options._window(self.query.query_str, self.now, metadatas, options.time_filter)
         if window is None:
             return None
-        filtered = _filtered(child, self.first.size, window)
+        filtered = self.retriever._filtered(self.first.size, window)
         if filtered is None:
             options._warn_once(_NO_FILTER)
         return filtered
 
     def rank(self, plain: list[NodeWithScore], filtered: list[NodeWithScore]) -> Explained:
-        pool = merge(plain, filtered, lambda node: node.node_id, lambda node: node.score)
+        pool = merge(plain, filtered, lambda node: node.node_id)
         top_k = self.options.top_k or (self.first.own_size if self.timed else None)
         return rerank(self.options, self.retriever.callback_manager, pool, self.query, self.now, top_k)
-
-
-def _filtered(child: BaseRetriever, size: int, window: Window) -> BaseRetriever | None:
-    rewrite = Rewrite(size, window=window)
-    rewritten = rewrite.apply(child)
-    return rewritten if rewrite.restricted else None
 
 
 async def _off_the_loop(child: BaseRetriever, query: QueryBundle) -> list[NodeWithScore]:

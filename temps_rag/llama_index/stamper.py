@@ -8,7 +8,7 @@ from llama_index.core.schema import BaseNode, MetadataMode, TransformComponent
 from pydantic import BaseModel, ConfigDict
 
 from temps_rag.adapters.options import ReadingOptions
-from temps_rag.adapters.stamps import KEYS, stamp, without_stamp
+from temps_rag.adapters.stamps import KEYS, stamped
 
 
 class TemporalStamper(TransformComponent, ReadingOptions):
@@ -34,9 +34,9 @@ class TemporalStamper(TransformComponent, ReadingOptions):
         return await asyncio.to_thread(self, nodes)
 
     def _stamped(self, node: BaseNode, date: object) -> BaseNode:
-        period = stamp(node.get_content(MetadataMode.NONE), date, self._conventions())
+        metadata = stamped(node.metadata, node.get_content(MetadataMode.NONE), date, self._conventions())
         hidden = {
             field: list(dict.fromkeys([*getattr(node, field), *KEYS]))
             for field in ("excluded_embed_metadata_keys", "excluded_llm_metadata_keys")
         }
-        return node.model_copy(update={"metadata": without_stamp(node.metadata) | period, **hidden})
+        return node.model_copy(update={"metadata": metadata, **hidden})

@@ -1,0 +1,273 @@
+"""What the stampers write, and when a retriever makes its second request."""
+
+import json
+import pickle
+from datetime import date
+from pathlib import Path
+
+import pytest
+from langchain_classic.retrievers import EnsembleRetriever, ParentDocumentRetriever
+from langchain_community.retrievers import BM25Retriever
+from langchain_core.documents import Document
+from langchain_core.stores import InMemoryStore
+from langchain_core.vectorstores import InMemoryVectorStore
+from langchain_text_splitters import CharacterTextSplitter
+from llama_index.core import StorageContext, SummaryIndex, VectorStoreIndex
+from llama_index.core.retrievers import VectorIndexRetriever
+from llama_index.core.schema import MetadataMode
+from llama_index.core.vector_stores import MetadataFilter, MetadataFilters, SimpleVectorStore
+
+from temps_rag import langchain as lc
+from temps_rag import llama_index as li
+from temps_rag.adapters.stamps import FIRST, KEYS, LAST, OPEN, VERSION, without_stamp
+
+from .kit import (
+    FARES,
+    UNTIMED,
+    WordEmbedding,
+    WordEmbeddings,
+    documents,
+    fare,
+    langchain_retriever,
+    llama_index_retriever,
+    memory_store,
+    nodes,
+    question,
+    texts,
+    warnings,
+)
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "stamps_v1.jsonl"
+SAVED = [(row["text"], row["metadata"]) for row in map(json.loads, FIXTURE.read_text().splitlines())]
+# More like any question than a passage that answers one is, so that they fill the plain pool.
+DECOYS = [(f"What was the ferry fare in {year}? Lost.", {}) for year in range(1960, 1966)]
+
+
+def by_langchain(rows, **options):
+    return lc.TemporalStamper(**options).transform_documents(documents(rows))
+
+
+def by_llama_index(rows, **options):
+    return li.TemporalStamper(**options)(nodes(rows))
+
+
+def stamped(rows):
+    return [(document.page_content, document.metadata) for document in by_langchain(rows)]
+
+
+def day(iso):
+    return (date.fromisoformat(iso) - date(1970, 1, 1)).days
+
+
+@pytest.fixture(params=[by_langchain, by_llama_index])
+def stamp(request):
+    return request.param
+
+
+@pytest.fixture(params=[langchain_retriever, llama_index_retriever])
+def retriever(request):
+    return lambda rows, **options: request.param(rows, **{"scorer": "calendar", "pool_size": 5} | options)
+
+
+def test_stamps_are_written_as_format_1_was(stamp):
+    unstamped = [(text, without_stamp(metadata)) for text, metadata in SAVED]
+    assert [each.metadata for each in stamp(unstamped)] == [metadata for _, metadata in SAVED]
+
+
+@pytest.mark.parametrize(("year", "row"), [(1996, 0), (2015, 1), (1940, 2), (1970, 3)])
+def test_stamps_of_format_1_are_still_found(retriever, year, row):
+    assert SAVED[row][0] in texts(retriever(stamped(DECOYS) + SAVED, top=6).ask(question(year)))
+
+
+@pytest.mark.parametrize(
+    ("text", "dated", "first", "last"),
+    [
+        ("Fares rose in 1994 and fell in May 1998.", None, "1994-01-01", "1998-05-31"),
+        ("Fares rose last year.", "2021-11-09", "2020-01-01", "2021-11-09"),
+        ("Fares rose in 1950.", "2021-11-09", "1950-01-01", "1950-12-31"),
+        ("Fares rose.", "2015", "2015-01-01", "2015-12-31"),
+        ("Fares rose.", "2021-11-09T11:00:00Z", "2021-11-08", "2021-11-10"),
+        ("Fares rose.", ("2015-03-01", "2016-02-29"), "2015-03-01", "2016-02-29"),
+    ],
+)
+def test_the_period_of_a_passage(stamp, text, dated, first, last):
+    [result] = stamp([(text, {"sent": dated})], date_key="sent")
+    assert (result.metadata[FIRST], result.metadata[LAST]) == (day(first), day(last))
+    assert {type(result.metadata[key]) for key in KEYS} == {int}
+
+
+def test_stamping_again_replaces_the_stamp_and_borrows_no_date(stamp):
+    old = {VERSION: 1, FIRST: 0, LAST: OPEN, "tenant": "a"}
+    assert stamp([("Fares rose last year.", old)])[0].metadata == {VERSION: 1, "tenant": "a"}
+
+
+async def test_the_stampers_copy_their_input_in_sync_and_async():
+    given = documents(FARES[:2])
+    assert await lc.TemporalStamper().atransform_documents(given) == by_langchain(FARES[:2])
+    assert given == documents(FARES[:2])
+    given = nodes(FARES[:2])
+    before = [node.model_copy(deep=True) for node in given]
+    assert await li.TemporalStamper().acall(given) == li.TemporalStamper()(given)
+    assert given == before
+
+
+def test_the_stampers_can_be_saved_and_refuse_unknown_options():
+    for kind in (lc.TemporalStamper, li.TemporalStamper):
+        assert pickle.loads(pickle.dumps(kind(date_key="sent"))) == kind(date_key="sent")
+        with pytest.raises(ValueError, match="datekey"):
+            kind(datekey="sent")
+    assert li.TemporalStamper.from_json(li.TemporalStamper(day_first=True).to_json()).day_first
+
+
+def test_stamps_stay_out_of_prompts_and_embeddings():
+    [node] = nodes(FARES[:1])
+    [result] = li.TemporalStamper()([node])
+    for mode in (MetadataMode.LLM, MetadataMode.EMBED):
+        assert result.get_content(mode) == node.get_content(mode)
+    for query in (question(1980), UNTIMED):
+        assert "temps_" not in str(langchain_retriever(stamped(FARES), scorer="calendar").ask(query))
+
+
+def test_an_unstamped_passage_is_still_found_by_the_plain_request(retriever):
+    rows = [*stamped(DECOYS[:3] + FARES[:10]), ("What was the ferry fare in 1996? 96.", {})]
+    assert texts(retriever(rows).ask(question(1996)))[0] == rows[-1][0]
+
+
+def test_a_window_that_holds_nothing_loses_nothing(retriever):
+    rows, query = stamped(FARES), question(1700)
+    assert texts(retriever(rows).ask(query)) == texts(retriever(rows, time_filter=False).ask(query))
+
+
+def test_a_passage_that_both_requests_find_comes_once(retriever):
+    assert texts(retriever(stamped(FARES[:3])).ask(question(1981))).count(fare(1981)) == 1
+
+
+def test_when_the_second_request_is_made(retriever):
+    def found(rows, **options):
+        return fare(1996) in texts(retriever(rows, **options).ask(question(1996)))
+
+    assert found(stamped(DECOYS + FARES))
+    assert not found(stamped(DECOYS + FARES), time_filter=False)
+    assert not found(DECOYS + FARES)
+    assert not found(DECOYS + stamped(FARES))
+    assert found(DECOYS + stamped(FARES), time_filter=True)
+
+
+@pytest.mark.parametrize(
+    ("query", "year"),
+    [
+        ("What is the latest ferry fare?", 2019),
+        ("What was the earliest ferry fare?", 1820),
+        ("What was the ferry fare as of 1900?", 1900),
+        ("What was the latest ferry fare before 1900?", 1899),
+        ("What was the ferry fare last year?", 2019),
+    ],
+)
+def test_questions_that_name_no_single_period_reach_past_the_pool(retriever, query, year):
+    rows = [(f"In the year {each} the ferry fare was changed.", {}) for each in range(1820, 2020)]
+    wanted = rows[year - 1820][0].replace("changed", "changed again")
+    rows[year - 1820] = wanted, {}
+    options = {"pool_size": 50, "now": date(2020, 6, 1)}
+    assert wanted not in texts(retriever(rows, top=50, **options).ask(query))
+    assert wanted in texts(retriever(stamped(rows), **options).ask(query))
+
+
+def test_stamps_of_a_newer_format_are_refused(retriever):
+    rows = [(text, {VERSION: 2}) for text, _ in FARES[:3]]
+    with pytest.raises(ValueError, match=r"format 2.*Upgrade temps-rag"):
+        retriever(rows).ask(question(1981))
+    assert texts(retriever(rows, time_filter=False).ask(question(1981)))[0] == fare(1981)
+
+
+TENANTS = stamped([(text, {"tenant": tenant}) for text, _ in DECOYS + FARES[15:18] for tenant in "ab"])
+
+
+def of_a(document):
+    return document.metadata["tenant"] == "a"
+
+
+def ask_langchain(child, **options):
+    options = {"k": 20, "pool_size": 5, "scorer": "calendar"} | options
+    return lc.TemporalRetriever(base_retriever=child, **options).invoke(question(1996), k=5)
+
+
+class OwnStore(InMemoryVectorStore):
+    """Has a filter language of its own, and a default tenant."""
+
+    def similarity_search(self, query, k=4, filter=of_a, between=None):
+        def keep(document):
+            stamp = document.metadata
+            return filter(document) and (
+                not between or (stamp[FIRST] <= between[1] and stamp[LAST] >= between[0])
+            )
+
+        return super().similarity_search(query, k, filter=keep)
+
+
+def test_a_users_own_store_is_filtered_only_through_their_function(caplog):
+    child = OwnStore.from_documents(documents(TENANTS), WordEmbeddings()).as_retriever()
+    results = ask_langchain(child)
+    assert all(map(of_a, results))
+    assert fare(1996) not in texts(results)
+    [warning] = warnings(caplog)
+    assert "Cannot filter this retriever by time" in warning
+
+    results = ask_langchain(child, time_filter=lambda first, last, search: {"between": (first, last)})
+    assert all(map(of_a, results))
+    assert texts(results)[0] == fare(1996)
+
+
+def test_the_time_filter_reaches_into_an_ensemble():
+    mine = [document for document in documents(TENANTS) if of_a(document)]
+    vector = memory_store(TENANTS).as_retriever(search_kwargs={"filter": of_a})
+    results = ask_langchain(EnsembleRetriever(retrievers=[vector, BM25Retriever.from_documents(mine[:3])]))
+    assert all(map(of_a, results))
+    assert texts(results)[0] == fare(1996)
+
+
+def test_a_child_that_ignores_the_calls_filter_keeps_its_own():
+    child = ParentDocumentRetriever(
+        vectorstore=memory_store([]),
+        docstore=InMemoryStore(),
+        child_splitter=CharacterTextSplitter(),
+        search_kwargs={"filter": of_a},
+    )
+    child.add_documents([Document(text, metadata=metadata) for text, metadata in TENANTS])
+    assert texts(ask_langchain(child))[0] == fare(1996)
+    retriever = lc.TemporalRetriever(base_retriever=child, k=20, scorer="calendar")
+    assert all(map(of_a, retriever.invoke(question(1996), filter=lambda document: True)))
+
+
+def test_insisting_on_a_filter_that_cannot_be_made_is_refused_at_once():
+    with pytest.raises(ValueError, match="Cannot filter"):
+        lc.TemporalRetriever(base_retriever=BM25Retriever.from_texts(["a"]), time_filter=True)
+    with pytest.raises(ValueError, match="Cannot filter"):
+        li.TemporalRetriever(SummaryIndex([]).as_retriever(), time_filter=True)
+
+
+def test_llama_index_subclasses_are_filtered_only_if_the_user_says_so(caplog):
+    class Mine(SimpleVectorStore):
+        pass
+
+    context = StorageContext.from_defaults(vector_store=Mine())
+    index = VectorStoreIndex(nodes(TENANTS), storage_context=context, embed_model=WordEmbedding())
+    child = index.as_retriever(filters=MetadataFilters(filters=[MetadataFilter(key="tenant", value="a")]))
+    for time_filter in (None, True):
+        retriever = li.TemporalRetriever(child, pool_size=5, scorer="calendar", time_filter=time_filter)
+        assert (fare(1996) in texts(retriever.retrieve(question(1996)))) == bool(time_filter)
+    assert len(warnings(caplog)) == 1
+
+
+def test_llama_index_node_ids_hold_on_both_requests():
+    given = nodes(TENANTS)
+    index = VectorStoreIndex(given, embed_model=WordEmbedding())
+    either = MetadataFilters(
+        filters=[MetadataFilter(key="tenant", value=each) for each in "ab"], condition="or"
+    )
+    for filters in (None, either):
+        child = VectorIndexRetriever(
+            index, node_ids=[each.node_id for each in given if of_a(each)], filters=filters
+        )
+        results = li.TemporalRetriever(child, 5, pool_size=5, scorer="calendar").retrieve(question(1996))
+        assert all(map(of_a, results))
+        assert texts(results)[0] == fare(1996)
