@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 
+from temps_rag.index.neighbours import Lend, Neighbours
 from temps_rag.index.periods import FOREVER, Periods, Span, span
 from temps_rag.index.vectors import GPU_DEPTH, Floats, Rows, Vectors
 from temps_rag.scoring.question import Question
@@ -12,6 +13,7 @@ from temps_rag.scoring.question import Question
 # One deep search costs little more than a shallow one, and usually serves every request.
 DEPTH = GPU_DEPTH
 _STEPS = 4
+_LENDERS = 200
 
 
 class Candidates:
@@ -22,17 +24,21 @@ class Candidates:
     ) -> None:
         self._vectors, self._periods, self._vector, self._keep = vectors, periods, vector, keep
         self._deep = vectors.search(vector, DEPTH)
+        self._lend: Lend | None = None
 
-    def pool(self, question: Question | None, size: int) -> dict[int, float]:
-        """Cosines by row, best first: `size` plain hits, and about as many that fit the question's time."""
+    def plain(self, size: int) -> dict[int, float]:
+        """Cosines by row, best first."""
+        return self._nearest(size)
+
+    def timed(self, question: Question | None, size: int, neighbours: Neighbours) -> dict[int, float]:
+        """Similarities by row, best first: `size` of the nearest, and about as many that fit the time."""
+        # Only the best tenth lends: in a small index, the rest is not about the question.
+        self._lend = neighbours.lending(self._nearest(min(_LENDERS, len(self._vectors) // 10)))
         found = self._nearest(size)
-        if question:
-            requests = list(_requests(question))
-            for window, from_end in requests:
-                share = -(-size // len(requests))
-                found |= (
-                    self._nearest(share, window) if from_end is None else self._edge(share, window, from_end)
-                )
+        requests = list(_requests(question)) if question else []
+        for window, from_end in requests:
+            share = -(-size // len(requests))
+            found |= self._nearest(share, window) if from_end is None else self._edge(share, window, from_end)
         return dict(sorted(found.items(), key=lambda hit: -hit[1]))
 
     def _edge(self, size: int, window: Span, from_end: bool) -> dict[int, float]:
@@ -58,10 +64,12 @@ class Candidates:
     ) -> dict[int, float]:
         """The `size` most similar rows with a day in `window`. Among equals, those nearest one end of it."""
         for rows, scores in self._deeper(window):
+            scores = self._lend(rows, scores) if self._lend else scores
             if window and from_end is not None:
                 order = np.lexsort((self._periods.gaps(window, rows, from_end=from_end), -scores.round(3)))
-                rows, scores = rows[order], scores[order]
-            hits = zip(rows.tolist(), scores.tolist(), strict=True)
+            else:
+                order = np.argsort(-scores, kind="stable")
+            hits = zip(rows[order].tolist(), scores[order].tolist(), strict=True)
             found = dict(islice((hit for hit in hits if self._keep is None or self._keep(hit[0])), size))
             if len(found) == size:
                 break

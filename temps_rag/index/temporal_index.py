@@ -16,6 +16,7 @@ from temps_rag.index import archive
 from temps_rag.index.candidates import Candidates
 from temps_rag.index.ingest import as_list, read_passages
 from temps_rag.index.lock import SharedLock
+from temps_rag.index.neighbours import Neighbours
 from temps_rag.index.periods import Periods
 from temps_rag.index.records import Record, Records
 from temps_rag.index.vectors import Vectors, unit_vectors
@@ -62,6 +63,7 @@ class TemporalIndex:
         self._ranker = ranker or TemporalRanker()
         self._vectors = Vectors(approximate=bool(approximate), device=device)
         self._periods = Periods()
+        self._neighbours = Neighbours()
         self._records = Records()
         self._lock = SharedLock()
 
@@ -89,7 +91,7 @@ class TemporalIndex:
         """Add passages, all or none, and return their ids. The other arguments run parallel to `texts`.
 
         Args:
-            texts: The passages.
+            texts: The passages, with those of one document in a row: neighbours lend each other a subject.
             vectors: Their embeddings, a row each. They are compared by cosine.
             ids: Unique strings; None makes one up.
             dates: In any form that `TemporalRanker.rank` takes.
@@ -109,6 +111,7 @@ class TemporalIndex:
             with self._records.adding(zip(rows.tolist(), records, strict=True)):
                 self._vectors.add(rows, units)
             self._periods.put(rows, days)
+            self._neighbours.put(rows, records)
         return [record.id for record in records]
 
     def delete(self, ids: Iterable[str]) -> int:
@@ -158,7 +161,10 @@ class TemporalIndex:
         with self._lock.reading():
             self._vectors.check_size(unit)
             candidates = Candidates(self._vectors, self._periods, unit[0], keep)
-            pool = candidates.pool(question, max(pool_size, top_n) if timed else top_n)
+            if timed:
+                pool = candidates.timed(question, max(pool_size, top_n), self._neighbours)
+            else:
+                pool = candidates.plain(top_n)
             records = self._records.get(list(pool))
         results = self._ranker.rank(
             query,
@@ -218,7 +224,12 @@ class TemporalIndex:
         return index
 
     def _parts(self) -> dict[str, archive.Part]:
-        return {"passages.jsonl": self._records, "periods.npy": self._periods, "vectors.faiss": self._vectors}
+        return {
+            "passages.jsonl": self._records,
+            "periods.npy": self._periods,
+            "neighbours.npy": self._neighbours,
+            "vectors.faiss": self._vectors,
+        }
 
     def _read(self, query: str, now: Now) -> Question | None:
         if not self._ranker.asks_time(query, now=now):
@@ -227,7 +238,10 @@ class TemporalIndex:
 
 
 def _to_embed(query: str, question: Question | None) -> str:
-    return question.topic if question and any(map(str.isalpha, question.topic)) else query
+    # An event has to be found before it can be a pivot, and "the first aid kit" may be a name.
+    if not question or (question.cue and question.cue.phrase):
+        return query
+    return question.topic if any(map(str.isalpha, question.topic)) else query
 
 
 def _shown_date(record: Record) -> Any:

@@ -40,7 +40,12 @@ def test_a_question_with_no_time_is_plain_cosine_search(mill):
 
 @pytest.mark.parametrize(
     ("query", "embedded"),
-    [(IN_1996, "Who managed the mill?"), ("Who managed the mill?",) * 2, ("in 1996?",) * 2],
+    [
+        (IN_1996, "Who managed the mill?"),
+        ("Who managed the mill?",) * 2,
+        ("in 1996?",) * 2,
+        ("Who was manager before Piet Osei?",) * 2,
+    ],
 )
 def test_time_words_are_not_embedded(mill, query, embedded):
     seen = []
