@@ -1,8 +1,10 @@
 """`temps-rag eval`: a retrieval benchmark, with the paper's analysis."""
 
 import argparse
+import io
 import re
 import shlex
+import sys
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
@@ -113,8 +115,10 @@ def command_line(program: str, given: Mapping[str, Any], defaults: Mapping[str, 
     words = []
     for name, value in given.items():
         if name != "out" and value != defaults.get(name, value):
-            words.append(f"--{name.replace('_', '-')}")
-            words += [] if value is True else map(str, value if isinstance(value, list) else [value])
+            flag = f"--{name.replace('_', '-')}"
+            values = [] if value is True else list(map(str, value if isinstance(value, list) else [value]))
+            # After a space, argparse would take such a value for an option.
+            words += [f"{flag}={value}"] if values and values[0].startswith("-") else [flag, *values]
     return f"{program} {shlex.join(words)}".strip()
 
 
@@ -123,6 +127,8 @@ def show(report: "Report", folder: Path) -> None:
 
     from temps_rag.display import one_line
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every encoding has an α.
     # A pipe or a file has no width to fold tables to.
     console = Console() if Console().is_terminal else Console(width=200)
     console.print(report)

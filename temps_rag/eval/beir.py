@@ -1,7 +1,6 @@
 """A folder in BEIR's format, with optional dates: the way to evaluate on your own data."""
 
 import csv
-import re
 from collections import defaultdict
 from collections.abc import Container
 from datetime import date, datetime
@@ -45,7 +44,7 @@ def load(
             pool=pool,
             gold=judged[name],
             now=row.get("now") or now or date.today(),
-            split="tune" if row.get("split") == "tune" else "test",
+            split="tune" if str(row.get("split")).strip().lower() == "tune" else "test",
             kind=str(row["kind"]) if row.get("kind") else None,
         )
         for name, row in questions.items()
@@ -87,15 +86,22 @@ def _read_judgements(
             if len(fields) != 3:
                 raise ValueError("expected a query id, a document id and a score, separated by tabs")
             query, document, score = fields
-            whole = re.fullmatch(r"(-?\d+)(?:\.0+)?", score)
-            if index == 0 and not whole and query not in queries:
+            grade = _whole_number(score)
+            if index == 0 and grade is None and query not in queries:
                 continue  # the header
-            if not whole:
-                raise ValueError(f"the score must be a whole number, not {score!r}")
+            if grade is None:
+                raise ValueError(f"the third column is the score, a whole number, not {score!r}")
             if query not in queries:
                 raise ValueError(f"a judgement for the unknown query {query!r}")
             if document not in documents:
                 raise ValueError(f"a judgement for the unknown document {document!r}")
-            if judged[query].setdefault(document, int(whole[1])) != int(whole[1]):
+            if judged[query].setdefault(document, grade) != grade:
                 raise ValueError(f"{document!r} already has another score for {query!r}")
     return judged
+
+
+def _whole_number(text: str) -> int | None:
+    try:
+        return int(float(text)) if float(text).is_integer() else None
+    except ValueError:
+        return None

@@ -58,7 +58,6 @@ def settings_of(benchmark: Benchmark, pipeline: Pipeline, model: ChatModel) -> d
         "data": benchmark.name,
         "SHA-256": benchmark.checksums,
         **asdict(pipeline),
-        "alpha": TemporalRanker(**pipeline.options).alpha,
         "model": model.name,
         "server": "vLLM" if model.is_vllm else "not vLLM",
         "max_tokens": model.max_tokens,

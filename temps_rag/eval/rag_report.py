@@ -13,6 +13,7 @@ from temps_rag.eval.metrics import ANSWER_MEASURES, score_answer
 from temps_rag.eval.rag import Request
 from temps_rag.eval.report import Report, Row, Table
 from temps_rag.eval.statistics import DRAWS, compare, interval
+from temps_rag.ranker import TemporalRanker
 
 
 def save_report(
@@ -32,7 +33,8 @@ def save_report(
     report = Report(
         title=f"RAG on {settings['data']}: top {settings['top_k']} to {settings['model']}",
         command=command,
-        about={name: value for name, value in settings.items() if name != "prompt"},
+        about={name: value for name, value in settings.items() if name != "prompt"}
+        | {"α": TemporalRanker(**settings["options"]).alpha},
         tables=[_summary(arms), _intervals(arms), _gains(arms), Table("Failed requests", reasons)],
         queries=rows,
     )

@@ -88,7 +88,7 @@ def _cell(value: object) -> str:
         case (float() as low, float() as high):
             return f"[{low:.3f}, {high:.3f}]"
         case Mapping():
-            return ", ".join(f"{_cell(name)} {_cell(item)}" for name, item in value.items())
+            return ", ".join(f"{_cell(name)} {_cell(item)}" for name, item in value.items()) or "-"
         case _:
             return one_line(str(value))
 

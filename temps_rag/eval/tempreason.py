@@ -23,6 +23,8 @@ def load(path: str | Path) -> Benchmark:
     pools: dict[tuple[str, ...], tuple[int, Pool]] = {}
 
     def parse(row: dict[str, Any]) -> Query:
+        if not (isinstance(row["fact_context"], str) and isinstance(row["answer"], list)):
+            raise TypeError("'fact_context' must be a string, and 'answer' a list")
         facts = tuple(sorted(line.strip() for line in row["fact_context"].splitlines() if line.strip()))
         fresh = Pool(tuple(Passage(f"f{len(pools)}p{index}", fact) for index, fact in enumerate(facts)))
         number, pool = pools.setdefault(facts, (len(pools), fresh))

@@ -87,8 +87,11 @@ def _queries(number: int, article: dict[str, Any], pool: Pool, split: str) -> li
     answered = [
         (text, found) for text, answers in article["questions"] for found in answers if found["answer"]
     ]
-    if unknown := [found["para"] for _, found in answered if found["para"] not in range(len(pool.passages))]:
-        raise ValueError(f"an answer is in paragraph {unknown[0]}, which the article does not have")
+    for _, found in answered:
+        if not isinstance(found["para"], int):
+            raise TypeError(f"an answer's 'para' must be a whole number, not {found['para']!r}")
+        if found["para"] not in range(len(pool.passages)):
+            raise ValueError(f"an answer is in paragraph {found['para']}, which the article does not have")
     return [
         Query(
             id=f"a{number}q{index}",

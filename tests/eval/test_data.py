@@ -36,6 +36,9 @@ def test_tempreason_gold_is_the_exact_fact_and_pools_stay_in_one_split(tmp_path)
     path.write_text(lines([rows[0], rows[1] | {"answer": ["Nobody"]}]))
     with pytest.raises(ValueError, match=r"l2\.jsonl, line 2: no line"):
         tempreason.load(path)
+    path.write_text(lines([rows[0] | {"answer": "Santos Youth"}]))
+    with pytest.raises(ValueError, match="'answer' a list"):
+        tempreason.load(path)
 
 
 def test_longmemeval_in_both_forms(tmp_path):
@@ -90,6 +93,7 @@ def test_beir_as_windows_saves_it_and_without_a_header(beir_folder):
     clean = summary(beir.load(beir_folder))
     for path in beir_folder.rglob("*.*"):
         text = path.read_text().removeprefix("query-id\tcorpus-id\tscore\n").replace("\t1\n", "\t1.0\t\n")
+        text = text.replace("\t2\n", "\t2E+00\n").replace('"tune"', '"Tune"')
         path.write_bytes(text.replace("\n", "\r\n\r\n").encode("utf-8-sig"))
     assert summary(beir.load(beir_folder)) == clean
 
@@ -106,7 +110,7 @@ def test_beir_as_windows_saves_it_and_without_a_header(beir_folder):
         ("qrels/test.tsv", "q1\tapr\t1", r"test\.tsv, line 6: a judgement for the unknown document 'apr'"),
         ("qrels/test.tsv", "q9\tjan\t1", "line 6: a judgement for the unknown query 'q9'"),
         ("qrels/test.tsv", "q1,jan,1", "line 6: .* separated by tabs"),
-        ("qrels/test.tsv", "q1\tfeb\t0.5", "line 6: the score must be a whole number"),
+        ("qrels/test.tsv", "q1\tfeb\t0.5", "line 6: the third column is the score, a whole number"),
         ("qrels/test.tsv", "q1\tjan\t0", "line 6: 'jan' already has another score"),
     ],
 )

@@ -1,9 +1,11 @@
 import json
+from dataclasses import replace
 from html import unescape
 
 from markdown_it import MarkdownIt
 from rich.console import Console
 
+from temps_rag.cli.eval import command_line, show
 from temps_rag.eval.report import Report, Table
 
 MARKUP = "a|b <i>c</i> **d** [1](e) ![f](g) `h` [red]j[/red] :smile: &amp;"
@@ -20,6 +22,19 @@ def test_markdown_and_json(tmp_path):
     saved = json.loads((tmp_path / "report.json").read_text())
     assert (saved["tables"][0]["rows"][0]["text"], saved["queries"]) == (ROWS[0]["text"], [{"EM": 1}] * 2)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["report.json", "report.md"]
+
+
+def test_a_terminal_that_is_not_utf_8(tmp_path, monkeypatch):
+    with (tmp_path / "out.txt").open("w", encoding="cp1252") as stdout:
+        monkeypatch.setattr("sys.stdout", stdout)
+        show(replace(REPORT, title="MRR by α"), tmp_path)
+    assert "0.2500" in (tmp_path / "out.txt").read_text("cp1252")
+
+
+def test_the_recorded_command_can_be_run_again():
+    given = {"serve_flags": "--enforce-eager", "sweep": [], "seed": 42, "data": "my data", "out": "here"}
+    command = command_line("run", given, dict.fromkeys(given) | {"seed": 42})
+    assert command == "run --serve-flags=--enforce-eager --sweep --data 'my data'"
 
 
 def test_text_stays_text_in_the_terminal(capsys):

@@ -59,6 +59,7 @@ def test_samples_are_seeded_and_nested(timeqa_file):
         ('[{"paras": [null], "questions": []}]', "article 1: a passage must be a string, not None"),
         ('[{"paras": []}]', "article 1: the field 'questions' is missing"),
         ('[{"paras": ["a"], "questions": [["q", [{"para": 3, "answer": "x"}]]]}]', "paragraph 3"),
+        ('[{"paras": ["a"], "questions": [["q", [{"para": "0", "answer": "x"}]]]}]', "whole number, not '0'"),
         ("[]", "no judged queries"),
     ],
 )
