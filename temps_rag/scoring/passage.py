@@ -50,6 +50,13 @@ class Passage(NamedTuple):
     """Folded words that each time speaks of. The date speaks of the sentences that name no time."""
 
 
+class Scanned(str):
+    """A text that brings the times that were read in it under `date`, so that it is not scanned again."""
+
+    date: Interval | None
+    mentions: Sequence[Mention]
+
+
 def read_passage(text: str, date: Interval | None, conventions: Conventions) -> Passage:
     """Read `text`, with `date` as the anchor of its relative words."""
     read = _read_short if len(text) <= 2_000 else _read_long if len(text) <= 50_000 else _read
@@ -66,6 +73,8 @@ def _read(text: str, date: Interval | None, conventions: Conventions) -> Passage
     anchor = None
     if date and date.first is not None and date.last is not None and _is_unit(date):
         anchor = (date.first + date.last) // 2
+    if isinstance(text, Scanned) and text.date == date:
+        return describe(text, date, anchor, text.mentions)
     return describe(text, date, anchor, scan(text, anchor, conventions))
 
 
