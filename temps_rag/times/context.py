@@ -7,7 +7,7 @@ from math import log1p
 from temps_rag.times.days import Days, civil, index_of
 from temps_rag.times.grammar import Reader, Term
 from temps_rag.times.sentences import clause_after, clause_before, tense
-from temps_rag.times.story import next_date, same_sentence, story
+from temps_rag.times.story import before_jump, next_date, same_sentence, story
 
 
 def occurrences(term: Term, day: int) -> Iterator[Days]:
@@ -37,14 +37,37 @@ def nearest(term: Term, day: int) -> Days | None:
 
 def settle(term: Term, reader: Reader) -> Term:
     """Give a recurring term the days that its context suggests, if there is any context."""
-    if term.place:
-        told = story(reader, term.start, term.end)
+    if term.place and _is_habit(term, reader):
+        term.place = None
+    elif term.place:
+        told, focus = story(reader, term.start, term.end), reader.focus
+        if (
+            term.cycle == "month"
+            and focus
+            and _is_within(focus, "month")
+            and same_sentence(reader, focus, term.start)
+        ):
+            told = focus  # "on 15 March and again on the 22nd"
         if told and told.days and (term.cycle == "year" or _is_within(told, term.cycle)):
             term.days, term.anchored = _in_story(term, told, reader), told.anchored
         elif reader.anchor is not None and not (told and _is_long_ago(told, reader)):
             term.days, term.anchored = _from_anchor(term, reader.anchor, reader), True
         term.place = None
     return term
+
+
+_HABIT_BEFORE = re.compile(
+    r"\b(?:every|each|annually|usually|typically|normally|traditionally) (?:[a-z]+ ){0,3}\Z"
+)
+_HABIT_AFTER = re.compile(r",? (?:of )?(?:every|each) (?:week|month|year)\b")
+
+
+def _is_habit(term: Term, reader: Reader) -> bool:
+    """Whether it is every such time: "held annually in May", "on Tuesday every week"."""
+    before = _HABIT_BEFORE.search(reader.folded, max(term.start - 36, 0), term.start)
+    if before and before[0].startswith(("every", "each")):  # But not "every order from May".
+        return before[0].count(" ") < 3 or before[0].split()[1] in ("year", "week", "month")
+    return bool(before or _HABIT_AFTER.match(reader.folded, term.end))
 
 
 def _is_long_ago(told: Term, reader: Reader) -> bool:
@@ -69,8 +92,12 @@ def _in_story(term: Term, told: Term, reader: Reader) -> Days | None:
     if last - first > 400:
         return None
     starts = [(told, 0.0)]
-    if reader.before_jump and not same_sentence(reader, told, term.start):
-        starts.append((reader.before_jump, _RETURN))
+    if (
+        told is reader.thread
+        and not same_sentence(reader, told, term.start)
+        and (left := before_jump(reader))
+    ):
+        starts.append((left, _RETURN))
     ahead = next_date(reader, term.end)
     choices = [
         (
@@ -84,7 +111,10 @@ def _in_story(term: Term, told: Term, reader: Reader) -> Days | None:
         for days in occurrences(term, start.days[0])
         if start.days[1] - start.days[0] < 300 or start.days[0] <= days[0] <= start.days[1]
     ]
-    return min(choices)[1] if choices else None
+    best = min(choices)[1] if choices else None
+    if best and reader.anchor is not None and first <= reader.anchor < best[0]:
+        return _from_anchor(term, reader.anchor, reader)  # A story cannot run past its writer.
+    return best
 
 
 # A story takes short steps, forward more readily than back, and seldom crosses into a year unannounced.
@@ -101,18 +131,24 @@ def _stretch(start: Days, end: Days) -> float:
 
 def _from_anchor(term: Term, anchor: int, reader: Reader) -> Days | None:
     direction = tense(reader, term.start, term.end)
-    if direction > 0 and not (reader.question and _asks_about_past(reader, term)):
-        return soonest(term, anchor)
-    if direction == 0 and not reader.question and term.cycle == "year":
-        return nearest(term, anchor - 60)
-    return latest(term, anchor)
+    if reader.question:
+        return soonest(term, anchor) if direction >= 0 and _asks_ahead(reader, term) else latest(term, anchor)
+    if direction == 0:
+        return nearest(term, anchor - 60) if term.cycle == "year" else latest(term, anchor)
+    days = soonest(term, anchor) if direction > 0 else latest(term, anchor)
+    # A doubtful verb does not outweigh ten months.
+    return nearest(term, anchor) if days and abs(direction) == 1 and abs(days[0] - anchor) > 300 else days
 
 
 _ASKS_AHEAD = re.compile(
-    r"\b(?:will|ll|shall|going to|upcoming|due|scheduled|planned|plans?|planning|expected|deadline|coming"
-    r"|(?:is|are|am) (?:[a-z]+ ){0,3}[a-z]+ing|what's (?:on|happening)|expires?|starts|begins)\b"
+    r"\b(?:will|ll|shall|going to|upcoming|due|scheduled|planned|planning|expected|coming|expires?|starts|begins"
+    r"|(?:my|your|our|any|have) plans?|(?:is|are|am) (?:[a-z]+ ){0,3}(?:[a-z]+ing|free|available|open|on)"
+    r"|what'?s (?:on|happening)|(?:can|could|should) (?:we|i)|(?:can|could) you (?:come|make|meet|do|join)"
+    r"|do (?:i|we|you) have|how about|let'?s)\b"
 )
+_ASKS_BACK = re.compile(r"\b(?:did|was|were|had|happened)\b")
 
 
-def _asks_about_past(reader: Reader, term: Term) -> bool:
-    return not _ASKS_AHEAD.search(clause_before(reader, term.start) + clause_after(reader, term.start))
+def _asks_ahead(reader: Reader, term: Term) -> bool:
+    sentence = clause_before(reader, term.start) + clause_after(reader, term.start)
+    return bool(_ASKS_AHEAD.search(sentence)) and not _ASKS_BACK.search(sentence)

@@ -1,6 +1,7 @@
 """Calendar arithmetic on day numbers, for any year: `datetime` stops at year 1."""
 
 from datetime import date
+from functools import lru_cache
 
 Days = tuple[int, int]
 """Inclusive first and last day."""
@@ -31,6 +32,7 @@ def months(year: int, month: int, count: int = 1) -> Days:
     return month_start(year, month), month_start(year, month + count) - 1
 
 
+@lru_cache(maxsize=4096)
 def years(year: int, count: int = 1) -> Days:
     """`count` whole years, from the one named."""
     return month_start(year, 1), month_start(year + count, 1) - 1

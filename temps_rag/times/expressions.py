@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     import numpy as np
 
 
+_LONGEST_QUESTION = 300
+
+
 @dataclass(frozen=True, slots=True)
 class TimeExpression:
     """A time that a text names."""
@@ -32,7 +35,7 @@ def find_times(
     """The times that `text` names, in order.
 
     Args:
-        text: English text.
+        text: English text. A short one that ends in "?" is read as the ranker reads a query.
         anchor: The day it was written. Without one, "yesterday" and the like are left out.
         day_first: Read 03/04/2021 as 3 April, unless the text shows otherwise.
         fiscal_start: The month in which the fiscal year starts.
@@ -45,6 +48,7 @@ def find_times(
     written = read_date(anchor, conventions)
     if written and (written.first is None or written.first != written.last):
         raise ValueError(f"anchor must be one day, not {anchor!r}")
+    is_question = len(text) <= _LONGEST_QUESTION and text.rstrip().endswith("?")
     return [
         TimeExpression(
             text[mention.start : mention.end],
@@ -52,5 +56,5 @@ def find_times(
             None if mention.first is None else np.datetime64(mention.first, "D"),
             None if mention.last is None else np.datetime64(mention.last, "D"),
         )
-        for mention in scan(text, written.first if written else None, conventions)
+        for mention in scan(text, written.first if written else None, conventions, question=is_question)
     ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from temps_rag.times.days import Days
@@ -14,7 +14,7 @@ from temps_rag.times.words import FRAGMENTS
 Match = re.Match[str]
 Place = Callable[[int], Days | None]
 
-_MAX_DEPTH = 6
+_MAX_DEPTH = 5
 _KEY = re.compile("[a-z]{1,16}|0{1,16}|")
 _GAP = r"(?:\x20++\n?+|\n)\x20*+"
 _THE = re.compile(f"the{_GAP}'?|'")
@@ -25,17 +25,22 @@ class Pattern:
 
     A space stands for any gap short of a blank line, and `~` for a gap that may be absent.
     `<name>` and `<:name>` are `words.FRAGMENTS`. A match never ends inside a word.
+    Only a group named `mark` can be referred back to.
     """
 
     def __init__(self, source: str) -> None:
         self.source = source
 
+    def expanded(self) -> str:
+        """The pattern as `re` takes it."""
+        source = re.sub(r"(?<!\?P)<(:?)([a-z]+)>", _fragment, self.source)
+        source = source.replace(" ", f"(?:{_GAP})").replace("~", r"(?:\x20*+\n?+\x20*+)")
+        return f"(?:{source})(?:(?![a-z0-9])|(?<![a-z0-9]))"
+
     @cached_property
     def match(self) -> Callable[[str, int], Match | None]:
         """Match at a position."""
-        source = re.sub(r"(?<!\?P)<(:?)([a-z]+)>", _fragment, self.source)
-        source = source.replace(" ", f"(?:{_GAP})").replace("~", r"(?:\x20*+\n?+\x20*+)")
-        return re.compile(f"(?:{source})(?:(?![a-z0-9])|(?<![a-z0-9]))", re.ASCII).match
+        return re.compile(self.expanded(), re.ASCII).match
 
 
 def _fragment(match: Match) -> str:
@@ -63,7 +68,7 @@ class Term:
     """Whether it glances back from the story, as "a year earlier" does, and leaves the story where it is."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     """A named pattern, the words that it can start with, and the function that gives its meaning."""
 
@@ -76,20 +81,37 @@ class Rule:
     """Returns None to let the next rule try."""
 
 
-Index = Mapping[str, Sequence[tuple[Pattern, Rule]]]
+class Choice:
+    """The rules that one word can start, in order."""
+
+    def __init__(self, rules: Sequence[tuple[Pattern, Rule]]) -> None:
+        self.rules = rules
+
+    @cached_property
+    def first(self) -> Callable[[str, int], Match | None]:
+        """All the patterns as one, which finds the first that fits in one call: `lastgroup` is "_n"."""
+        branches = []
+        for n, (pattern, _) in enumerate(self.rules):
+            source = re.sub(r"\(\?P<(?!mark>)\w+>", "(?:", pattern.expanded())
+            branches.append(re.sub(r"(?<=\?P[<=])mark", f"mark{n}", source) + f"(?P<_{n}>)")
+        return re.compile("|".join(branches), re.ASCII).match
+
+
+Index = Mapping[str, Choice]
 
 
 def index_rules(rules: Iterable[Rule]) -> Index:
-    """The rules that each word can start, in the order given."""
-    index: dict[str, list[tuple[Pattern, Rule]]] = {}
+    """The choice that each word opens. Words that start the same rules share one."""
+    by_word: dict[str, tuple[tuple[Pattern, Rule], ...]] = {}
     for rule in rules:
         pattern = Pattern(rule.pattern)
         for word in rule.starts:
-            index.setdefault(word, []).append((pattern, rule))
-    return index
+            by_word[word] = (*by_word.get(word, ()), (pattern, rule))
+    choices = {rules: Choice(rules) for rules in by_word.values()}
+    return {word: choices[rules] for word, rules in by_word.items()}
 
 
-@dataclass
+@dataclass(slots=True)
 class Reader:
     """One pass over one text. The three strings line up, and have a line break added at each end."""
 
@@ -106,19 +128,23 @@ class Reader:
     """The last time mentioned, which "that year" and "two days later" go on from."""
     thread: Term | None = None
     """Where the story stands, which a month with no year goes on from."""
-    before_jump: Term | None = None
-    """Where it stood before a mention, in mid-sentence, of another year: it may well come back."""
+    earlier: list[Term] = field(default_factory=list)
+    """Where it stood before, since the last heading."""
     heading: Term | None = None
     """The date of the heading that the reader is under."""
     depth: int = 0
     """How many expressions enclose the one being read."""
     is_news: bool | None = None
     day_first: bool | None = None
+    versioned: frozenset[str] | None = None
+    """Names that the text gives a version number. This and the two above are found when first needed."""
 
     def term_at(self, start: int) -> Term | None:
         """The term of the first rule that applies at `start`."""
-        key = _KEY.match(self.shape, start)[0]  # type: ignore[index]
-        for pattern, rule in self.rules.get(key, ()):
+        choice = self.rules.get(_KEY.match(self.shape, start)[0])  # type: ignore[index]
+        if choice is None or (first := choice.first(self.folded, start)) is None:
+            return None
+        for pattern, rule in choice.rules[int(str(first.lastgroup)[1:]) :]:
             if (match := pattern.match(self.folded, start)) and (term := rule.resolve(match, self)):
                 term.start = min(term.start or start, start)
                 return self.complete(term, self) if term.place else term
@@ -141,18 +167,20 @@ class Reader:
 
     def previous(self, position: int) -> str:
         """The word just before `position`, or the punctuation mark if one comes between."""
-        before = self.folded[max(position - 24, 0) : position].rstrip(" ")
-        if before[-1:] == "\n" and before[-2:-1].isalpha():  # A wrapped line.
-            before = before[:-1]
+        low = position - 24 if position > 24 else 0
+        before = self.folded[low:position].rstrip(" ")
         if not before[-1:].isalnum():
-            return before[-1:] or "\n"
-        end = max(position - 24, 0) + len(before)
-        return self.shape[end - len(before) : end].rpartition(" ")[2]
+            if not (before[-1:] == "\n" and before[-2:-1].isalpha()):  # Unless the line is only wrapped.
+                return before[-1:] or "\n"
+            before = before[:-1]
+        return self.shape[low : low + len(before)].rpartition(" ")[2]
 
     def following(self, position: int) -> str:
         """The word just after `position`, or the punctuation mark if one comes between."""
-        after = self.folded[position : position + 24]
-        position += len(after) - len(after.lstrip(" "))
-        if self.folded[position : position + 1] == "\n" and self.text[position + 1 : position + 2].islower():
+        folded = self.folded
+        if folded[position : position + 1] == " ":
+            after = folded[position : position + 24]
+            position += len(after) - len(after.lstrip(" "))
+        if folded[position : position + 1] == "\n" and self.text[position + 1 : position + 2].islower():
             position += 1
-        return _KEY.match(self.shape, position)[0] or self.folded[position : position + 1]  # type: ignore[index]
+        return _KEY.match(self.shape, position)[0] or folded[position : position + 1]  # type: ignore[index]

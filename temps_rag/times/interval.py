@@ -27,6 +27,8 @@ class Conventions:
             raise ValueError(f"fiscal_start must be a month from 1 to 12, not {self.fiscal_start!r}")
 
 
+USUAL = Conventions()
+
 Form = Literal["period", "range", "since", "until", "after", "before", "present"]
 
 

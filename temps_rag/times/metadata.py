@@ -8,7 +8,7 @@ from os import PathLike
 from typing import Any
 
 from temps_rag.display import one_line
-from temps_rag.times.interval import Conventions
+from temps_rag.times.interval import USUAL, Conventions
 from temps_rag.times.paths import date_in_path
 from temps_rag.times.values import read_date
 
@@ -32,7 +32,7 @@ _END_WORDS = frozenset({"end", "ends", "to", "until", "till", "through", "thru",
 
 
 def find_dates(
-    metadatas: Sequence[Metadata], date_key: DateKey = None, conventions: Conventions = Conventions()
+    metadatas: Sequence[Metadata], date_key: DateKey = None, conventions: Conventions = USUAL
 ) -> list[object]:
     """Each document's date, as a value for `rank(dates=...)` that keeps its precision and zone, or None."""
     if date_key is None:

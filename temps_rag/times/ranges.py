@@ -20,10 +20,12 @@ _OPEN_DASH = Pattern(r"~-(?=\x20*[)\]:]|\x20*\n\Z)")
 _SHORT_YEAR = Pattern(r"'?(?P<digits>\d\d?)(?![.,:/-]\d|~%)")
 _SHORT_DAY = Pattern(r"(?:the )?<day>(?! (?:of )?<:month>)(?:(?:~,~| )<year>)?")
 _ONWARDS = Pattern(
-    r" (?:(?P<since>onwards?|forwards?|on(?=~[,.;)])|(?:and|or) (?:later|after|beyond|newer|since)(?=~[^\w\s]|\s*\Z))"
+    r" (?:(?P<since>onwards?|forwards?|on(?=~[,.;)])"
+    r"|(?:and|or) (?:later|after|beyond|newer|since)(?=~[^\w\s]|\s*\Z))"
     r"|(?:and|or) (?:earlier|before|prior|older)(?=~[^\w\s]|\s*\Z))"
 )
 
+_YEAR_AHEAD = re.compile(" 0000")
 _ONE_OFF = re.compile(r"\b(?:will|ll|going to|away|off|out|i'm|i am|we're)\b")
 
 _OPENERS: dict[str, Form] = {
@@ -37,7 +39,15 @@ _OPENERS: dict[str, Form] = {
     **dict.fromkeys(["after", "later than", "newer than", "subsequent to", "post", "beyond"], "after"),
     "between": "range",
 }
-_OPENER_ENDS = frozenset(opener.split()[-1] for opener in _OPENERS)
+# "In" and "on" are common, so the words before them stand for "starting in" and the like.
+_OPENER_ENDS = frozenset(word for opener in _OPENERS for word in opener.split()[-2:]) - {
+    "in",
+    "on",
+    "or",
+    "to",
+    "as",
+    "and",
+}
 _OPENER = re.compile(rf"(?<![a-z0])({any_of(_OPENERS)}) +(the +)?\Z")
 
 # "A letter from 1994" and "up from 1994" name the period itself, where "mayor from 1994" starts one.
@@ -65,6 +75,7 @@ def mentions_from(term: Term, reader: Reader, floor: int) -> Iterator[tuple[Term
         other = None
         if link and (term.days or term.place):
             joins = bool(link["dash"] or link["to"] or (link["list"] == "and" and opener == "between"))
+            joins = joins or (link[0] == "/" and reader.folded[term.end - 3] == "-")  # An ISO 8601 interval.
             if joins and (present := _PRESENT.match(reader.folded, link.end())):
                 settle(term, reader)
                 term.end = present.end()
@@ -83,6 +94,9 @@ def mentions_from(term: Term, reader: Reader, floor: int) -> Iterator[tuple[Term
                 return
             if other and not joins:
                 _share(term, other, reader)
+        if term.weak and term.place:
+            yield term, None
+            return
         yield term, _single(settle(term, reader), opener, start, reader)
         if not (other and link and link["list"] and term.days and not term.weak):
             return
@@ -93,8 +107,8 @@ def _opener(term: Term, reader: Reader, floor: int) -> tuple[str, int]:
     """The words such as "since" before a term, and where they start."""
     low = max(term.start - 30, floor)
     before = reader.shape[low : term.start]
-    words = before.rsplit(None, 2)
-    if words and (words[-1] in _OPENER_ENDS or words[-1] == "the") and (found := _OPENER.search(before)):
+    words = before.rsplit(None, 3)
+    if not _OPENER_ENDS.isdisjoint(words[-3:]) and (found := _OPENER.search(before)):
         start = low + found.start()
         gap = reader.folded[low + found.end(1) : term.start].replace("the", "").strip(" '")
         # "After the 1994 election" is a time in 1994.
@@ -128,7 +142,10 @@ def _other_end(term: Term, position: int, reader: Reader, *, short: bool) -> Ter
         later = year + (int(found["digits"]) - year) % scale
         wraps = later // scale != year // scale
         tight = reader.folded[position - 1] in "-'" or (scale == 100 and reader.following(found.end()) < "a")
-        if tight and later > year and not (wraps and (scale == 10 or later - year > 30)):
+        is_far = later - year > 10 and later > (
+            2030 if reader.anchor is None else civil(reader.anchor)[0] + 10
+        )
+        if tight and later > year and not is_far and not (wraps and (scale == 10 or later - year > 30)):
             return Term(found.end(), years(later), "year", start=position)
     if term.grain == "day" and (found := _SHORT_DAY.match(reader.folded, position)):
         sample = term.days or (term.place and term.cycle == "year" and term.place(2000))
@@ -152,6 +169,8 @@ def _share(term: Term, other: Term, reader: Reader) -> None:
             if term.cycle == "year" and not other.anchored:
                 term.days, term.place = latest(term, other.days[0]), None
             return
+        if not _YEAR_AHEAD.search(reader.shape, other.end, other.end + 80):
+            return
         link = _LINK.match(reader.folded, other.end)
         following = link and _other_end(other, link.end(), reader, short=not link["comma"])
         if not following:
@@ -162,13 +181,18 @@ def _share(term: Term, other: Term, reader: Reader) -> None:
 def _range(term: Term, other: Term, opener: str, start: int, reader: Reader) -> Mention | None:
     if term.weak and other.weak and term.grain != other.grain:
         return None
+    if term.weak and term.grain == "year" and not opener and reader.folded.endswith("00", 0, term.end):
+        return None  # "1000-2000"
     opening, closing, anchored = term.days, other.days, term.anchored or other.anchored
     if term.place and closing and not (other.anchored and term.cycle != "year"):
         if other.grain == "year" and opener not in ("from", "between"):
             return None
         opening = latest(term, closing[0])
     elif term.place:
+        place = latest(term, closing[0]) if closing else None
         opening = settle(term, reader).days
+        if opening and closing and opening[0] > closing[0]:
+            opening = place  # "from Monday to Wednesday last week"
         anchored = anchored or term.anchored
     if other.place and opening:
         closing = soonest(other, opening[1] + (term.grain == other.grain))

@@ -5,7 +5,7 @@ from functools import cache
 
 from temps_rag.times.folding import fold
 from temps_rag.times.grammar import Reader, Term, index_rules
-from temps_rag.times.interval import Conventions, Mention
+from temps_rag.times.interval import USUAL, Conventions, Mention
 from temps_rag.times.ranges import mentions_from
 from temps_rag.times.rules import LINKS, RULES, TRIGGERS
 from temps_rag.times.rules.recurring import complete
@@ -14,7 +14,7 @@ from temps_rag.times.words import any_of
 
 _INDEX = index_rules(RULES)
 _LEADS = (_INDEX.keys() | LINKS) - TRIGGERS - {key for key in _INDEX if key[0] == "0"}
-_MAX_LEAD_WORDS = 7
+_MAX_LEAD_WORDS, _LEAD_WIDTH = 7, 60
 
 
 @cache
@@ -23,7 +23,7 @@ def _triggers() -> re.Pattern[str]:
 
 
 def scan(
-    text: str, anchor: int | None, conventions: Conventions = Conventions(), *, question: bool = False
+    text: str, anchor: int | None, conventions: Conventions = USUAL, *, question: bool = False
 ) -> list[Mention]:
     """The times in `text`, in order and without overlap.
 
@@ -41,8 +41,8 @@ def scan(
     floor = 0
     while trigger:
         position = trigger.end()
-        if term := _term_around(reader, trigger.start() + 1, floor):
-            for term, mention in mentions_from(term, reader, floor):  # noqa: B020
+        if first := _term_around(reader, trigger.start() + 1, floor):
+            for term, mention in mentions_from(first, reader, floor):
                 floor = position = max(term.end, position)
                 if mention:
                     mentions.append(mention)
@@ -53,14 +53,14 @@ def scan(
 
 def _term_around(reader: Reader, trigger: int, floor: int) -> Term | None:
     """The term that starts furthest back among the words that lead up to a trigger."""
-    shape, starts, start = reader.shape, [], trigger
-    for _ in range(_MAX_LEAD_WORDS):
-        gap = shape[max(start - 32, floor) : start]
-        before, _, word = gap.rstrip().rpartition(" ")
+    shape, start = reader.shape, trigger
+    starts: list[int] = []
+    low = max(trigger - _LEAD_WIDTH, floor)
+    for word in reversed(shape[low:trigger].rsplit(None, _MAX_LEAD_WORDS)[-_MAX_LEAD_WORDS:]):
         if word not in _LEADS:
             break
-        start -= len(gap) - gap.rindex(word, len(before))
-        if word in _INDEX:
+        start = shape.rindex(word, low, start)
+        if word in _INDEX and shape[start - 1] == " ":
             starts.append(start)
     for start in reversed(starts):
         if (term := reader.term_at(start)) and term.end > trigger:

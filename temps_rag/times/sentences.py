@@ -9,11 +9,12 @@ _FUTURE = word_set(
     "will ll shall won't gonna upcoming forthcoming tomorrow due scheduled slated planned plans planning "
     "expects expect intends hopes aims begins starts opens closes ends expires resumes arrives leaves "
     "departs launches meets takes comes goes deadline let's lets remind postponed rescheduled await awaits "
-    "faces returns would must"
+    "faces returns would must predict predicts forecast forecasts pending"
 )
 _FUTURE_PHRASES = (
     r"(?:going|expected|set|likely|plan|hope|intend|want|wants|need|needs|about|is|are|supposed|ready) to"
-    r"|(?:set|booked|expected) (?:for|on|in|by)|(?:delayed|adjourned|put off|remanded)(?: in custody)? (?:until|to)"
+    r"|(?:set|booked|expected) (?:for|on|in|by)|(?:could|might) (?!have|not)[a-z]+|may (?:be|continue)"
+    r"|(?:delayed|adjourned|put off|remanded in custody|extended|moved|pushed(?: back)?) (?:until|to)"
     r"|see you|(?:can|could|should) (?:we|you)|to be(?= [a-z]+(?:ed|ld|en)\b)"
 )
 _UNDER_WAY = r"(?:is|are|am|m|re|(?<=')s) (?:[a-z]+ing|on|in|at|off|out|away)"
@@ -29,6 +30,8 @@ _VERB = re.compile(
 )
 _SENTENCE_END = re.compile(r"[.!?;](?<!\b[a-z].)(?<!\b(?:mr|ms|dr|st).)(?<!\bmrs.)[\"')]*\s|\n\s*[\n*#-]")
 _NEW_CLAUSE = re.compile(r"\b(?:who|which|that|after|when|but|and|he|she|they|it|was|were|had)\b|,")
+_REPORTS = re.compile(r"\bthat,? (?:[a-z]+ ){0,2}\Z")
+_BEFORE_ADJECTIVE = (" the ", " a ", " an ", " its ", "ly ")
 _REACH = 200
 
 
@@ -43,19 +46,21 @@ def clause_after(reader: Reader, position: int) -> str:
 
 
 def tense(reader: Reader, start: int, end: int) -> int:
-    """1 if the nearest verb looks ahead, -1 if it looks back, 0 if there is no telling."""
+    """Above 0 if the nearest verb looks ahead, below if it looks back; 2 or -2 if it surely governs."""
     clause = clause_before(reader, start)
+    if clause.endswith(("as of ", "since ")):
+        return -2
     verbs = list(_VERB.finditer(clause))
-    if not verbs:
-        verb = _VERB.search(clause_after(reader, end))
-        return 0 if verb is None else -1 if verb["past"] else 1
+    if not verbs or _REPORTS.search(clause, verbs[-1].end()):
+        if verb := _VERB.search(clause_after(reader, end)):
+            return (-1 if verb["past"] else 1) * (2 if len(clause) < 20 else 1)
+        if not verbs:
+            return 0
     last = verbs[-1]
     if last["under_way"]:  # "is flying on Friday", but not "is recovering after a fall on Friday".
         return -1 if _NEW_CLAUSE.search(clause, last.end()) or len(clause) - last.end() > 40 else 1
-    if last["future"]:
-        return 1
     # In "will open the renovated hall on Friday", the participle is an adjective.
-    is_adjective = last[0].endswith("ed") and clause.endswith(
-        (" the ", " a ", " an ", "ly "), 0, last.start()
-    )
-    return 1 if is_adjective and len(verbs) > 1 and verbs[-2]["future"] else -1
+    if len(verbs) > 1 and verbs[-2]["future"] and clause.endswith(_BEFORE_ADJECTIVE, 0, last.start()):
+        return 1
+    is_sure = len(clause) - last.end() < 40 and last[0] not in ("said", "would", "has")
+    return (1 if last["future"] else -1) * (1 + is_sure)

@@ -2,7 +2,7 @@
 
 import re
 
-from temps_rag.times.days import around, month_start
+from temps_rag.times.days import civil, month_start
 from temps_rag.times.grammar import Reader, Term
 from temps_rag.times.interval import Mention
 from temps_rag.times.sentences import clause_after, clause_before
@@ -20,14 +20,18 @@ _HEADING_START = re.compile(
 _HEADING_END = re.compile(r"[*_\]): =#]*\n")
 _OPENS_SENTENCE = re.compile(r"[\n.:!?][\"') ]*(?:[a-z]+,? ){0,3}\Z")
 _NEXT_DATE = re.compile(rf" ({any_of(MONTHS)})(?: \d\d?(?:st|nd|rd|th)?)?(?: ?,)? ([12]\d\d\d)\b")
-_LOOK_AHEAD = 2000
+_LOOK_AHEAD, _CLOSE = 2000, 200
+_MEMORY = 6
 
 
 def is_news(reader: Reader) -> bool:
     """Whether the text speaks from its own day rather than telling a history."""
     if reader.is_news is None:
         sample = reader.shape[:_SAMPLE]
-        reader.is_news = 2 * len(_FROM_TODAY.findall(sample)) >= max(sample.count(" 0000 "), 1)
+        cues = len(_FROM_TODAY.findall(sample))
+        if reader.anchor is not None:
+            cues += reader.folded.count(str(civil(reader.anchor)[0]), 0, _SAMPLE)
+        reader.is_news = 2 * cues >= max(sample.count(" 0000 "), 1)
     return reader.is_news
 
 
@@ -42,10 +46,22 @@ def story(reader: Reader, start: int, end: int) -> Term | None:
         return thread
     if is_news(reader):
         far = abs(thread.days[0] - anchor) > 366 and thread.grain != "year"
-        return thread if far and same_sentence(reader, thread, start) else None
+        return thread if far and thread is focus and _is_close(reader, thread, start) else None
     if thread.days[1] < anchor and " will " in clause_before(reader, start) + clause_after(reader, end):
         return None
     return thread
+
+
+def last_mentioned(reader: Reader, position: int) -> Term | None:
+    """What "a year earlier" counts from. A report soon comes back to its own day."""
+    focus, anchor = reader.focus, reader.anchor
+    if focus and anchor is not None and position - focus.end > 2 * _CLOSE and is_news(reader):
+        return Term(position, (anchor, anchor), anchored=True)
+    return focus
+
+
+def _is_close(reader: Reader, earlier: Term, position: int) -> bool:
+    return position - earlier.end < _CLOSE and reader.folded.find("\n\n", earlier.end, position) < 0
 
 
 def same_sentence(reader: Reader, earlier: Term, position: int) -> bool:
@@ -59,15 +75,32 @@ def next_date(reader: Reader, position: int) -> int | None:
     return month_start(int(found[2]), MONTHS[found[1]]) + 14 if found else None
 
 
+def before_jump(reader: Reader) -> Term | None:
+    """Where the story stood before it named another year in mid-sentence: it may well come back."""
+    later = reader.thread
+    for earlier in reversed(reader.earlier[-_MEMORY:]):
+        assert later and later.days and earlier.days
+        if _OPENS_SENTENCE.search(reader.folded, max(later.start - 30, 0), later.start):
+            return None
+        if civil(earlier.days[0])[0] != civil(later.days[0])[0]:
+            return earlier
+        later = earlier
+    return None
+
+
 def remember(term: Term, mention: Mention, reader: Reader) -> None:
-    """Let later words go on from this time."""
-    if mention.form == "present" or term.days is None:
+    """Let later words go on from this time, unless it is the present or part of a link."""
+    if (
+        mention.form == "present"
+        or term.days is None
+        or (reader.folded[term.start - 1] in "/-" and reader.folded[term.start - 2].isalpha())
+    ):
         return
-    if reader.folded[term.end] in "\n*_]): " and not term.anchored and _is_heading(term, reader):
+    if not term.anchored and _is_heading(term, reader):
         reader.heading = reader.focus = reader.thread = term
-        reader.before_jump = None
+        reader.earlier.clear()
         if term.grain == "day":
-            reader.anchor, reader.is_news = term.days[0], is_news(reader)
+            reader.anchor, reader.is_news = term.days[0], True
         return
     if reader.focus and _is_aside(term, mention, reader):
         return
@@ -77,17 +110,15 @@ def remember(term: Term, mention: Mention, reader: Reader) -> None:
     if thread and thread.days:
         if term.grain == "year" and term.days[0] <= thread.days[0] <= term.days[1]:
             return  # The thread already says more.
-        year = around(thread.days[0], "year")
-        if _OPENS_SENTENCE.search(reader.folded, max(term.start - 30, 0), term.start):
-            reader.before_jump = None
-        elif not year[0] <= term.days[0] <= year[1]:
-            reader.before_jump = thread
+        reader.earlier.append(thread)
     reader.thread = term
 
 
 def _is_heading(term: Term, reader: Reader) -> bool:
     line = reader.folded.rfind("\n", max(term.start - 80, 0), term.start)
-    if line < 0 or not (opening := _HEADING_START.fullmatch(reader.folded, line + 1, term.start)):
+    if line < 0 or (line + 14 < term.start and reader.folded[line + 1] not in "#="):
+        return False
+    if not (opening := _HEADING_START.fullmatch(reader.folded, line + 1, term.start)):
         return False
     return bool(opening["marked"] or _HEADING_END.match(reader.folded, term.end))
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from temps_rag.display import one_line
 from temps_rag.times.days import day_number, months, one_day, years
-from temps_rag.times.interval import Conventions, Interval
+from temps_rag.times.interval import USUAL, Conventions, Interval
 from temps_rag.times.scanner import scan
 
 _MAX_LENGTH = 200
@@ -28,9 +28,7 @@ _ZONED_CLOCK = re.compile(
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def read_date(
-    value: object, conventions: Conventions = Conventions(), zone: tzinfo | None = None
-) -> Interval | None:
+def read_date(value: object, conventions: Conventions = USUAL, zone: tzinfo | None = None) -> Interval | None:
     """The days of a stored date or period of validity; None for a blank; ValueError if unreadable.
 
     A value with a zone is moved to `zone`, if given, before its day is taken.

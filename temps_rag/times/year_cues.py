@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from typing import NamedTuple
 
 from temps_rag.times.grammar import Pattern, Reader
 from temps_rag.times.words import UNITS, word_set
@@ -16,7 +17,7 @@ class Verdict(Enum):
 
 
 _MEASURES = frozenset(
-    UNITS.keys() - {"year", "day", "night", "quarter", "month", "week", "century"}
+    UNITS.keys() - {"year", "day", "night", "quarter", "month", "week", "century", "decade"}
 ) | word_set(
     "mm cm m km ft feet foot inch inches yd yds yards mi mile miles metre metres meter meters kilometres "
     "kilometers nm sq square cubic acres acre hectares ha mg g kg grams kilograms kilos lb lbs pounds oz "
@@ -61,13 +62,15 @@ _AMOUNTS = _LABELS - _TITLES - word_set(
     "amount sum average maximum minimum fee fine salary rent budget balance distance area weight speed "
     "crowd force army garrison strength crew fleet excess out range rate quota threshold multiple factor "
     "default defaults set rose fell grew increased decreased reduced raised dropped climbed jumped multiply "
-    "multiplied divide divided add subtract counted rounded listens listening sold bought fined tally"
+    "multiplied divide divided add subtract counted rounded listens listening sold bought fined tally "
+    "ranged ranges ranging varies vary varied grown risen owes"
 )
 _ALWAYS = word_set("in since until till til during throughout circa ca year years early late mid anno")
 _OFTEN = word_set(
     "from between before after by for of to through around about c as and or than versus vs on into "
     "towards toward beyond pre post with"
 )
+_BOUNDS = word_set("from between before after by")
 _DETERMINERS = word_set("the a an his her its their our my your this that s whose which every")
 _DATED = word_set(
     "born died b d founded established est built published released copyright dated updated revised "
@@ -80,19 +83,33 @@ _NOT_PLURAL = word_set(
     "was is has as his its this thus us does plus versus vs whereas perhaps always sometimes afterwards "
     "onwards towards marks sees brings looks seems remains shows begins ends says feels comes means"
 )
-_RANGE_TAIL = Pattern(r"(?:~-~| (?:to|and|or) )\d[\d,]{0,8}")
+_RANGE_TAIL = Pattern(r"(?:~-~| (?:to|and|or) )(?:\d,\d\d\d|\d{1,5})(?!,\d)")
 _JOINED_AFTER = re.compile(r"[.,:/*^]\d|[%+*=$]| ?%| [*x/+=] ?\d|-\d+-\d|-\d{3}\b|-\d{5}| \d{3,4}[ -]\d{3}")
-_JOINED_BEFORE = re.compile(r"(?:[$#+=@^\\]|[$#] |\d[.,:/*-]|\d [*x+=] |\b\d{3}\)? |[a-z][.:/]| = |\d - )\Z")
+_JOINED_BEFORE = re.compile(
+    r"(?:[$#+=@^\\]|[$#] |\d[.,:/*-]|\d [*x+=] |\b\d{3}\)? |[a-z][.:/]|//| = |\d - )\Z"
+)
 _HEADING_OR_FIELD = re.compile(r"(?:\n[#=]+|(?:year|date) ?=+) ?\Z")
 _EVENTS = word_set(
     "cup olympics olympiad games expo euro election elections conference conf summit festival fest fair show "
     "championship championships open tour prix awards award census survey budget report act congress forum "
     "marathon series league convention week day edition class contest eurovision outlook plan review"
 )
-_FUNCTION_WORDS = word_set("in on at to for with is was and or . , ? !")
+_FUNCTION_WORDS = word_set(
+    "in on at to for with is was and or of has had have are were will can a the . , ? !"
+)
+_AFTER_A_NOUN = _FUNCTION_WORDS - {"and", "or", "to", ",", "a", "the"}
+_NOT_YEARS = _AMOUNTS | _LABELS
+_DATING_ENDS = word_set("to from as least about around")
+_DATING = re.compile(
+    r"\b(?:dat(?:e[sd]?|ing) (?:back )?(?:to|from)|back (?:to|in)|as (?:early|late|recently|far back) as"
+    r"|(?:since|until) (?:at least|about|around)) \Z"
+)
+_LISTED = Pattern(r"(?:~,~| and )<year>(?=~[,.;)]| and)")
+_VERSIONED = re.compile(r" ([a-z]{2,20}) v?\d\d?\.\d")
 _STREET = re.compile(
     r" (?:[A-Z][\w.]* ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Drive|Lane|Way)\b"
 )
+_VERBS = word_set("made make makes called compare compared covering covers including marked but so if while")
 _ASKS = word_set("what who where when why how which is are was were does do did can")
 
 
@@ -108,6 +125,21 @@ def _is_plural(word: str) -> bool:
     return len(word) > 3 and word[-1] == "s" and word[-2] not in "sui" and word not in _NOT_PLURAL
 
 
+class _Number(NamedTuple):
+    """Four digits and their neighbours. `last` and `following` are past any second end: "1500 to 2000"."""
+
+    start: int
+    end: int
+    last: int
+    year: int
+    previous: str
+    following: str
+    is_round: bool
+    is_modern: bool
+    counts: bool
+    """Whether a plural follows."""
+
+
 def judge(reader: Reader, start: int, end: int) -> Verdict:
     """Weigh the number at `start:end`."""
     folded = reader.folded
@@ -116,72 +148,109 @@ def judge(reader: Reader, start: int, end: int) -> Verdict:
         return Verdict.NO
     tail = _RANGE_TAIL.match(folded, end)
     last = tail.end() if tail else end
-    if is_quantity(reader, last) and (not tail or folded[last - 4 : last].isdigit()):
+    following = reader.following(last)
+    may_measure = following in _MEASURES or following == "-"
+    if may_measure and is_quantity(reader, last) and folded[last - 4 : last].isdigit():
         return Verdict.NO
     is_round = year % 100 == 0 or (year % 50 == 0 and year < 1900)
-    following = reader.following(last)
     if reader.depth:
         return Verdict.NO if is_round and following in _COUNTED else Verdict.DOUBTFUL
-    previous = reader.previous(start)
-    counts = following in _COUNTED or (_is_plural(following) and reader.text[last + 1].islower())
-    if previous == "-" and folded.endswith(("pre-", "post-", "mid-"), 0, start) and year <= 2200:
-        return Verdict.YES
     if folded[end] == "-" and reader.following(end + 1) + "s" in _COUNTED:
         return Verdict.NO  # "a 1200-page report"
-    if previous in ("#", "=") and _HEADING_OR_FIELD.search(folded, max(start - 12, 0), start):
-        return _verdict(year <= 2100 and (previous == "=" or folded[start - 1] == " "))
+    previous = reader.previous(start)
+    if previous in _ALWAYS and year <= 2200 and not is_round:
+        return Verdict.YES
+    counts = following in _COUNTED or (_is_plural(following) and reader.text[last + 1].islower())
+    number = _Number(start, end, last, year, previous, following, is_round, 1900 <= year <= 2040, counts)
+    return _by_neighbours(number, reader)
+
+
+def _by_neighbours(number: _Number, reader: Reader) -> Verdict:
+    start, end, _, year, previous, following, is_round, is_modern, counts = number
+    folded = reader.folded
     if previous in _ALWAYS and year <= 2200:
-        if counts and is_round and previous == "in" and reader.text[start - 3] == "i":
-            return Verdict.NO if following in _COUNTED or year != 2000 else Verdict.YES
-        return (
-            Verdict.NO if previous == "in" and reader.words_before(start, 12)[-2:-1] == ["0"] else Verdict.YES
+        is_odds = folded.endswith((" 1 in ", " one in ", "\n1 in ", "\none in "), 0, start)
+        is_count = (
+            counts and reader.text.startswith("in ", start - 3) and (following in _COUNTED or year != 2000)
         )
-    if not previous.isalpha() and _JOINED_BEFORE.search(folded, max(start - 6, 0), start):
-        return Verdict.NO
-    if _STREET.match(reader.text, end) and previous not in _DETERMINERS:
-        return Verdict.NO
-    modern = 1900 <= year <= 2040
-    if previous in _DETERMINERS:
-        if following in _COUNTED and (is_round or not modern):
-            return Verdict.NO
-        stands_alone = (
-            following in _FUNCTION_WORDS - {"and", "or", "to", ","} and not tail and previous != "s"
-        )
-        return _verdict(year <= 2060 and not stands_alone and not (is_round and year != 2000 and counts))
-    if following in _COUNTED and (is_round or not modern or previous not in _OFTEN):
-        return Verdict.NO
-    if counts and (is_round or not modern) and previous not in ("by", "before", "after"):
-        return Verdict.NO
-    words = reader.words_before(start)
-    if previous in _OFTEN:
-        return _after_preposition(previous, words, year, is_round)
+        return Verdict.NO if is_odds or is_count else Verdict.YES
     if not previous.isalpha():
-        return _after_mark(previous, words, year, is_round, reader, start)
-    if previous in _LABELS and not (previous in _TITLES and modern and _is_terse(reader)):
+        if folded.endswith(("pre-", "post-", "mid-"), 0, start):
+            return _verdict(year <= 2200)
+        if previous in "#=" and _HEADING_OR_FIELD.search(folded, max(start - 12, 0), start):
+            return _verdict(year <= 2100 and (previous == "=" or folded[start - 1] == " "))
+        if _JOINED_BEFORE.search(folded, max(start - 6, 0), start):
+            return Verdict.NO
+    if previous in _DETERMINERS:
+        return _after_determiner(number)
+    is_unlikely = is_round or not is_modern
+    if _STREET.match(reader.text, end) or (
+        following in _COUNTED and (is_unlikely or previous not in _BOUNDS)
+    ):
+        return Verdict.NO
+    if counts and is_unlikely and previous not in ("by", "before", "after"):
+        return Verdict.NO
+    if previous in _DATING_ENDS and year <= 2100 and _DATING.search(folded, max(start - 24, 0), start):
+        return Verdict.YES
+    listed = None if is_unlikely else _LISTED.match(folded, end)
+    if listed and 0 < int(listed["year"]) - year < 30 and previous.removesuffix("s") not in _NOT_YEARS:
+        return Verdict.YES
+    if previous in _OFTEN:
+        return _after_preposition(previous, _words_in_sentence(reader, start), year, is_round)
+    return _after_word(number, reader) if previous.isalpha() else _after_mark(number, reader)
+
+
+def _after_determiner(number: _Number) -> Verdict:
+    """ "The 1905 treaty" is dated; "the 1500" and "the 1200 soldiers" are not."""
+    if number.following in _COUNTED and (number.is_round or not number.is_modern):
+        return Verdict.NO
+    stands_alone = number.following in _AFTER_A_NOUN and number.last == number.end and number.previous != "s"
+    is_count = number.is_round and number.year != 2000 and number.counts
+    return _verdict(number.year <= 2060 and not stands_alone and not is_count)
+
+
+def _after_word(number: _Number, reader: Reader) -> Verdict:
+    start, end, last, year, previous, following, is_round, is_modern, counts = number
+    words, is_terse = _words_in_sentence(reader, start), _is_terse(reader)
+    if last > end and previous.removesuffix("s") in _AMOUNTS:
+        return Verdict.NO
+    if previous in _LABELS and not (previous in _TITLES and is_modern and is_terse):
         return Verdict.NO
     if previous in _QUANTIFIERS:
-        return _verdict(modern and not is_round and previous in ("over", "all") and not counts)
+        return _verdict(is_modern and not is_round and previous in ("over", "all") and not counts)
     if previous in ("is", "was", "be"):
-        return _verdict(year <= 2100 and bool({"year", "it", "date", "how", "why"} & set(words[-4:])))
+        return _verdict(year <= 2100 and not {"year", "it", "date", "how", "why"}.isdisjoint(words[-4:]))
     if previous in _DATED:
         return _verdict(year <= 2100)
-    if counts and not _is_terse(reader):
-        return _verdict(reader.question and modern)
-    if previous in _AMOUNTS and not _is_terse(reader):
-        return Verdict.DOUBTFUL
+    if (counts or previous in _AMOUNTS) and not is_terse:
+        return _verdict(counts and reader.question and is_modern)
     if reader.text[start - len(previous) - 1].isupper():
-        return _verdict(modern and not _names_product(words, following, is_round))
-    return _verdict(modern and (_is_terse(reader) or previous in _ASKS or previous in _VERBS))
+        return _verdict(is_modern and not _names_product(words, following, is_round, reader))
+    if 1700 <= year <= 2040 and not is_round:
+        describes = following.isalpha() and following not in _FUNCTION_WORDS  # "the original 1965 design"
+        if describes and (_DETERMINERS.intersection(words[-3:]) or reader.text[last + 1].isupper()):
+            return Verdict.YES
+        if previous.endswith("ed") and following in (")", ",", ";"):
+            return Verdict.YES
+    return _verdict(is_modern and (is_terse or previous in _ASKS or previous in _VERBS))
 
 
-def _names_product(words: list[str], following: str, is_round: bool) -> bool:
+def _words_in_sentence(reader: Reader, position: int) -> list[str]:
+    low = max(position - 40, 0)
+    return reader.shape[max(reader.folded.rfind(". ", low, position), low) : position].split()
+
+
+def _names_product(words: list[str], following: str, is_round: bool, reader: Reader) -> bool:
     """ "The Brewmaster 2000" is a thing, where "the World Cup 2018" and "RustConf 2020" are dated."""
-    if words[-1] in _EVENTS or following in _EVENTS:
+    if not words or words[-1] in _EVENTS or (following in _EVENTS and following != "edition"):
         return False
-    return is_round or (len(words) > 1 and words[-2] in _DETERMINERS - {"s", "that"})
-
-
-_VERBS = word_set("made make makes called compare compared covering covers including marked but so if while")
+    if reader.versioned is None:
+        reader.versioned = frozenset(_VERSIONED.findall(reader.folded))
+    return (
+        is_round
+        or words[-1] in reader.versioned
+        or (len(words) > 1 and words[-2] in _DETERMINERS - {"s", "that"})
+    )
 
 
 def _verdict(likely: bool) -> Verdict:
@@ -193,9 +262,11 @@ def _after_preposition(previous: str, words: list[str], year: int, is_round: boo
     if previous in ("before", "after"):
         return _verdict(year <= 2200)
     if head in _AMOUNTS or head.removesuffix("s") in _AMOUNTS:
-        ordinary = 1900 <= year <= 2040 and not is_round and previous in ("for", "from", "between", "by")
+        ordinary = (
+            1900 <= year <= 2040 and not is_round and previous in ("for", "from", "between", "by", "through")
+        )
         return Verdict.YES if ordinary and head not in ("port", "ports", "pages") else Verdict.NO
-    if previous in ("and", "or") and head == "0000" and len(words) > 2 and words[-3].rstrip("s") in _LABELS:
+    if previous in ("and", "or") and head == "0000" and len(words) > 2 and words[-3].rstrip("s") in _AMOUNTS:
         return Verdict.NO
     if previous in ("to", "on", "with", "than", "about", "as", "into", "and", "or"):
         if _AMOUNTS.intersection(words[-4:]) and previous in ("to", "on", "as"):
@@ -204,13 +275,13 @@ def _after_preposition(previous: str, words: list[str], year: int, is_round: boo
     return _verdict(year <= 2100 and (not is_round or year >= 1800 or previous in ("by", "around", "c")))
 
 
-def _after_mark(
-    mark: str, words: list[str], year: int, is_round: bool, reader: Reader, start: int
-) -> Verdict:
+def _after_mark(number: _Number, reader: Reader) -> Verdict:
+    mark, start, year, is_round = number.previous, number.start, number.year, number.is_round
+    words = reader.words_before(start)
     head = words[-1] if words else ""
     if mark == "-" and reader.folded[start - 2].isalpha():
         return Verdict.DOUBTFUL
-    if mark == "." and head in ("c", "ca", "b", "d", "est"):
+    if mark == "." and head in ("c", "ca", "b", "d", "fl", "est"):
         return _verdict(year <= 2100)
     abbreviates = mark == "." and len(head) <= 3
     if (mark in ":0" or abbreviates) and head in _LABELS and head not in _TITLES:
@@ -224,9 +295,12 @@ def _after_mark(
 
 def _is_terse(reader: Reader) -> bool:
     """Whether the text is a few search words rather than a sentence."""
-    if not reader.question or len(reader.shape) > 120:
+    if len(reader.shape) > 120:
         return False
-    return not _ASKS.intersection(reader.shape.split())
+    words = reader.shape.split()
+    if not reader.question and (len(words) > 4 or reader.folded[-2] in ".!"):
+        return False
+    return not _ASKS.intersection(words)
 
 
 def is_labelled(reader: Reader, start: int) -> bool:

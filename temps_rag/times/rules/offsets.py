@@ -4,17 +4,19 @@ from temps_rag.times.context import latest, settle, soonest
 from temps_rag.times.days import DAYS_IN, MONTHS_IN, Days, around, months, nth_weekday, shift
 from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
 from temps_rag.times.sentences import clause_before, tense
-from temps_rag.times.story import is_news
+from temps_rag.times.story import is_news, last_mentioned
 from temps_rag.times.words import COUNT, SEASONS, UNITS, WEEKDAYS, number, word_set
 
+_HALF = r"(?: and a half|-and-a-half)"
 _LENGTH = Pattern(
-    r"<count>(?P<half> and a half)?(?:-|~)(?P<unit><:unit>|(?:hours?|hrs?|minutes?|mins?)\b)(?P<more> and a half)?"
+    rf"<count>(?P<half>{_HALF})?(?:-|~)(?P<unit><:unit>|(?:hours?|hrs?|minutes?|mins?)\b)(?P<more>{_HALF})?"
 )
 _AND = Pattern(r"(?:~,)? (?:and )?(?=\w)")
 _DIRECTION = Pattern(
     r"(?: or so)? (?:(?P<ago>ago|back(?!(?:-| )(?:to|pay|and)))|(?P<ahead>from now|hence)"
     r"|(?P<back>earlier|previously|before(?:hand)?|prior(?: to)?)"
-    r"|(?P<on>later|after(?:wards?)?|thereafter|from|on(?=~,)|(?<=a\x20week\x20)on(?= <:weekday>)))|(?P<time>(?:'s?)? time)"
+    r"|(?P<on>later|after(?:wards?)?|thereafter|from|on(?=~,)|(?<=a\x20week\x20)on(?= <:weekday>)))"
+    r"|(?P<time>(?:'s?)? time)"
 )
 _GAP = Pattern(r" (?=\S)")
 _TO_THE_DAY = Pattern(r" (?=(?:today|yesterday|tomorrow)\b)")
@@ -179,11 +181,17 @@ def _from_other(length: _Length, way: Match, start: int, reader: Reader) -> Term
         return None
     if following == "than":
         return Term(end)
-    if reader.focus and reader.focus.days:
-        return _from_term(length, direction, reader.focus, end, stated=False)
+    if told := last_mentioned(reader, start):
+        return _from_term(length, direction, told, end, stated=False)
     # With no time mentioned, a text's own day is the last one; in a question or a history it is not.
     is_brief = len(reader.text) < _BRIEF or is_news(reader)
-    if reader.question or not is_brief or (direction < 0 and not length.months and length.days > 1):
+    if not (reader.question or tense(reader, start, end)):
+        return Term(end)  # "Soak the beans the night before."
+    if (
+        (reader.question and word not in ("before", "after"))
+        or not is_brief
+        or (direction < 0 and not length.months and length.days > 1)
+    ):
         return Term(end)
     return _from_anchor(length, direction, end, reader, exact=direction > 0)
 
@@ -260,7 +268,7 @@ RULES = (
         "n units from a time",
         ("three days ago", "2021-11-06"),
         COUNT | {"00000"},
-        r"(?=<:count>(?: and a half)?(?:-|~)(?:<:unit>|hour|hr|min))",
+        rf"(?=<:count>{_HALF}?(?:-|~)(?:<:unit>|hour|hr|min))",
         _offset,
     ),
     Rule(

@@ -11,6 +11,7 @@ from temps_rag.times.words import DECADES, FOUR_DIGITS, ORDINAL, number, word_se
 from temps_rag.times.year_cues import is_labelled, is_quantity
 
 _PARTS = word_set("early mid late")
+_AMOUNT_CUES = word_set("is was takes took after for = timeout every")
 _NOT_YEARS = re.compile(
     r"\b(?:temperatures?|highs?|lows?|degrees|scores?|scor(?:ed|ing)|aged?|mph|percent|grades?)\b"
 )
@@ -34,8 +35,8 @@ def _decade(match: Match, reader: Reader) -> Term | None:
         or (year < 1000 and previous != "the" and not reader.depth)
     ):
         return None
-    if reader.following(match.end()) == "of" and year % 100 == 0:
-        return None  # "1000s of them"
+    if year % 100 == 0 and (reader.following(match.end()) == "of" or previous in _AMOUNT_CUES):
+        return None  # "1000s of them", "the timeout is 1200s"
     if "'" in match[0] and previous != "the" and not reader.depth:
         return None  # "1990's best film"
     count = 100 if year % 100 == 0 and year != 2000 else 10

@@ -16,12 +16,19 @@ _DAY_CUES = word_set("on by until till since before after from between")
 _AFTER_A_DAY = word_set(
     "the a an at and to or but he she they it we i you when with after in that as for was is there so"
 )
+_RECURRING = frozenset({*MONTHS, *WEEKDAYS, *SEASONS, "q", "h", "christmas", "easter"})
 _NOT_NAMES = word_set("i the in on at a an we he she it they")
 
 
 def owner_at(reader: Reader, position: int, grain: str) -> Term | None:
     """The year, month or week that the words from `position` put a time in: " of 1994", " last week"."""
     link = _OWNER.match(reader.folded, position)
+    if (
+        link
+        and (word := reader.following(link.end())) in _RECURRING
+        and not (grain == "month" and word in MONTHS)
+    ):
+        return None  # Spares a long list of months or weekdays from being read as nested.
     owner = link and reader.inner(link.end())
     if not (link and owner and owner.grain == grain and owner.form == "period" and not owner.slack):
         return None
@@ -167,7 +174,7 @@ def _weekday(match: Match, reader: Reader) -> Term | None:
     if previous in ("every", "each", "a", "any", "per") or _is_name(reader, start, match.end("weekday")):
         return Term(match.end())
     weak = False
-    if not word.endswith("day"):
+    if not word.endswith("day") and word not in ("tues", "thurs", "fri"):
         is_word = word in ("sat", "sun", "wed", "mon", "weds")
         weak = previous not in _CUES or (
             is_word and (previous not in ("on", "until", "by") or _runs_on(match, reader))

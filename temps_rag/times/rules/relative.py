@@ -3,7 +3,7 @@
 from temps_rag.times.days import Days, around, civil, fiscal_months, months, shift, weekday
 from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
 from temps_rag.times.sentences import clause_before, tense
-from temps_rag.times.story import is_news, story
+from temps_rag.times.story import is_news, last_mentioned, story
 from temps_rag.times.words import UNITS, number, word_set
 
 _DAYS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
@@ -66,10 +66,18 @@ def _named_day(match: Match, reader: Reader) -> Term | None:
         and not reader.text[start + 1].isupper()
     ):
         return Term(match.end())  # USA Today
+    if (
+        reader.text[start : match.end("word")].istitle()
+        and previous.isalpha()
+        and reader.text[start - len(previous) - 1].islower()
+    ):
+        if reader.text[start - 1] == " " and previous not in _BEFORE_A_DAY:
+            return Term(match.end())  # "The Beatles sang Yesterday."
     day = reader.anchor + _DAYS[match["word"]]
     return Term(match.end(), (day, day), anchored=True)
 
 
+_BEFORE_A_DAY = word_set("of from for since until by due")
 _PAPERS = word_set("usa russia india psychology christianity history science physics")
 
 
@@ -131,8 +139,8 @@ def _is_told(match: Match, reader: Reader) -> bool:
 
 
 def _in_story(match: Match, reader: Reader, unit: str, kind: str | None) -> Term:
-    word, end, told = match["step"], match.end(), reader.focus
-    step = _STEPS[word]
+    step, end = _STEPS[match["step"]], match.end()
+    told = last_mentioned(reader, match.start()) if step else reader.focus
     if (
         reader.following(end) in ("as", "of", "delivery", "shipping")
         or reader.folded[match.end("step")] == "-"
@@ -183,6 +191,8 @@ def _counted_window(match: Match, reader: Reader) -> Term | None:
         return Term(end)
     if count is None and (word in ("last", "these", "previous", "following") or match["span"][-1] != "s"):
         return None
+    if count in ("a", "an") or (word in ("following", "prior") and previous != "the"):
+        return None  # "past a year", "following ten years at the bank"
     if count and "." in count:
         return Term(end)
     size = number(count) if count else 3

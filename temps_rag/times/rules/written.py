@@ -24,9 +24,16 @@ _CUES = word_set(
     "late mid"
 )
 _SURE_CUES = word_set("in since until till during throughout early late mid")
+_MOVES = word_set(
+    "postponed delayed moved pushed extended rescheduled deferred slipped prior up back compared year months "
+    "forward adjourned dates"
+)
 _COMPARES = word_set("with than to and or vs versus against")
 _DETERMINERS = word_set("the a an its his her their our")
-_NEUTRAL = word_set("the a an his her its their our my your to and or is was on than about that with over")
+_NEUTRAL = word_set(
+    "the a an his her its their our my your to and or is was on than about that with over as when but if "
+    "then so while once now"
+)
 _AFTER_A_NAME = word_set(
     "said says told asked replied wrote thinks thought wants wanted likes loves called smiled who herself"
 )
@@ -166,7 +173,8 @@ def _is_month(word: str, previous: str, following: str, capital: bool, reader: R
     if word in _ALSO_NAMES or is_short:
         if not previous.isalpha():  # A heading, or a label in a list.
             return capital and previous in "\n#*-" and following in ("\n", ":") and not is_short
-        return capital and previous in ("the", "to") and word != "march" and not is_short and following != "'"
+        is_moved = previous == "to" and bool(_MOVES.intersection(reader.words_before(start)))
+        return capital and is_moved and not is_short and following != "'"
     is_surname = previous.isalpha() and reader.text[start - len(previous) - 1].isupper()
     return not is_surname or previous in _NEUTRAL
 
@@ -177,7 +185,7 @@ def _weekday(match: Match, reader: Reader) -> Term | None:
         return None
     if dated.days and dated.slack:  # "Monday two weeks from now"
         day = around(dated.days[0], "week")[0] + WEEKDAYS[match["weekday"]]
-        return Term(dated.end, (day, day), anchored=dated.anchored) if dated.anchored else None
+        return Term(dated.end, (day, day), anchored=True) if dated.anchored else None
     if dated.anchored and "0" not in reader.shape[dated.start : dated.end]:
         return None
     dated.weak = False
@@ -269,12 +277,19 @@ RULES = (
         r"(?P<y><:year>)(?P<mark>[-/\x20])<month>(?:(?P=mark)(?P<d>\d\d?))?(?!\.?~\d)",
         _year_then_month,
     ),
+    Rule(
+        "joined, with the year between and the day first",
+        ("23-2020-September", "2020-09-23"),
+        SMALL_NUMBER,
+        r"(?P<d>\d\d?)(?P<mark>[-/])(?P<y><:year>)(?P=mark)<month>",
+        _joined,
+    ),
     Rule("month alone", ("It shipped in October.", "2021-10"), MONTHS, r"<month>", _month_alone),
     Rule(
         "weekday before a date",
         ("Friday, 4 January 2019", "2019-01-04"),
         WEEKDAYS,
-        r"<weekday>\.?(?: <:daypart>)?(?:~[,(-]~| )",
+        r"<weekday>\.?(?: <:daypart>)?(?:~[,(-]~| )(?!<:weekday>)",
         _weekday,
     ),
 )

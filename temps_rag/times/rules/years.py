@@ -35,6 +35,13 @@ def _with_era(match: Match, reader: Reader) -> Term | None:
     written = reader.text[match.start("era") : match.end("era")]
     if not year or (written in ("ad", "ce", "Ad") and reader.previous(match.start()) not in _CUES):
         return None
+    if (
+        match.start("era") > match.start("y")
+        and match["era"] in ("ce", "ad")
+        and reader.previous(match.start()) not in _CUES
+        and is_quantity(reader, match.end(), plurals=True)
+    ):
+        return None  # "20 CE credits"
     if written == "ad" and reader.following(match.end()).isalpha() and not reader.question:
         return None  # "in 30 ad campaigns"
     return Term(match.end(), years(1 - year if is_bc(match["era"]) else year), "year")
@@ -84,6 +91,15 @@ def _early(match: Match, reader: Reader) -> Term | None:
     return None
 
 
+def _before_1000(match: Match, reader: Reader) -> Term | None:
+    is_round = match[0].endswith("0") and match["last"].endswith("0")
+    if is_round or not (
+        reader.previous(match.start()) == "(" or _HISTORY.intersection(reader.words_before(match.start()))
+    ):
+        return None
+    return Term(match.end(), years(int(match[0])), "year")
+
+
 def _after_date(words: list[str]) -> bool:
     return (
         bool(words)
@@ -124,6 +140,13 @@ RULES = (
         rf"{_DIGITS}(?=<:to>\d{{1,4}}~<era>)",
         _with_era,
     ),
+    Rule(
+        "first year of a range into the 1000s",
+        ("the Song dynasty (960–1279)", "0960/1279"),
+        {"000"},
+        r"[6-9]\d\d(?=(?:~-~| to )(?P<last>1[0-4]\d\d)~[).,])",
+        _before_1000,
+    ),
     Rule("year", ("in 1994", "1994"), FOUR_DIGITS, r"<year>", _bare),
     Rule(
         "the year n",
@@ -144,7 +167,8 @@ RULES = (
         "year in words",
         ("in nineteen ninety-six", "1996"),
         word_set("fifteen sixteen seventeen eighteen nineteen twenty"),
-        r"(?P<high>[a-z]+)(?: hundred(?: and)? | oh(?:-| )|(?:-| )(?!(?:one|two|three|four|five|six|seven|eight|nine)\b))(?P<low><:spelt>)",
+        r"(?P<high>[a-z]+)(?: hundred(?: and)? | oh(?:-| )"
+        r"|(?:-| )(?!(?:one|two|three|four|five|six|seven|eight|nine)\b))(?P<low><:spelt>)",
         _spelt,
     ),
     Rule(
