@@ -107,6 +107,15 @@ def _identity(model: str) -> str:
     return hashlib.sha256(ascii(state).encode()).hexdigest()
 
 
+@contextmanager
+def loading(what: str, device: str | None) -> Iterator[None]:
+    """Name the model in a failure to load it. torch asserts when it was built without the device."""
+    try:
+        yield
+    except (OSError, RuntimeError, AssertionError) as error:
+        raise OSError(f"cannot load {what}{f' on {device!r}' if device else ''}: {error}") from error
+
+
 class Embedder:
     """Embeds with a model's own pooling and prefixes. The model loads when a text is not in the cache.
 
@@ -151,7 +160,5 @@ class Embedder:
         with needs_extra("search"):
             from sentence_transformers import SentenceTransformer
 
-        try:
+        with loading(f"the embedding model {self.name!r}", self._device):
             return SentenceTransformer(self.name, device=self._device)
-        except OSError as error:
-            raise OSError(f"cannot load the embedding model {self.name!r}: {error}") from error

@@ -67,6 +67,8 @@ def test_bad_input_names_its_cause(tmp_path):
         Embedder(MINILM, cache_dir=tmp_path).embed_queries("Rain.")
     with pytest.raises(OSError, match="cannot load the embedding model"):
         Embedder(str(tmp_path / "no" / "model"), cache_dir=tmp_path).embed_queries(["Rain."])
+    with pytest.raises(OSError, match=r"cannot load the embedding model .* on 'gpu'"):
+        Embedder(MINILM, device="gpu", cache_dir=tmp_path).embed_queries(["Rain."])
     (tmp_path / "outputs-v1.sqlite").write_text("damaged " * 100)
     with pytest.raises(OSError, match="safe to delete"):
         Embedder(MINILM, cache_dir=tmp_path).embed_queries(["Rain."])

@@ -27,7 +27,7 @@ def tables(outcomes: Sequence[Outcome]) -> list[Table]:
         _measures("All queries", outcomes, slice(None)),
         *([_measures("Untouched by tuning", outcomes, parts["untouched"])] if "untouched" in parts else []),
         _comparisons(outcomes),
-        _by_part(outcomes, parts),
+        *(_part(name, outcomes, chosen) for name, chosen in parts.items()),
         _module_use(outcomes),
         Table(
             "MRR by α",
@@ -120,19 +120,16 @@ def _gold_names_year(query: Query) -> bool | None:
     return any(asked & set(_YEAR.findall(text)) for text in gold)
 
 
-def _by_part(outcomes: Sequence[Outcome], parts: dict[str, np.ndarray]) -> Table:
+def _part(name: str, outcomes: Sequence[Outcome], chosen: np.ndarray) -> Table:
     rows = []
-    for name, mask in parts.items():
-        for outcome, baseline in _compared(outcomes):
-            before, after = baseline.scores["MRR"][mask], outcome.scores["MRR"][mask]
-            rows.append(
-                {"part": name, "queries": int(mask.sum())}
-                | label(outcome)
-                | {"against": baseline.arm}
-                | {"before": float(before.mean()), "after": float(after.mean())}
-                | {"gain": float((after - before).mean()), "95% interval": interval(after - before)}
-            )
-    return Table("MRR by part", rows)
+    for outcome, baseline in _compared(outcomes):
+        before, after = baseline.scores["MRR"][chosen], outcome.scores["MRR"][chosen]
+        rows.append(
+            label(outcome)
+            | {"against": baseline.arm, "before": float(before.mean()), "after": float(after.mean())}
+            | {"gain": float((after - before).mean()), "95% interval": interval(after - before)}
+        )
+    return Table(f"MRR by part: {name} ({chosen.sum()})", rows)
 
 
 def _module_use(outcomes: Sequence[Outcome]) -> Table:

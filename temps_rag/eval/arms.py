@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from temps_rag.embedding import OutputCache
+from temps_rag.embedding import OutputCache, loading
 from temps_rag.eval.retrievers import Candidates
 from temps_rag.extras import needs_extra
 from temps_rag.ranker import RankedPassage, TemporalRanker
@@ -114,7 +114,8 @@ def _cross_encoder(found: Sequence[Candidates], device: str | None, progress: bo
         with needs_extra("eval"):
             from sentence_transformers import CrossEncoder
 
-        return CrossEncoder(CROSS_ENCODER, device=device)
+        with loading(CROSS_ENCODER, device):
+            return CrossEncoder(CROSS_ENCODER, device=device)
 
     pairs = [(each.query.text, text) for each in found for text in each.texts]
     scores = OutputCache(CROSS_ENCODER).fetch(

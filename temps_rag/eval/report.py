@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import distributions
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import rich.box
-import rich.console
 import rich.table
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from temps_rag.display import one_line
@@ -59,16 +60,19 @@ class Report:
         lines += [f"- {name}: {_escape(_cell(value))}" for name, value in self.about.items()]
         write_whole(path, "\n".join(lines) + "\n")
 
-    def __rich__(self) -> rich.console.Group:
-        parts: list[rich.console.RenderableType] = [Text(one_line(self.title), style="bold")]
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Text(one_line(self.title), style="bold")
         for table in self._filled():
-            shown = rich.table.Table(box=rich.box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-            for name in table.rows[0]:
-                shown.add_column(Text(name), overflow="fold")
-            for row in table.rows:
-                shown.add_row(*(Text(_cell(value)) for value in row.values()))
-            parts += [Text(f"\n{one_line(table.title)}", style="bold"), shown, Text(table.note, style="dim")]
-        return rich.console.Group(*parts)
+            yield Text(f"\n{one_line(table.title)}", style="bold")
+            for names in _blocks(table.rows, options.max_width):
+                shown = rich.table.Table(box=rich.box.SIMPLE_HEAD, padding=(0, 1, 0, 0), show_edge=False)
+                for name in names:
+                    shown.add_column(Text(name), overflow="fold")
+                for row in table.rows:
+                    shown.add_row(*(Text(_cell(row[name])) for name in names))
+                yield from ("", shown)
+            if table.note:
+                yield Text(f"\n{table.note}", style="dim")
 
     def _filled(self) -> list[Table]:
         return [table for table in self.tables if table.rows]
@@ -77,6 +81,18 @@ class Report:
 def versions(*packages: str) -> dict[str, str]:
     """Of temps-rag and of those `packages` that are installed."""
     return {name: found.version for name in ("temps-rag", *packages) for found in distributions(name=name)}
+
+
+def _blocks(rows: Sequence[Row], width: int) -> list[list[str]]:
+    """The columns in groups that fit a terminal. Each group repeats the leading columns of text."""
+    needs = {name: 2 + max(len(name), *(len(_cell(row[name])) for row in rows)) for name in rows[0]}
+    labels = list(takewhile(lambda name: isinstance(rows[0][name], str), needs))
+    blocks = [[*labels]]
+    for name in list(needs)[len(labels) :]:
+        if blocks[-1] != labels and sum(needs[each] for each in [*blocks[-1], name]) > width:
+            blocks.append([*labels])
+        blocks[-1].append(name)
+    return blocks
 
 
 def _cell(value: object) -> str:

@@ -37,6 +37,13 @@ def test_the_recorded_command_can_be_run_again():
     assert command == "run --serve-flags=--enforce-eager --sweep --data 'my data'"
 
 
+def test_a_narrow_terminal_gets_whole_figures_beside_their_labels(capsys):
+    row = {"arm": "cross-encoder"} | {f"measure {n}": (n / 10, 0.9) for n in range(8)}
+    Console(width=60).print(replace(REPORT, tables=[Table("Wide", [row])]))
+    lines = [line for line in capsys.readouterr().out.splitlines() if line.startswith("cross-encoder")]
+    assert all(any(f"[0.{n}00, 0.900]" in line for line in lines) for n in range(8))
+
+
 def test_text_stays_text_in_the_terminal(capsys):
     Console(width=200).print(REPORT)
     assert f"{MARKUP} \\x1b[2J" in capsys.readouterr().out

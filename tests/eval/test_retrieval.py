@@ -55,8 +55,8 @@ def test_own_data_with_dates_kinds_and_a_sweep(beir_folder, tmp_path, read_table
     saved = read_tables(out)
     assert [row["R@1"] for row in saved["All queries (3)"][:2]] == pytest.approx([1 / 3, 1])
     assert saved["Untouched by tuning (2)"][1]["MRR"] == 1
-    parts = {row["part"]: row["queries"] for row in saved["MRR by part"]}
-    assert parts.items() >= {"month": 2, "month, untouched": 1, "relative": 1}.items()
+    for part in ("month (2)", "month, untouched (1)", "relative (1)"):
+        assert saved[f"MRR by part: {part}"][0]["after"] == 1
     sweep = saved["MRR by α"][0]
     assert (sweep["0"], sweep["1"]) == (saved["All queries (3)"][0]["MRR"], 1)
     assert (out / "alpha.png").read_bytes().startswith(b"\x89PNG")
