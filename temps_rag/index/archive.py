@@ -21,17 +21,24 @@ class Part(Protocol):
     def read(self, file: IO[bytes]) -> None: ...
 
 
+def write(file: IO[bytes], settings: Mapping[str, Any], parts: Mapping[str, Part]) -> None:
+    with ZipFile(file, "w") as archive:
+        archive.writestr(_HEADER, json.dumps({"format_version": FORMAT_VERSION, **settings}))
+        for name, part in parts.items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                part.write(member)
+
+
 def save(path: Path, settings: Mapping[str, Any], parts: Mapping[str, Part]) -> None:
     """Replace `path` in one step, once the new file is whole and on disk."""
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder, but an index is saved as one file")
+    path = path.resolve()  # A link keeps pointing at the index.
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=path.parent, prefix=".saving-") as scratch:
         draft = Path(scratch, "index")
         with draft.open("wb") as file:
-            with ZipFile(file, "w") as archive:
-                archive.writestr(_HEADER, json.dumps({"format_version": FORMAT_VERSION, **settings}))
-                for name, part in parts.items():
-                    with archive.open(name, "w", force_zip64=True) as member:
-                        part.write(member)
+            write(file, settings, parts)
             file.flush()
             os.fsync(file.fileno())
         if path.is_file():
@@ -42,7 +49,7 @@ def save(path: Path, settings: Mapping[str, Any], parts: Mapping[str, Part]) -> 
 class Saved:
     """A saved index that is open for reading, with its version and checksums verified."""
 
-    def __init__(self, file: IO[bytes], path: Path) -> None:
+    def __init__(self, file: IO[bytes], path: str) -> None:
         self._path = path
         with self.checking(OSError):  # A wrong offset makes a seek fail.
             self._archive = ZipFile(file)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from temps_rag.index.periods import SLOTS, Span, slots, span
-from temps_rag.index.records import Record
+from temps_rag.index.records import Record, full_text
 from temps_rag.ranker import MAX_PASSAGE_CHARACTERS
 from temps_rag.scoring.passage import read_passage
 from temps_rag.times import Conventions, Interval, read_date, time_of_day
@@ -49,6 +49,7 @@ def read_passages(
             {read_date(date, conventions, zone) or dated for zone in (_WEST, _EAST)} if dated else set()
         )
         precise = dated and (len(anywhere) > 1 or time_of_day(date, conventions))
+        mentions = read_passage(full_text(text, context), dated, conventions).mentions
         record = Record(
             uuid4().hex if id_ is None else id_,
             text,
@@ -56,9 +57,10 @@ def read_passages(
             dated,
             date if precise else None,
             {**(metadata or {})},
+            mentions,
         )
         records.append(record)
-        days[position] = slots([*_named(record.full_text, dated, conventions), *_hull(anywhere)])
+        days[position] = slots([*(span(Interval(m.first, m.last)) for m in mentions), *_hull(anywhere)])
     if unreadable:
         logger.warning(
             "dates[%d] = %.80r is not a date that can be read; %d passage(s) count as undated",
@@ -68,7 +70,7 @@ def read_passages(
     return records, days
 
 
-def _check(position: int, text: object, id_: object, context: object, metadata: object) -> None:
+def _check(position: int, text: object, id_: object, context: str | None, metadata: object) -> None:
     if not isinstance(text, str):
         raise TypeError(f"texts[{position}] must be a string, not {type(text).__name__}")
     for name, value, kind in (
@@ -80,14 +82,10 @@ def _check(position: int, text: object, id_: object, context: object, metadata: 
             raise TypeError(
                 f"{name}[{position}] must be a {kind.__name__} or None, not {type(value).__name__}"
             )
-    if (size := len(text) + len(f"{context}.\n" if context else "")) > MAX_PASSAGE_CHARACTERS:
+    if (size := len(full_text(text, context))) > MAX_PASSAGE_CHARACTERS:
         raise ValueError(
             f"texts[{position}] has {size:,} characters, over the limit of {MAX_PASSAGE_CHARACTERS:,}"
         )
-
-
-def _named(text: str, date: Interval | None, conventions: Conventions) -> list[Span]:
-    return [span(Interval(time.first, time.last)) for time in read_passage(text, date, conventions).mentions]
 
 
 def _hull(intervals: set[Interval]) -> list[Span]:

@@ -11,6 +11,9 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from temps_rag.scoring.passage import Scanned
+from temps_rag.times import Interval, Mention
+
 
 class Record(NamedTuple):
     """One passage. Its JSON form, an array in this order, is a line of a saved index."""
@@ -23,11 +26,20 @@ class Record(NamedTuple):
     moment: Any
     """The date as it was given, where its clock time or zone matters."""
     metadata: dict[str, Any]
+    mentions: Sequence[Sequence[Any]]
+    """The fields of each `Mention` that was read in its `full_text`."""
 
-    @property
-    def full_text(self) -> str:
-        """What is read for times and ranked."""
-        return f"{self.context}.\n{self.text}" if self.context else self.text
+    def scanned(self) -> Scanned:
+        """What the ranker is given."""
+        text = Scanned(full_text(self.text, self.context))
+        text.date = Interval(*self.days) if self.days else None
+        text.mentions = [
+            Mention(
+                start, end, first, last, form, opening and tuple(opening), closing and tuple(closing), *rest
+            )
+            for start, end, first, last, form, opening, closing, *rest in self.mentions
+        ]
+        return text
 
     def to_json(self) -> str:
         try:
@@ -36,6 +48,11 @@ class Record(NamedTuple):
             raise TypeError(
                 f"the metadata of passage {self.id!r} cannot be stored as JSON: {error}"
             ) from error
+
+
+def full_text(text: str, context: str | None) -> str:
+    """What is read for times and ranked."""
+    return f"{context}.\n{text}" if context else text
 
 
 def _plain(value: object) -> object:

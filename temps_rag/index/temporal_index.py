@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from functools import cache
+from io import BytesIO
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -61,6 +63,7 @@ class TemporalIndex:
         if ranker is not None and not isinstance(ranker, TemporalRanker):
             raise TypeError(f"ranker must be a TemporalRanker, not {type(ranker).__name__}")
         self._ranker = ranker or TemporalRanker()
+        self._device = device
         self._vectors = Vectors(approximate=bool(approximate), device=device)
         self._periods = Periods()
         self._neighbours = Neighbours()
@@ -126,7 +129,7 @@ class TemporalIndex:
 
     def search_text(self, query: str, *, now: Now = None) -> str:
         """The text to embed for `query`: without its time words, which pull a vector towards any date."""
-        return _to_embed(query, self._read(query, now))
+        return _to_embed(query, self._read(query, now)) if self._ranker.asks_time(query, now=now) else query
 
     def search(
         self,
@@ -153,11 +156,12 @@ class TemporalIndex:
                 raise ValueError(
                     f"{name} must be a whole number from 1 to {_MOST_CANDIDATES:,}, not {value!r}"
                 )
-        question = self._read(query, now)
+        now = datetime.now().astimezone() if now is None else now
+        timed = self._ranker.asks_time(query, now=now)
+        question = self._read(query, now) if timed else None
         embedding = vector(_to_embed(query, question)) if callable(vector) else vector
         unit = unit_vectors(np.atleast_2d(embedding), 1)
         keep = where and cache(lambda row: where(self._records.get([row])[0].metadata))
-        timed = self._ranker.asks_time(query, now=now)
         with self._lock.reading():
             self._vectors.check_size(unit)
             candidates = Candidates(self._vectors, self._periods, unit[0], keep)
@@ -168,7 +172,7 @@ class TemporalIndex:
             records = self._records.get(list(pool))
         results = self._ranker.rank(
             query,
-            [record.full_text for record in records],
+            [record.scanned() for record in records],
             scores=list(pool.values()),
             dates=[record.moment or (record.days and Interval(*record.days)) for record in records],
             now=now,
@@ -192,11 +196,7 @@ class TemporalIndex:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the index to one file. If that fails, a file already at `path` stays whole."""
         with self._lock.reading():
-            settings = {
-                "approximate": self._vectors.approximate,
-                "conventions": asdict(self._ranker.conventions),
-            }
-            archive.save(Path(path), settings, self._parts())
+            archive.save(Path(path), self._settings(), self._parts())
 
     @classmethod
     def load(
@@ -204,24 +204,33 @@ class TemporalIndex:
     ) -> Self:
         """Read a saved index. `ranker` must read dates as the one that it was built with did."""
         with Path(path).open("rb") as file:
-            saved = archive.Saved(file, Path(path))
-            with saved.checking():
-                conventions, approximate = (
-                    Conventions(**saved.settings["conventions"]),
-                    saved.settings["approximate"],
-                )
-            index = cls(
-                ranker=ranker or TemporalRanker(**asdict(conventions)), approximate=approximate, device=device
-            )
-            if index.ranker.conventions != conventions:
-                raise ValueError(
-                    f"{path} was built with {conventions}, but the ranker has {index.ranker.conventions}"
-                )
-            with saved.checking():
-                saved.fill(index._parts())
-                if not len(index._vectors) == len(index._periods) == len(index._records):
-                    raise ValueError("its parts hold different numbers of passages")
+            return cls._restore(file, os.fspath(path), ranker, device)
+
+    def __reduce__(self) -> tuple[Callable[..., Self], tuple[Any, ...]]:
+        """A copy, or a worker process, gets the whole index in its saved form."""
+        file = BytesIO()
+        with self._lock.reading():
+            archive.write(file, self._settings(), self._parts())
+        return self._restore, (file, "the copy", self._ranker, self._device)
+
+    @classmethod
+    def _restore(cls, file: IO[bytes], name: str, ranker: TemporalRanker | None, device: str | None) -> Self:
+        saved = archive.Saved(file, name)
+        with saved.checking():
+            conventions = Conventions(**saved.settings["conventions"])
+            approximate = saved.settings["approximate"]
+        ranker = ranker or TemporalRanker(**asdict(conventions))
+        index = cls(ranker=ranker, approximate=approximate, device=device)
+        if ranker.conventions != conventions:
+            raise ValueError(f"{name} was built with {conventions}, but the ranker has {ranker.conventions}")
+        with saved.checking():
+            saved.fill(index._parts())
+            if not len(index._vectors) == len(index._periods) == len(index._records):
+                raise ValueError("its parts hold different numbers of passages")
         return index
+
+    def _settings(self) -> dict[str, Any]:
+        return {"approximate": self._vectors.approximate, "conventions": asdict(self._ranker.conventions)}
 
     def _parts(self) -> dict[str, archive.Part]:
         return {
@@ -232,8 +241,6 @@ class TemporalIndex:
         }
 
     def _read(self, query: str, now: Now) -> Question | None:
-        if not self._ranker.asks_time(query, now=now):
-            return None
         return read_question(query, read_clock(now).today, self._ranker.conventions)
 
 

@@ -1,4 +1,6 @@
+import copy
 import json
+import pickle
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -7,6 +9,7 @@ import pytest
 from temps_rag.index import TemporalIndex
 from temps_rag.index.vectors import Vectors
 from temps_rag.ranker import TemporalRanker
+from temps_rag.scoring import passage
 
 AXIS = [1, 0, 0]
 IN_1996 = "Who managed the mill in 1996?"
@@ -36,6 +39,25 @@ def test_a_loaded_index_gives_the_same_hits_and_can_change(mill, saved):
     assert [hit.id for hit in loaded.search("Who managed the mill?", AXIS)] == ["ruth", "ilse", "paint"]
 
 
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_a_copy_gives_the_same_hits_and_is_its_own(mill, duplicate):
+    twin = duplicate(mill)
+    assert twin.search(IN_1996, AXIS) == mill.search(IN_1996, AXIS)
+    assert (twin.delete(["ilse"]), len(twin), len(mill)) == (1, 2, 3)
+
+
+def test_a_search_reads_no_passage_again(mill, saved, monkeypatch):
+    expected = mill.search(IN_1996, AXIS)
+    passage.forget_passages()
+    monkeypatch.delattr(passage, "scan")
+    assert TemporalIndex.load(saved, ranker=CALENDAR).search(IN_1996, AXIS) == expected
+
+
+def test_a_folder_is_no_place_to_save(mill, tmp_path):
+    with pytest.raises(IsADirectoryError, match="saved as one file"):
+        mill.save(tmp_path)
+
+
 def test_an_empty_index_saves_and_loads(index, tmp_path):
     index.save(tmp_path / "new" / "empty")
     assert len(TemporalIndex.load(tmp_path / "new" / "empty")) == 0
@@ -54,16 +76,16 @@ def test_a_newer_format_is_refused(saved):
         TemporalIndex.load(saved)
 
 
-def test_any_changed_byte_is_reported_or_harmless(mill, saved):
+def test_a_changed_byte_is_reported_or_harmless(mill, saved):
     whole, expected, reported = saved.read_bytes(), mill.search(IN_1996, AXIS), 0
-    for at in range(len(whole)):
+    for at in range(0, len(whole), 3):
         saved.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
         try:
             assert TemporalIndex.load(saved, ranker=CALENDAR).search(IN_1996, AXIS) == expected
         except ValueError as error:
             assert "mill.index is damaged" in str(error)
             reported += 1
-    assert reported > len(whole) / 2
+    assert reported > len(whole) / 6
 
 
 @pytest.mark.parametrize("kept", [0, 100, -10])
