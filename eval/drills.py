@@ -116,6 +116,8 @@ def _succession(rng: random.Random, size: int) -> tuple[str, list[Item], list[in
         (f"{name} {held} from {start} to {end - 1}." if by_terms else f"{name} {began} in {start}.", None)
         for name, start, end in zip(names, starts, starts[1:], strict=False)
     ]
+    if by_terms and rng.random() < 0.5:
+        items[-1] = f"{names[-1]} has {held.replace('was', 'been')} since {starts[-2]}.", None
     return asking, items, starts, names
 
 
@@ -123,6 +125,8 @@ def _in_force(rng: random.Random, size: int) -> Made:
     asking, items, starts, _ = _succession(rng, size)
     gold = rng.randrange(size)
     year = rng.randrange(starts[gold], starts[gold + 1])
+    if year + 1 < starts[gold + 1] and rng.random() < 0.4:
+        return f"{asking} from {year} to {year + 1}?", items, gold
     return f"{asking} {rng.choice(['in', 'in', 'in', 'as of'])} {year}?", items, gold
 
 
@@ -157,13 +161,21 @@ def _as_of(rng: random.Random, size: int) -> Made:
     return f"What was {measure} {rng.choice(['as of', 'as of', 'in'])} May {1901 + 2 * gold}?", items, gold
 
 
+def _only_undated(rng: random.Random, size: int) -> Made:
+    """The one passage on the topic names no time, and those that name the asked time are off it."""
+    (asking, held, _), year = rng.choice(POSTS), rng.randint(1950, 2020)
+    items: list[Item] = [(f"{rng.choice(SURNAMES)} {held} for many years.", None)]
+    items += [(f"In {year + n} {aside}.", None) for n, aside in enumerate(rng.sample(ASIDES, min(size, 4)))]
+    return f"{asking} in {year}?", items, 0
+
+
 _MAKERS: list[Callable[[random.Random, int], Made]] = [
-    _years, _months, _days, _span_of_years, _in_force, _boundary, _event, _extreme, _as_of,
+    _years, _months, _days, _span_of_years, _in_force, _boundary, _event, _extreme, _as_of, _only_undated,
 ]  # fmt: skip
 
 
 def drills(count: int, seed: int) -> Iterator[Drill]:
-    """`count` pools of 2 to 60 passages. The answer is last in half of them; a third also hold asides."""
+    """`count` pools of 2 to 60 passages. The answer is last in half of them; half also hold asides."""
     rng = random.Random(seed)
     for number in range(count):
         maker = _MAKERS[number % len(_MAKERS)]
@@ -171,11 +183,14 @@ def drills(count: int, seed: int) -> Iterator[Drill]:
         answer = items.pop(gold)
         rng.shuffle(items)
         place = len(items) if rng.random() < 0.5 else rng.randint(0, len(items))
+        place *= maker is not _only_undated
         items.insert(place, answer)
-        if rng.random() < 1 / 3:
+        if rng.random() < 0.5:
             # Off the topic, but from the answer's day, from today and from long ago.
             year = next((word.strip(".,?") for word in query.split() if word.strip(".,?").isdigit()), "1890")
-            items += [(f"{rng.choice(ASIDES)}.", day) for day in (answer[1], NOW, date(1890, 1, 1))]
-            items.append((f"In {year} {rng.choice(ASIDES)}.", None))
+            asides = [(f"{rng.choice(ASIDES)}.", day) for day in (answer[1], NOW, date(1890, 1, 1))]
+            for aside in (*asides, (f"In {year} {rng.choice(ASIDES)}.", None)):
+                items.insert(at := rng.randint(max(len(items) - 2, 1), len(items)), aside)
+                place += at <= place
         texts = [text[0].upper() + text[1:] for text, _ in items]
         yield Drill(maker.__name__[1:], query, texts, [day for _, day in items], place)

@@ -10,42 +10,45 @@ Fit `calendar` first: `combined` asks it which candidates are contested.
 import argparse
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import prose_set
+import torch
 from drills import NOW, drills
-from scipy.optimize import minimize
+from torch import Tensor
 
 from temps_rag.clock import read_clock
 from temps_rag.eval import longmemeval, tempreason, timeqa
-from temps_rag.eval.data import Benchmark
+from temps_rag.eval.data import Benchmark, Passage, Pool
 from temps_rag.eval.retrievers import retrieve
 from temps_rag.model.reader import LazyReader
 from temps_rag.scoring import weights as shipped
-from temps_rag.scoring.calendar import CalendarScorer
+from temps_rag.scoring.calendar import CalendarScorer, weigh
 from temps_rag.scoring.combined import CombinedScorer
-from temps_rag.scoring.evidence import Evidence, by_passage, temporal_score, trusted
+from temps_rag.scoring.evidence import ROW_SIGNALS, UNDATED, Evidence
 from temps_rag.scoring.fusion import DEFAULT_ALPHA, fuse, weigh_scores
 from temps_rag.scoring.gaussians import Floats
 from temps_rag.scoring.pool import read_pool
 from temps_rag.scoring.question import read_question
-from temps_rag.scoring.weights import DOUBTS, SIGNALS, Weights
+from temps_rag.scoring.weights import DOUBTS, MATCHES, PAIRS, SIGNALS, Weights
 from temps_rag.times import Conventions
 
 # What each source counts for in the loss, whatever its size.
 SHARES = {
     "timeqa": 3.0, "timeqa bm25": 1.0, "mid-span": 2.0, "tempreason 2": 0.3, "tempreason 3": 0.3,
-    "longmemeval": 0.7, "prose": 1.0, "cases": 1.0, "drills": 1.5,
+    "longmemeval": 0.7, "messages": 1.0, "prose": 1.5, "cases": 1.5, "drills": 3.0,
 }  # fmt: skip
 # Turns fused scores into logits.
-SHARPNESS = 25.0
+SHARPNESS = 22.0
 # A question that nothing could answer costs no more than -log of this.
 HOPELESS = 0.01
-SHRINKAGE = 2e-3
+SHRINKAGE = 1e-3
+STEPS = 80
+# An undated passage stays above a clash, whatever the data says, and a clash at 0 or more.
+CLASH = 0.12, UNDATED / (1 - UNDATED)
 
 Examiner = CalendarScorer | CombinedScorer
 
@@ -61,6 +64,20 @@ class Call:
     dates: Sequence[Any] | None
     now: Any
     gold: Sequence[int]
+
+
+def by_message(sessions: Benchmark) -> Benchmark:
+    """Chat sessions cut into short dated messages, of which BM25 keeps 100."""
+    queries = []
+    for query in sessions.queries:
+        messages = [
+            Passage(f"{session.id}/{number}", line, session.date)
+            for session in query.pool.passages
+            for number, line in enumerate(session.text.splitlines())
+        ]
+        gold = {message.id: 1 for message in messages if message.id.partition("/")[0] in query.gold}
+        queries.append(replace(query, pool=Pool(tuple(messages)), gold=gold))
+    return replace(sessions, queries=tuple(queries), pool_size=100)
 
 
 def training_calls(data: Path) -> Iterator[Call]:
@@ -85,7 +102,9 @@ def training_calls(data: Path) -> Iterator[Call]:
     yield from tuning("mid-span", timeqa.mid_span(train), "minilm")
     for level in (2, 3):
         yield from tuning(f"tempreason {level}", tempreason.load(data / f"tempreason/l{level}.jsonl"), "bm25")
-    yield from tuning("longmemeval", longmemeval.load(data / "longmemeval/s_user_turns.jsonl.gz"), "bm25")
+    sessions = longmemeval.load(data / "longmemeval/s_user_turns.jsonl.gz")
+    yield from tuning("longmemeval", sessions, "bm25")
+    yield from tuning("messages", by_message(sessions), "bm25")
     for asked in prose_set.load(data / "prose", "tune"):
         if asked.retrieved:
             yield Call("prose", asked.text, asked.passages, asked.scores, asked.dates, asked.now, asked.gold)
@@ -124,52 +143,67 @@ class Problem:
         self.is_gold = np.concatenate([np.isin(np.arange(len(c.passages)), c.gold) for c in self.calls])
         self.sources = np.array([call.source for call in self.calls])
         self.shares = np.array([SHARES[source] / (self.sources == source).sum() for source in self.sources])
-        # Most steps of a numerical gradient leave the doubts' weights alone.
-        self._best = lru_cache(maxsize=2)(self._best_signals)
+        # Most signals of most times are 0, so the fit works on a list of the others.
+        rows, columns = np.nonzero(self.evidence.signals > 1e-3)
+        self._values = torch.tensor(self.evidence.signals[rows, columns])
+        self._gates = torch.tensor(rows + len(self.evidence.owner) * (columns >= len(MATCHES)))
+        self._cells = torch.tensor(self.evidence.owner[rows] * len(ROW_SIGNALS) + columns)
+        self._doubts, self._pool = torch.tensor(self.evidence.doubts), torch.tensor(self.evidence.pool)
+        self._dated = torch.tensor(np.isin(np.arange(len(self.semantic)), self.evidence.owner))
 
-    def _best_signals(self, doubts: tuple[float, ...]) -> Floats:
-        weights = unpack(np.array([*doubts, 0.0]))
-        return by_passage(self.evidence, trusted(self.evidence, weights))
+    def fused(self, vector: Tensor) -> Tensor:
+        """What the scorer computes, in a form that has a gradient. `check` holds the two together."""
+        doubts, signals = vector[: 2 * len(DOUBTS)].view(2, -1), vector[2 * len(DOUBTS) : -1]
+        trusted = self._values * (-doubts @ self._doubts.T).exp().flatten()[self._gates]
+        best = trusted.new_zeros(len(self.semantic) * len(ROW_SIGNALS))
+        best = best.scatter_reduce(0, self._cells, trusted, "amax").view(len(self.semantic), -1)
+        pairs = [best[:, [SIGNALS.index(name) for name in pair]].prod(1) for pair in PAIRS.values()]
+        support = torch.column_stack([best, *((pair + 1e-8).sqrt() for pair in pairs)]) @ signals
+        best_fit = self._by_pool(support, "amax")[self._pool]
+        relative = (support - vector[-1] * self._dated * best_fit) / (best_fit + 1)
+        temporal = UNDATED + (1 - UNDATED) * relative
+        return (1 - DEFAULT_ALPHA) * torch.tensor(self.semantic) + DEFAULT_ALPHA * temporal
 
-    def fused(self, vector: Floats) -> Floats:
-        best = self._best(tuple(vector[: 2 * len(DOUBTS)]))
-        return fuse(self.semantic, temporal_score(self.evidence, best, unpack(vector)), DEFAULT_ALPHA)
+    def loss(self, vector: Tensor) -> Tensor:
+        odds = (SHARPNESS * self.fused(vector)).exp()
+        chance = self._by_pool(odds * torch.tensor(self.is_gold), "sum") / self._by_pool(odds, "sum")
+        return -torch.tensor(self.shares) @ (chance + HOPELESS).log() + SHRINKAGE * vector @ vector
 
-    def loss(self, vector: Floats) -> float:
-        odds = np.exp(SHARPNESS * self.fused(vector))
-        chance = np.add.reduceat(odds * self.is_gold, self.starts) / np.add.reduceat(odds, self.starts)
-        return float(-self.shares @ np.log(chance + HOPELESS) + SHRINKAGE * vector @ vector)
+    def check(self, vector: Tensor) -> dict[str, float]:
+        """Each source's MRR by the scorer's own arithmetic."""
+        fused = fuse(self.semantic, weigh(self.evidence, unpack(vector))[0], DEFAULT_ALPHA)
+        np.testing.assert_allclose(self.fused(vector), fused, atol=0.01)
+        pools = zip(np.split(fused, self.starts[1:]), np.split(self.is_gold, self.starts[1:]), strict=True)
+        ranks = np.array([1 + gold[np.argsort(-each, kind="stable")].argmax() for each, gold in pools])
+        return {source: (1 / ranks[self.sources == source]).mean() for source in dict.fromkeys(self.sources)}
 
-    def reciprocal_ranks(self, vector: Floats) -> Floats:
-        pools = zip(
-            np.split(self.fused(vector), self.starts[1:]),
-            np.split(self.is_gold, self.starts[1:]),
-            strict=True,
-        )
-        return np.array([1 / (1 + gold[np.argsort(-fused, kind="stable")].argmax()) for fused, gold in pools])
-
-
-def pack(weights: Weights) -> Floats:
-    return np.concatenate([weights.doubts, weights.contest_doubts, weights.signals, [weights.clash]])
+    def _by_pool(self, values: Tensor, how: str) -> Tensor:
+        return values.new_zeros(len(self.calls)).scatter_reduce(0, self._pool, values, how)
 
 
-def unpack(vector: Floats) -> Weights:
-    doubts, contest_doubts, signals = np.split(vector[:-1], [len(DOUBTS), 2 * len(DOUBTS)])
-    return Weights(doubts, contest_doubts, signals, float(vector[-1]))
+def pack(weights: Weights) -> Tensor:
+    return torch.tensor([*weights.doubts, *weights.contest_doubts, *weights.signals, weights.clash])
+
+
+def unpack(vector: Tensor) -> Weights:
+    values = vector.detach().numpy()
+    doubts, contest_doubts, signals = np.split(values[:-1], [len(DOUBTS), 2 * len(DOUBTS)])
+    return Weights(doubts, contest_doubts, signals, float(values[-1]))
 
 
 def fit(calls: Sequence[Call], scorer: Examiner, start: Weights, rounds: int) -> Weights:
     """Who is a rival depends on the weights, so the evidence is gathered anew in each round."""
-    vector = pack(start)
+    vector = pack(start).requires_grad_()
     for _ in range(rounds):
         problem = Problem(calls, scorer, unpack(vector))
-        # An undated passage must stay above a clash, whatever the data says.
-        bounds = [(0.0, None)] * (len(vector) - 1) + [(0.15, None)]
-        vector = minimize(problem.loss, vector, method="L-BFGS-B", bounds=bounds, options={"maxiter": 25}).x
-        ranks = problem.reciprocal_ranks(vector)
-        print(
-            ", ".join(f"{s} {ranks[problem.sources == s].mean():.3f}" for s in dict.fromkeys(problem.sources))
-        )
+        optimizer = torch.optim.Adam([vector], betas=(0.8, 0.95))
+        for step in range(STEPS):
+            optimizer.param_groups[0]["lr"] = 0.12 * (1 - step / STEPS)
+            optimizer.zero_grad()
+            problem.loss(vector).backward()
+            optimizer.step()
+            vector.data.clamp_(min=0)[-1].clamp_(*CLASH)
+        print(", ".join(f"{source} {mrr:.3f}" for source, mrr in problem.check(vector.detach()).items()))
     return unpack(vector)
 
 

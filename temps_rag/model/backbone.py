@@ -1,10 +1,12 @@
 """The frozen sentence encoder under the module."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from safetensors import SafetensorError
 from torch import Tensor, nn
@@ -23,12 +25,18 @@ _FILES = [
 ]
 
 
+DIGITS, NO_DIGIT = 4, 10
+_NUMBER = re.compile(r"(?:##)?([0-9]{1,4})(?:s|st|nd|rd|th)?")
+
+
 class Tokens(NamedTuple):
     """The token states of several texts, end to end."""
 
     states: Tensor
     """Shape (tokens of all texts, width)."""
     lengths: Tensor
+    digits: Tensor
+    """Shape (tokens of all texts, `DIGITS`): a number's last digits, units first. `NO_DIGIT` pads."""
 
     def layout(self) -> tuple[Tensor, Tensor]:
         """For a padded batch: where each position's state is, and whether it is a real token."""
@@ -96,6 +104,7 @@ class Backbone:
         # Settings that change between calls would make the tokenizer unsafe to share between threads.
         self._tokenizer.backend_tokenizer.no_padding()
         self._tokenizer.backend_tokenizer.no_truncation()
+        self._digits = _spell_numbers(self._tokenizer.get_vocab()).to(device)
 
     @property
     def fingerprint(self) -> str:
@@ -119,7 +128,9 @@ class Backbone:
         states = self._bert.embeddings(
             input_ids=ids, position_ids=positions, token_type_ids=torch.zeros_like(ids)
         )
-        return Tokens(states[0], torch.tensor([len(row) for row in rows], device=self.device))
+        return Tokens(
+            states[0], torch.tensor([len(row) for row in rows], device=self.device), self._digits[ids[0]]
+        )
 
     @torch.no_grad()
     def run(self, tokens: Tokens, start: int = 0, stop: int | None = None) -> Tokens:
@@ -128,7 +139,16 @@ class Backbone:
         index, mask = tokens.layout()
         for layer in self._layers[start:stop]:
             states = layer(states, index, mask)
-        return Tokens(states, tokens.lengths)
+        return tokens._replace(states=states)
+
+
+def _spell_numbers(vocabulary: dict[str, int]) -> Tensor:
+    """Each token's digits. The backbone's states for 1994 and 1995 are nearly the same."""
+    table = np.full((max(vocabulary.values()) + 1, DIGITS), NO_DIGIT)
+    for token, row in vocabulary.items():
+        if number := _NUMBER.fullmatch(token):
+            table[row, : len(number[1])] = [int(digit) for digit in reversed(number[1])]
+    return torch.from_numpy(table)
 
 
 def _load_quietly(folder: Path) -> BertModel:

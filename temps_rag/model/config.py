@@ -21,6 +21,8 @@ class ModelConfig:
     max_tokens: int = 64
     mixing_layers: int = 2
     """Small trained transformer layers over the frozen token states. The paper has none."""
+    spells_numbers: bool = True
+    """Whether the trained part sees each number's digits. The paper's does not."""
     token_width: int = 128
     pooling_heads: int = 8
     width: int = 384

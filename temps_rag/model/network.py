@@ -5,7 +5,7 @@ from typing import NamedTuple, get_args
 import torch
 from torch import Tensor, nn
 
-from temps_rag.model.backbone import Tokens
+from temps_rag.model.backbone import DIGITS, NO_DIGIT, Tokens
 from temps_rag.model.config import ModelConfig
 from temps_rag.model.frames import CLASSES, FIELDS
 from temps_rag.times.days import month_start
@@ -47,6 +47,9 @@ class TempsNetwork(nn.Module):
         self.config = config
         width = config.token_width if config.mixing_layers else backbone_width
         self.narrow = nn.Linear(backbone_width, width) if config.mixing_layers else nn.Identity()
+        if config.spells_numbers:
+            self.digits = nn.Linear(DIGITS * NO_DIGIT, width, bias=False)
+            nn.init.normal_(self.digits.weight, std=0.3)
         self.mixing = nn.ModuleList(
             nn.TransformerEncoderLayer(width, 4, 2 * width, 0.0, "gelu", batch_first=True, norm_first=True)
             for _ in range(config.mixing_layers)
@@ -69,7 +72,11 @@ class TempsNetwork(nn.Module):
 
     def forward(self, tokens: Tokens, anchors: Tensor) -> Outputs:
         index, mask = tokens.layout()
-        states = self.narrow(tokens.states)[index]
+        states = self.narrow(tokens.states)
+        if self.config.spells_numbers:
+            digits = nn.functional.one_hot(tokens.digits, NO_DIGIT + 1)[..., :NO_DIGIT]
+            states = states + self.digits(digits.flatten(1).float())
+        states = states[index]
         for layer in self.mixing:
             states = layer(states, src_key_padding_mask=~mask)
         states = self.norm(states)

@@ -7,6 +7,7 @@ import numpy as np
 
 from temps_rag.scoring import signals
 from temps_rag.scoring.cues import UNSURE
+from temps_rag.scoring.doubts import word_doubts
 from temps_rag.scoring.events import find_pivot
 from temps_rag.scoring.evidence import ROW_SIGNALS, Evidence, by_passage, on_topic, temporal_score, trusted
 from temps_rag.scoring.fusion import fuse
@@ -14,11 +15,13 @@ from temps_rag.scoring.gaussians import Floats
 from temps_rag.scoring.pool import Pool, Verdict
 from temps_rag.scoring.question import Question
 from temps_rag.scoring.reasons import asked_for, explain, unchanged
-from temps_rag.scoring.weights import DOUBTS, Weights, fitted
+from temps_rag.scoring.weights import Weights, fitted
 from temps_rag.scoring.words import Terms, fold
 
 # Below this, a signal is noise: nothing in the pool is near the asked time or in force at it.
 _NOISE = 0.1
+# A period's best passage is put ahead of the rest if its temporal score reaches this.
+_CLEAR_FIT = 0.4
 _NO_MATCH_ALONE = [ROW_SIGNALS.index(name) for name in ("ahead", "began", "agreement")]
 
 
@@ -51,27 +54,6 @@ class CalendarScorer:
     def examine(self, question: Question, pool: Pool, weights: Weights, alpha: float) -> Case | None:
         """The evidence, before it is weighed."""
         return gather(question, pool, word_doubts(question, pool), weights)
-
-
-def word_doubts(question: Question, pool: Pool) -> Floats:
-    """The doubts that need no model. Shape (times, `DOUBTS`)."""
-    times = pool.timeline
-    doubts = np.zeros((len(times), len(DOUBTS)))
-    if not len(times):
-        return doubts
-    terms = Terms(question.topic, [passage.folded for passage in pool.passages])
-    near = terms.share([clause for passage in pool.passages for clause in passage.clauses])
-    best_near = np.zeros(len(pool.passages))
-    np.maximum.at(best_near, times.owner, near)
-    for name, values in {
-        "words_missing": ((terms.coverage.max() - terms.coverage) ** 2)[times.owner],
-        "words_far": near.max() - near,
-        "words_elsewhere": best_near[times.owner] - near,
-        "low_score": pool.standing.shortfall[times.owner] ** 2,
-        "overruled": times.overruled,
-    }.items():
-        doubts[:, DOUBTS.index(name)] = values
-    return doubts
 
 
 def gather(
@@ -131,6 +113,8 @@ def _extreme(question: Question, pool: Pool, rivalry: Floats) -> signals.Signals
     phrase = f" {' '.join(fold(cue.phrase).split())} "
     if cue.phrase and any(phrase in passage.folded for passage in pool.passages[:3]):
         return {}
+    if phrase.startswith(" first ") and " first " in pool.passages[0].folded:
+        return {}
     clock = pool.clock[times.owner]
     if cue.kind == "earliest":
         found = signals.earliest(times, clock, rivalry)
@@ -144,12 +128,16 @@ def _around_event(question: Question, pool: Pool, rivalry: Floats) -> tuple[int 
     pivot, times = find_pivot(question.cue.phrase, pool), pool.timeline
     if pivot is None:
         return None, {}
+    eligible, owner = 1 - pivot.same_event, times.owner[pivot.row]
+    if pool.passages[owner].date:
+        # A message that tells of an event mostly tells what came of it too. Only a passage that says
+        # more about the rest of the question may pass it.
+        terms = Terms(question.topic, [passage.folded for passage in pool.passages])
+        says = terms.without_names([passage.text for passage in pool.passages]) @ terms.found
+        eligible *= (says > says[owner])[times.owner]
     direction = 1 if question.kind == "after_event" else -1
-    found = signals.sequence(
-        times, pivot.row, direction, pool.clock[times.owner], rivalry, 1 - pivot.same_event
-    )
-    # The day on which someone mentions an event is weak proof of when it was, and of what followed.
-    certainty = UNSURE if pivot.self_contained or times.is_date[pivot.row] else 1
+    found = signals.sequence(times, pivot.row, direction, pool.clock[times.owner], rivalry, eligible)
+    certainty = UNSURE if pivot.self_contained else 1
     return pivot.row, {name: values * certainty for name, values in found.items()}
 
 
@@ -169,8 +157,9 @@ def judge(question: Question, pool: Pool, case: Case | None, weights: Weights, a
     leaders = []
     for part in case.parts if len(case.parts) > 1 and alpha else ():
         fit, _ = weigh(part, weights)
-        if fit[leader := int(fuse(pool.standing.semantic, fit, alpha).argmax())] > 0.5:
+        if fit[leader := int(fuse(pool.standing.semantic, fit, alpha).argmax())] >= _CLEAR_FIT:
             leaders.append(leader)
     asked = asked_for(question, pool, case.pivot_row)
-    reasons = explain(asked, question, pool, evidence.signals, support)
+    trust = support / (evidence.signals @ weights.signals[: len(ROW_SIGNALS)]).clip(1e-9)
+    reasons = explain(asked, question, pool, evidence.signals, support, trust)
     return Verdict(temporal, reasons, case.looked_at, sorted(set(leaders)))

@@ -7,7 +7,8 @@ import numpy as np
 
 from temps_rag.model.reader import LazyReader, Window
 from temps_rag.model.windows import opening_words, window
-from temps_rag.scoring.calendar import Case, gather, judge, weigh, word_doubts
+from temps_rag.scoring.calendar import Case, gather, judge, weigh
+from temps_rag.scoring.doubts import word_doubts
 from temps_rag.scoring.fusion import fuse
 from temps_rag.scoring.pool import Ints, Pool, Verdict
 from temps_rag.scoring.question import Question

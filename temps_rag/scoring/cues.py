@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-SURE, UNSURE = 1.0, 0.4
+SURE, UNSURE = 1.0, 0.2
 
 
 class Cue(NamedTuple):

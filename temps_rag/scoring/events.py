@@ -31,7 +31,7 @@ def find_pivot(event: str, pool: Pool) -> Pivot | None:
     times = pool.timeline
     terms = Terms(event, [passage.folded for passage in pool.passages])
     clauses = [clause for passage in pool.passages for clause in passage.clauses]
-    match = (2 * terms.share(clauses) + terms.coverage[times.owner]) / 3
+    match = (2 * terms.weights @ terms.find(clauses) + terms.coverage[times.owner]) / 3
     if match.max() < _ENOUGH:
         return None
     phrase = f" {' '.join(fold(event).split())} "

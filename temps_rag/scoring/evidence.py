@@ -8,6 +8,7 @@ from temps_rag.scoring.gaussians import Floats
 from temps_rag.scoring.pool import Ints
 from temps_rag.scoring.weights import CONTESTS, MATCHES, PAIRS, SIGNALS, Weights
 
+UNDATED = 0.2
 ROW_SIGNALS = (*MATCHES, *CONTESTS)
 _PAIRS = np.array([[SIGNALS.index(name) for name in pair] for pair in PAIRS.values()]).T
 
@@ -46,10 +47,11 @@ def by_passage(evidence: Evidence, signals: Floats) -> Floats:
 
 
 def temporal_score(evidence: Evidence, best: Floats, weights: Weights) -> Floats:
-    """From 0 to 1. An undated passage has 0.5, a match more and a clash less."""
+    """From 0 to 1. An undated passage has `UNDATED`, a match more and a clash less."""
     support = best @ weights.signals
     dated = np.bincount(evidence.owner, minlength=len(support)) > 0
     first_passages = np.flatnonzero(np.diff(evidence.pool, prepend=-1))
-    # A clash counts only as far as something else fits.
-    best_fit = np.tanh(np.maximum.reduceat(support, first_passages))[evidence.pool]
-    return 0.5 + 0.5 * np.tanh(support - weights.clash * dated * best_fit)
+    best_fit = np.maximum.reduceat(support, first_passages)[evidence.pool]
+    # Support counts against the best in the pool, but a weak best stays weak. So does a clash with it.
+    relative = (support - weights.clash * dated * best_fit) / (best_fit + 1)
+    return UNDATED + (1 - UNDATED) * relative

@@ -6,7 +6,7 @@ from math import inf, nan
 from typing import NamedTuple
 
 from temps_rag.model.windows import Surroundings, surroundings
-from temps_rag.scoring.words import fold
+from temps_rag.scoring.words import fold, is_terse
 from temps_rag.times import scan
 from temps_rag.times.interval import Conventions, Interval, Mention
 
@@ -31,7 +31,7 @@ _UNKNOWN = nan, nan
 
 COLUMNS = (
     "first", "last", "opening_first", "opening_last", "closing_first", "closing_last",
-    "slack", "reach", "role", "is_period", "is_date", "overruled",
+    "slack", "reach", "role", "is_period", "is_date", "overruled", "shifted", "is_lifespan",
 )  # fmt: skip
 
 
@@ -45,9 +45,11 @@ class Passage(NamedTuple):
     mentions: Sequence[Mention]
     around: Sequence[Surroundings]
     rows: list[tuple[float, ...]]
-    """Numbers in the order of `COLUMNS`. `overruled` is the share of the text that names a time of its own."""
+    """Numbers in the order of `COLUMNS`. Of a date, `overruled` is the share of the text that names a time
+    of its own, and `shifted` the share that names one relative to it."""
     clauses: list[str]
     """Folded words that each time speaks of. The date speaks of the sentences that name no time."""
+    terse: bool = False
 
 
 class Scanned(str):
@@ -91,17 +93,17 @@ def describe(text: str, date: Interval | None, anchor: int | None, mentions: Seq
     around = surroundings(text, mentions)
     doubt = anchor - date.first if date and date.first is not None and anchor is not None else 0
     rows = [
-        _row(mention, _role(folded, mention, near), doubt)
+        _row(text, mention, _role(folded, mention, near), doubt)
         for mention, near in zip(mentions, around, strict=True)
     ]
     clauses = [f"{folded[near.clause_start : near.clause_end + 1]} " for near in around]
     if date:
         rest = _without(folded, [n for m, n in zip(mentions, around, strict=True) if not m.anchored])
         undated = _without(folded, [n for m, n in zip(mentions, around, strict=True) if m.form != "present"])
-        # "Last week" says more than the date does, but still says that the text is about those days.
-        rows.append(_date_row(date, overruled=max(1 - (len(rest) + len(undated)) / 2 / len(folded), 0)))
+        overruled, shifted = 1 - len(rest) / len(folded), (len(rest) - len(undated)) / len(folded)
+        rows.append(_date_row(date, max(overruled, 0), max(shifted, 0)))
         clauses.append(rest)
-    return Passage(text, folded, date, anchor, mentions, around, rows, clauses)
+    return Passage(text, folded, date, anchor, mentions, around, rows, clauses, not date and is_terse(text))
 
 
 def _without(folded: str, sentences: Sequence[Surroundings]) -> str:
@@ -125,24 +127,30 @@ def _role(folded: str, mention: Mention, near: Surroundings) -> float:
     return 0.0
 
 
-def _row(mention: Mention, role: float, doubt: int) -> tuple[float, ...]:
+def _row(text: str, mention: Mention, role: float, doubt: int) -> tuple[float, ...]:
     first = -inf if mention.first is None else mention.first
     last = inf if mention.last is None else mention.last
     # "Yesterday" in a text that is only known to be from 2015 may be any day of that year.
     slack = mention.slack + (doubt if mention.anchored and last - first < doubt else 0)
     is_period = mention.form in ("period", "present")
+    lifespan = not is_period and 30 * 365 < last - first < 110 * 365 and _in_brackets(text, mention.start)
     ends = *(mention.opening or _UNKNOWN), *(mention.closing or _UNKNOWN)
-    return first, last, *ends, slack, _REACH.get(mention.form, inf), role, is_period, False, 0
+    return first, last, *ends, slack, _REACH.get(mention.form, inf), role, is_period, False, 0, 0, lifespan
 
 
-def _date_row(date: Interval, overruled: float) -> tuple[float, ...]:
+def _in_brackets(text: str, offset: int) -> bool:
+    start = max(offset - 120, 0)
+    return text.rfind("(", start, offset) > text.rfind(")", start, offset)
+
+
+def _date_row(date: Interval, overruled: float, shifted: float) -> tuple[float, ...]:
     first = -inf if date.first is None else date.first
     last = inf if date.last is None else date.last
     if _is_unit(date):
-        return first, last, first, last, first, last, 0, inf, 0, True, True, overruled
+        return first, last, first, last, first, last, 0, inf, 0, True, True, overruled, shifted, False
     opening = _UNKNOWN if date.first is None else (first, first)
     closing = _UNKNOWN if date.last is None else (last, last)
-    return first, last, *opening, *closing, 0, inf, 0, False, True, 0
+    return first, last, *opening, *closing, 0, inf, 0, False, True, 0, 0, False
 
 
 def _is_unit(date: Interval) -> bool:

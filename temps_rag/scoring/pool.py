@@ -39,7 +39,9 @@ class Timeline:
         self.reach: Floats = column["reach"]
         self.role: Floats = column["role"]
         self.overruled: Floats = column["overruled"]
+        self.shifted: Floats = column["shifted"]
         self.is_period: NDArray[np.bool_] = column["is_period"] > 0
+        self.is_lifespan: NDArray[np.bool_] = column["is_lifespan"] > 0
         self.is_date: NDArray[np.bool_] = column["is_date"] > 0
 
     def __len__(self) -> int:

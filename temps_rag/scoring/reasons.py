@@ -10,11 +10,12 @@ from temps_rag.scoring.pool import Pool
 from temps_rag.scoring.question import Question
 
 NO_TIME = "no time asked"
+_DOUBTED = 0.2
 
 # (signal, the value from which it is worth telling, words). The first that applies is told.
 _TOLD = [
     ("likeness", 0.99, "matches it"),
-    ("contains", 0.3, "contains it"),
+    ("contains", 0.12, "contains it"),
     ("opens", 0.9, "matches its start"),
     ("closes", 0.9, "matches its end"),
     ("inside", 0.3, "falls in it"),
@@ -24,6 +25,7 @@ _TOLD = [
     ("side", 0.3, ""),
     ("told_soon_after", 0.3, "is soon after it"),
     ("holds", 0.3, "began earlier and may still hold"),
+    ("holds_over_range", 0.3, "began earlier and may still hold"),
     ("near", 0.1, "is near it"),
     ("began", 0.1, "is earlier"),
 ]
@@ -70,8 +72,13 @@ def quote(passage: Passage, row: int) -> str:
     return f"its date, {' to '.join(days)},"
 
 
-def explain(asked: str, question: Question, pool: Pool, signals: Floats, support: Floats) -> list[str]:
-    """A reason for each passage, from the signals of the time that gave it most `support`."""
+def explain(
+    asked: str, question: Question, pool: Pool, signals: Floats, support: Floats, trust: Floats
+) -> list[str]:
+    """A reason for each passage, from the signals of the time that gave it most `support`.
+
+    `trust` is the share of each time's support that its doubts left.
+    """
     times = pool.timeline
     kind = question.cue.kind if question.cue and question.kind != "as_of" else question.kind
     nearest, side = _SIDES.get(kind.removesuffix("_event"), _SIDES["after"])
@@ -84,8 +91,9 @@ def explain(asked: str, question: Question, pool: Pool, signals: Floats, support
     told = np.where(applies.any(axis=1), applies.argmax(axis=1), len(_TOLD))
     reasons = [f"{asked}; the passage has no time"] * len(pool.passages)
     owners = times.owner[rows]
-    for owner, row, which in zip(
-        owners.tolist(), (rows - times.first_row[owners]).tolist(), told.tolist(), strict=True
-    ):
-        reasons[owner] = f"{asked}; {quote(pool.passages[owner], row)} {words[which]}"
+    doubted = (trust[rows] < _DOUBTED * trust.max()) & (told < len(_TOLD))
+    columns = (each.tolist() for each in (owners, rows - times.first_row[owners], told, doubted))
+    for owner, row, which, is_doubted in zip(*columns, strict=True):
+        aside = ", but seems to be about something else" * is_doubted
+        reasons[owner] = f"{asked}; {quote(pool.passages[owner], row)} {words[which]}{aside}"
     return reasons

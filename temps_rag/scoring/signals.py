@@ -33,17 +33,21 @@ def during(times: Timeline, asked: Mention, rivalry: Floats) -> Signals:
     beyond_end = np.where(np.isinf(times.last), first - times.first, times.last - last).clip(0)
     vague = np.where(times.is_period, 1 / (1 + (np.log(length / asked_length).clip(0) / 4) ** 2), 1)
     within = met * narrower
+    likeness = np.nan_to_num(overlap / (length + asked_length - overlap)) * ~published
+    # "Since 1990" in a text is a state that may have ended since, which is what `holds` weighs.
+    stated = np.where(np.isinf(times.last) & ~times.is_date, 0.2, 1) * _fade(beyond_end, times.reach)
     signals = {
         "inside_range" if asked.form == "range" else "inside": within * ~published,
         "published": met * published * vague,
-        "contains": met * ~narrower * ~published * vague * _fade(beyond_end, times.reach),
-        "likeness": np.nan_to_num(overlap / (length + asked_length - overlap)) * ~published,
+        "contains": met * ~narrower * ~published * vague * stated,
+        "likeness": likeness,
+        "same_range": likeness * ~times.is_period,
         "near": np.where(gap > 0, _near_end(times, first, last), met * vague),
         "told_soon_after": published * (times.first > last) * _fade(gap, _TOLD_WITHIN) ** 2,
         **_either_side(times, first, last, rivalry * (met > 0.5), rivalry),
     }
     if asked.form == "range" and asked.opening and asked.closing:
-        signals |= _ends(times, asked.opening, asked.closing)
+        signals |= {"holds_over_range": signals.pop("holds"), **_ends(times, asked.opening, asked.closing)}
     return signals
 
 
@@ -69,23 +73,27 @@ def _either_side(times: Timeline, first: float, last: float, meets: Floats, riva
     # Whatever began later, and no later than the asked period, has taken over.
     successors = np.where((times.first < first) | (meets > 0), rivalry, 0) * np.isfinite(times.first)
     age = np.where(np.isfinite(times.first), -times.first, 0)
-    return {"began": began, "holds": began * _lead(age, successors, rivalry), "ahead": ahead}
+    holds = began * _lead(age, successors, rivalry) ** 2
+    return {"began": began, "started": began * (times.role > 0), "holds": holds, "ahead": ahead}
 
 
 def _ends(times: Timeline, opening: tuple[int, int], closing: tuple[int, int]) -> Signals:
     """Signs that a time is the start or the end of an asked range."""
-    signals = {}
-    for name, asked, ends, sign in (
-        ("opens", opening, times.opening, 1),
-        ("closes", closing, times.closing, -1),
-    ):
-        fits_role = (1 + 0.5 * (sign * times.role).clip(-1, 0)) * ~(times.is_date & times.is_period)
-        length, asked_length = ends[1] - ends[0] + 1, asked[1] - asked[0] + 1
-        near = np.nan_to_num(nearness(*asked, *ends) * (length <= max(asked_length, 2 * _YEAR))) * fits_role
-        signals[name] = near
+
+    def near(asked: tuple[int, int], ends: tuple[Floats, Floats]) -> Floats:
+        precise = ends[1] - ends[0] < max(asked[1] - asked[0] + 1, 2 * _YEAR)
+        return np.nan_to_num(nearness(*asked, *ends)) * precise * ~(times.is_date & times.is_period)
+
+    opens = near(opening, times.opening) * np.where(times.role < 0, 0.5, 1)
+    closes = near(closing, times.closing) * np.where(times.role > 0, 0.25, 1)
+    return {
+        "opens": opens,
         # The same month says more than the same year.
-        signals[f"{name}_exactly"] = near * (np.maximum(length, asked_length) < 100)
-    return signals
+        "opens_exactly": opens * (np.maximum(times.opening[1] - times.opening[0], np.ptp(opening)) < 100),
+        "opens_a_state": opens * (times.role > 0),
+        "closes": closes,
+        "closes_a_state": closes * (times.role < 0),
+    }
 
 
 def towards(times: Timeline, boundary: float, direction: int, rivalry: Floats) -> Signals:

@@ -12,21 +12,27 @@ from temps_rag.scoring.gaussians import Floats
 DOUBTS = (
     "words_missing",  # the passage holds fewer of the question's words than the best does
     "words_far",  # the words around this time hold fewer than the best time's do
-    "words_elsewhere",  # the passage holds them, but around another time
-    "low_score",  # the retriever scored it far below its best
+    "action_far",  # the same, counting no names
+    "dated_words_missing",  # where every passage has a date, a fit alone says little, so these count again
+    "dated_words_far",
+    "dated_low_score",  # the retriever scored it far below its best
     "overruled",  # it is the day of publication, and the text names its own time
+    "vague",  # it is a lifespan, or a decade or a century that was not asked for
+    "crowded",  # it is one of many times in its passage
+    "terse",  # the passage is a list item, so that its words cannot be judged
     "unrelated",  # the module finds the words around it unrelated to the question
     "less_related",  # or less related than the best time's
 )
-"""Reasons to think that a time is not about the asked thing, each from 0 to 1."""
+"""Reasons to think that a time is not about the asked thing, each from 0 to about 1."""
 
 MATCHES = (
-    "inside", "inside_range", "published", "contains", "likeness", "near", "told_soon_after",
-    "began", "ahead", "opens", "closes", "opens_exactly", "closes_exactly", "side", "agreement",
+    "inside", "inside_range", "published", "contains", "likeness", "same_range", "near", "told_soon_after",
+    "began", "started", "ahead", "opens", "opens_exactly", "opens_a_state", "closes", "closes_a_state",
+    "agreement",
 )  # fmt: skip
 """Signals that a time has by itself. See `signals.py`."""
 
-CONTESTS = ("holds", "nearest")
+CONTESTS = ("holds", "holds_over_range", "side", "nearest")
 """Signals that a time wins from its rivals, which makes sense only among passages on the same topic."""
 
 PAIRS = {"both_ends": ("opens", "closes"), "brackets": ("began", "ahead")}

@@ -29,6 +29,7 @@ _IRREGULAR = [
     drive drove, fall fell, rise rose""".split(",")
 ]
 _OTHER_FORM = {word: other for pair in _IRREGULAR for word, other in (pair, pair[::-1])}
+_PLAIN_WORD = re.compile(r"\b[a-z]{3,}")
 # More distinct words than this are a pasted document, whose opening is topic enough.
 _MOST_TERMS = 48
 
@@ -49,29 +50,43 @@ def _needles(word: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(forms))
 
 
+def is_terse(text: str) -> bool:
+    """Whether `text` is a list item or a heading: names and numbers, whose topic is told elsewhere."""
+    return len(text) < 160 and _STOP_WORDS.issuperset(_PLAIN_WORD.findall(text))
+
+
 class Terms:
     """The content words of a phrase, each weighted by how rare it is in a pool."""
 
     def __init__(self, phrase: str, pool: Sequence[str]) -> None:
         words = [word for word in dict.fromkeys(fold(phrase).split()) if word not in _STOP_WORDS]
         self._needles = [_needles(word) for word in words[:_MOST_TERMS]]
-        found = self._find(pool)
-        counts = found.sum(axis=1)
+        self.found: Floats = self.find(pool)
+        counts = self.found.sum(axis=1)
         # A word that no passage holds tells none apart, but shows that even the best is not the whole story.
-        weights = np.log1p((len(pool) + 1) / np.maximum(counts, 1)) * np.where(counts, 1, 0.5)
-        self._weights = weights / (weights.sum() or 1)
-        self.coverage: Floats = self._weights @ found
+        self.weights: Floats = shares(np.log1p((len(pool) + 1) / counts.clip(1)) * np.where(counts, 1, 0.5))
+        self.coverage: Floats = self.weights @ self.found
         """The share of the words that each passage of the pool holds, from 0 to 1."""
 
-    def __len__(self) -> int:
-        return len(self._needles)
-
-    def share(self, texts: Sequence[str]) -> Floats:
-        """The share of the words that each folded text holds."""
-        return self._weights @ self._find(texts)
-
-    def _find(self, texts: Sequence[str]) -> Floats:
+    def find(self, texts: Sequence[str]) -> Floats:
+        """1 where a folded text holds a word. Shape (words, texts)."""
         found = np.zeros((len(self._needles), len(texts)))
         for row, needles in zip(found, self._needles, strict=True):
             row[[i for needle in needles for i, text in enumerate(texts) if needle in text]] = 1
         return found
+
+    def without_names(self, unfolded: Sequence[str]) -> Floats:
+        """The weights of the words that say what happened, and not to whom.
+
+        A name is a word that the pool never writes in lower case, however the question does.
+        """
+        plain = [
+            not row.any() or any(n.rstrip() in unfolded[i] for i in row.nonzero()[0] for n in needles)
+            for row, needles in zip(self.found, self._needles, strict=True)
+        ]
+        return shares(self.weights * plain)
+
+
+def shares(weights: Floats) -> Floats:
+    """`weights`, made to sum to 1 unless all are 0."""
+    return weights / (weights.sum() or 1)

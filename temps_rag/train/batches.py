@@ -57,7 +57,7 @@ def make_batch(groups: Sequence[Group], backbone: Backbone, settings: Settings) 
             [each.text for each in examples[start : start + _CHUNK]], settings.model.max_tokens
         )
         tokens = backbone.run(embedded, stop=settings.model.backbone_layers)
-        chunks.append(Tokens(tokens.states.half(), tokens.lengths))
+        chunks.append(tokens._replace(states=tokens.states.half()))
     tensors = [
         torch.tensor(np.array([each.anchor for each in examples], dtype=float)),
         torch.tensor([FORMS.index(each.mention and each.mention.form) for each in examples]),

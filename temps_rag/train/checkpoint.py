@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,17 @@ from torch import nn
 CHECKPOINT = "checkpoint.safetensors"
 _FORMAT_VERSION = 1
 
+Optimizers = Sequence[torch.optim.Optimizer]
+
 
 def save_checkpoint(
-    folder: Path, run: dict[str, Any], step: int, network: nn.Module, optimizer: torch.optim.Optimizer
+    folder: Path, run: dict[str, Any], step: int, network: nn.Module, optimizers: Optimizers
 ) -> None:
     """`run` is whatever must be the same for training to go on from here."""
     tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
-    for number, state in optimizer.state_dict()["state"].items():
-        tensors |= {f"optimizer/{number}/{name}": tensor for name, tensor in state.items()}
+    for which, optimizer in enumerate(optimizers):
+        for number, state in optimizer.state_dict()["state"].items():
+            tensors |= {f"optimizer/{which}/{number}/{name}": tensor for name, tensor in state.items()}
     draft = folder / f"{CHECKPOINT}.draft"
     save_file(tensors, draft, {"run": json.dumps({"format_version": _FORMAT_VERSION, "step": step, **run})})
     with draft.open("r+b") as written:
@@ -28,9 +32,7 @@ def save_checkpoint(
     draft.replace(folder / CHECKPOINT)
 
 
-def load_checkpoint(
-    folder: Path, run: dict[str, Any], network: nn.Module, optimizer: torch.optim.Optimizer
-) -> int:
+def load_checkpoint(folder: Path, run: dict[str, Any], network: nn.Module, optimizers: Optimizers) -> int:
     """Restore the folder's checkpoint, and return the number of steps done: 0 if there is none."""
     path = folder / CHECKPOINT
     if not path.exists():
@@ -46,13 +48,14 @@ def load_checkpoint(
     if changed := [name for name, value in run.items() if saved.get(name, value) != value]:
         raise ValueError(f"{folder} holds a run with another {', '.join(changed)}; train into a new folder")
     weights: dict[str, torch.Tensor] = {}
-    state: dict[int, dict[str, torch.Tensor]] = {}
+    states: list[dict[int, dict[str, torch.Tensor]]] = [{} for _ in optimizers]
     for name, tensor in tensors.items():
         match name.split("/"):
             case ["network", key]:
                 weights[key] = tensor
-            case ["optimizer", number, key]:
-                state.setdefault(int(number), {})[key] = tensor
+            case ["optimizer", which, number, key]:
+                states[int(which)].setdefault(int(number), {})[key] = tensor
     network.load_state_dict(weights)
-    optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
+    for optimizer, state in zip(optimizers, states, strict=True):
+        optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
     return int(saved["step"])

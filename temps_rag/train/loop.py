@@ -24,6 +24,7 @@ from temps_rag.train.checkpoint import CHECKPOINT, load_checkpoint, save_checkpo
 from temps_rag.train.corpus import Corpus
 from temps_rag.train.examples import Generator
 from temps_rag.train.losses import Objective
+from temps_rag.train.optimizers import make_optimizers
 from temps_rag.train.sentences import share_of
 from temps_rag.train.settings import Settings
 from temps_rag.train.validation import Validation
@@ -125,8 +126,8 @@ def _optimise(
     run: dict[str, Any],
     device: torch.device,
 ) -> None:
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=settings.weight_decay, fused=True)
-    done = load_checkpoint(folder, run, network, optimizer)
+    optimizers = make_optimizers(network, settings)
+    done = load_checkpoint(folder, run, network, optimizers)
     objective: nn.Module = Objective(network, settings)
     if distributed.is_available() and distributed.is_initialized():
         objective = nn.parallel.DistributedDataParallel(objective)
@@ -134,11 +135,6 @@ def _optimise(
     scaler = torch.amp.GradScaler(device.type, enabled=mixed)
     bar = tqdm(stream.after(done), "training", stream.steps, initial=done, disable=validation is None or None)
     for step, batch in enumerate(bar, done + 1):
-        rising, falling = (
-            step / max(settings.warm_up * stream.steps, 1),
-            (stream.steps - step + 1) / stream.steps,
-        )
-        optimizer.param_groups[0]["lr"] = settings.learning_rate * min(rising, falling)
         with torch.autocast(device.type, torch.float16, enabled=mixed):
             loss = objective(batch)
         if not loss.isfinite():
@@ -146,16 +142,20 @@ def _optimise(
                 f"the loss turned to NaN at step {step}; any checkpoint in {folder} is from before that. "
                 "Try a lower learning_rate."
             )
-        optimizer.zero_grad()
+        network.zero_grad()
         scaler.scale(loss).backward()
-        scaler.unscale_(optimizer)
+        rate = min(step / max(settings.warm_up * stream.steps, 1), 1 - (step - 1) / stream.steps)
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = settings.learning_rate * rate
+            scaler.unscale_(optimizer)
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        scaler.step(optimizer)
+        for optimizer in optimizers:
+            scaler.step(optimizer)
         scaler.update()
         if validation and (step % settings.checkpoint_every == 0 or step == stream.steps):
             if not all(parameter.isfinite().all() for parameter in network.parameters()):
                 raise ValueError(f"the weights turned to NaN at step {step}. Try a lower learning_rate.")
-            save_checkpoint(folder, run, step, network, optimizer)
+            save_checkpoint(folder, run, step, network, optimizers)
             figures = {"step": step, "loss": round(loss.item(), 3), **validation.figures(network)}
             bar.set_postfix(figures)
             with (folder / "validation.jsonl").open("a", encoding="utf-8") as log:

@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from temps_rag.model.backbone import Tokens
 from temps_rag.model.network import Outputs, TempsNetwork, gaussians
 from temps_rag.train.batches import UNLABELLED, Batch
 from temps_rag.train.settings import Settings
@@ -59,7 +58,7 @@ def run_network(network: TempsNetwork, batch: Batch) -> Outputs:
     """The outputs for all of a batch's texts."""
     anchors = batch.anchors.split([len(chunk.lengths) for chunk in batch.chunks])
     parts = [
-        network(Tokens(chunk.states.float(), chunk.lengths), each)
+        network(chunk._replace(states=chunk.states.float()), each)
         for chunk, each in zip(batch.chunks, anchors, strict=True)
     ]
     return Outputs(*(torch.cat(values) for values in zip(*parts, strict=True) if values[0] is not None))

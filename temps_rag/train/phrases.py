@@ -33,6 +33,7 @@ _FAMILIES: list[tuple[float, bool, list[str]]] = [
         *(form.format("{y}", "{y2}") for form in _RANGES), "{y}–{y2}", "({y}-{y2})", "in {y}–{yy2}",
         *(form.format("{M} {y}", "{M2} {y2}") for form in _RANGES), "from {M} {y} to {y2}", "from {y} to {M2} {y2}",
         "from {M}, {y} to {M2}, {y2}", "from {d} {M} {y} to {d2} {M2} {y2}", "from {M} to {M2} {y}",
+        "from 1 January {y} to 31 December {y}", "from 1 {M} {y} to 30 {M} {y}", "from 1 {M} {y} to 31 {M} {y}",
         "( {M} {d} , {y} – {M2} {d2} , {y2} )",
     ]),
     (2, True, ["in {season} {y}", "in the {season} of {y}"]),
@@ -71,7 +72,7 @@ def random_phrase(rng: random.Random, year: int, *, paper_only: bool) -> str:
             rng.randint(2, 12),
             rng.randint(2, 12),
             rng.randint(2, 30),
-            10 * rng.randint(1, 9),
+            rng.choice([5 * rng.randint(1, 19), rng.randint(2, 99)]),
         ]
     )
     unit, quarter = rng.choice(["day", "week", "month", "year"]), rng.randrange(4)

@@ -65,6 +65,8 @@ class Sentences:
 
     def statement(self, rng: random.Random, phrase: str) -> tuple[str, int | None]:
         """A sentence with `phrase` in it, and the role of the time if that is known."""
+        if rng.random() < 0.08:  # A heading, or a passage's date.
+            return phrase, None
         if self._undated and rng.random() < 0.4:
             words = rng.choice(self._undated).split()[: rng.randint(2, 16)]
             at = rng.choice([0, len(words), rng.randint(0, len(words))])

@@ -9,7 +9,12 @@ from typing import Any
 from temps_rag.model.config import ModelConfig
 
 RECIPES = ("ours", "short", "paper")
-_CHOICES = {"templates": ("ours", "paper"), "labels": ("overlap", "paper"), "loss": ("listwise", "cosent")}
+_CHOICES = {
+    "templates": ("ours", "paper"),
+    "labels": ("overlap", "paper"),
+    "loss": ("listwise", "cosent"),
+    "optimizer": ("muon", "adamw"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,13 +23,13 @@ class Settings:
 
     seed: int = 42
 
-    shards: int = 1
-    groups_per_shard: int = 56_000
+    shards: int = 2
+    groups_per_shard: int = 20_000
     """For each process."""
     groups_per_batch: int = 32
     epochs: int = 1
     """Passes over all shards, each built anew."""
-    passes: int = 5
+    passes: int = 3
     """Passes over a shard while its token states are in memory."""
 
     templates: str = "ours"
@@ -39,16 +44,17 @@ class Settings:
     undated_share: float = 0.15
     """Of random negatives that name no time."""
     typo_share: float = 0.12
-    article_share: float = 1.0
+    article_share: float = 0.5
     """Of the TimeQA train articles whose questions join each shard."""
 
     labels: str = "overlap"
     loss: str = "listwise"
 
-    learning_rate: float = 2e-3
+    optimizer: str = "muon"
+    learning_rate: float = 3e-3
     weight_decay: float = 0.01
     warm_up: float = 0.05
-    checkpoint_every: int = 500
+    checkpoint_every: int = 1000
     """In steps."""
 
     model: ModelConfig = field(default_factory=ModelConfig)
@@ -85,7 +91,7 @@ def _checked(values: dict[str, Any], defaults: Settings | ModelConfig) -> dict[s
         if name in _CHOICES and value not in _CHOICES[name]:
             raise ValueError(f"{name} must be one of {', '.join(_CHOICES[name])}, not {value!r}")
         may_be_zero = kind is float or name.endswith(("seed", "negatives", "layers", "dimensions"))
-        if kind is not str and not (0 if may_be_zero else 1) <= value <= (
+        if kind in (int, float) and not (0 if may_be_zero else 1) <= value <= (
             1 if name.endswith("share") else 2**63
         ):
             raise ValueError(f"{name} = {value} is out of range")

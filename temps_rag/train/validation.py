@@ -45,7 +45,7 @@ class Validation:
 
     def __init__(self, corpus: Corpus, backbone: Backbone, settings: Settings) -> None:
         generator = Generator(Settings(typo_share=0.0), corpus.dated, corpus.undated, held_out=True)
-        count = min(400, settings.groups_per_shard)
+        count = min(300, settings.groups_per_shard)
 
         def batches(groups: Sequence[Group], size: int) -> list[Batch]:
             return [
@@ -53,7 +53,7 @@ class Validation:
             ]
 
         self._relative = batches(relative_groups(generator, count, seed=0), 25)
-        self._articles = batches(share_of(corpus.articles, held_out=True)[:count], 2)
+        self._articles = batches(share_of(corpus.articles, held_out=True)[: settings.groups_per_shard], 2)
 
     @torch.no_grad()
     def figures(self, network: TempsNetwork) -> dict[str, float]:

@@ -1,0 +1,46 @@
+"""Reasons to think that a time is not about the asked thing, from the words alone."""
+
+import numpy as np
+
+from temps_rag.scoring.gaussians import Floats
+from temps_rag.scoring.pool import Pool
+from temps_rag.scoring.question import Question
+from temps_rag.scoring.weights import DOUBTS
+from temps_rag.scoring.words import Terms
+
+# A period longer than this many days, and than twice the asked one, is a backdrop and not a date.
+_LONG = 800
+
+
+def word_doubts(question: Question, pool: Pool) -> Floats:
+    """The doubts that need no model. Shape (times, `DOUBTS`)."""
+    times, passages = pool.timeline, pool.passages
+    doubts = np.zeros((len(times), len(DOUBTS)))
+    if not len(times):
+        return doubts
+    terms = Terms(question.topic, [passage.folded for passage in passages])
+    in_clause = terms.find([clause for passage in passages for clause in passage.clauses])
+    near = terms.weights @ in_clause
+    action = terms.without_names([passage.text for passage in passages]) @ in_clause
+    dated, terse = np.array([(bool(passage.date), passage.terse) for passage in passages])[times.owner].T
+    missing = ((terms.coverage.max() - terms.coverage) ** 2)[times.owner]
+    asked = [last - first for first, last in question.periods if first is not None and last is not None]
+    # "Tomorrow" overrules a date when a day is asked, but hardly when a month is.
+    coarsest = np.zeros(len(passages))
+    np.maximum.at(coarsest, times.owner, np.where(times.is_period, times.last - times.first, 0))
+    decisive = coarsest[times.owner] >= 0.9 * max(asked, default=np.inf)
+    backdrop = times.is_period & (times.last - times.first > max(_LONG, 2 * max(asked, default=0)))
+    for name, values in {
+        "words_missing": missing * ~terse,
+        "words_far": (near.max() - near) * ~terse,
+        "action_far": (action.max() - action) * ~terse,
+        "dated_words_missing": missing * dated,
+        "dated_words_far": (near.max() - near) * dated,
+        "dated_low_score": pool.standing.shortfall[times.owner] ** 2 * dated,
+        "overruled": times.overruled + times.shifted * np.where(decisive, 1, 0.3),
+        "vague": backdrop | times.is_lifespan,
+        "crowded": np.log(np.bincount(times.owner)[times.owner]).clip(max=3) / 3 * ~dated,
+        "terse": terse,
+    }.items():
+        doubts[:, DOUBTS.index(name)] = values
+    return doubts
