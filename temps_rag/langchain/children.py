@@ -13,6 +13,7 @@ from typing import Any
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import (
     Runnable,
+    RunnableBinding,
     RunnableConfig,
     RunnableLambda,
     RunnableSequence,
@@ -36,8 +37,8 @@ class Rewrite:
     """The least number of documents to ask for. A child that asks for more is left so."""
     keep_order: bool = False
     """Leave alone what would change the first results: MMR's candidates and the retrievers inside another."""
-    restrict: Callable[[BaseRetriever, VectorStore, SearchKwargs], SearchKwargs] | None = None
-    """The search arguments that add the time filter; none for a store that cannot take it."""
+    restrict: Callable[[BaseRetriever, VectorStore, SearchKwargs], SearchKwargs | None] | None = None
+    """The search arguments that add the time filter; None for a store that cannot take it."""
 
     own_size: int | None = None
     """How many documents the child was set to return. None if that is out of reach."""
@@ -52,8 +53,9 @@ class Rewrite:
             return child.model_copy(update={"bound": bound, "kwargs": {}})
         if isinstance(child, DynamicRunnable):
             chosen, config = child.prepare(config)
-            rewritten = self.apply(chosen, kwargs, config)
-            return rewritten.with_config(child.config) if child.config else rewritten
+            # An alternative renames the keys in `configurable`, and what is inside it needs the new names.
+            kept = (child.config or {}) | RunnableConfig(configurable=config["configurable"])
+            return RunnableBinding(bound=self.apply(chosen, kwargs, config), config=kept)
         if isinstance(child, RunnableWithFallbacks):
             first, *others = (self.apply(runnable, kwargs, config) for runnable in child.runnables)
             return child.model_copy(update={"runnable": first, "fallbacks": others})
@@ -68,6 +70,7 @@ class Rewrite:
     ) -> tuple[Runnable, dict[str, Any]]:
         fields = dict(child)
         changes: dict[str, Any] = {}
+        update: dict[str, Any]
         if name := next((name for name in ("k", "top_k") if isinstance(fields.get(name), int)), None):
             changes = update = {name: self._wider(kwargs.get(name, fields[name]))}
         elif isinstance(fields.get("search_kwargs"), dict):
@@ -92,8 +95,8 @@ class Rewrite:
         # A self-query retriever has its LLM write the filter, in place of any other.
         if self.restrict and isinstance(store, VectorStore) and not hasattr(child, "query_constructor"):
             time_filter = self.restrict(child, store, search | changes)
-            self.restricted |= bool(time_filter)
-            changes |= time_filter
+            self.restricted |= time_filter is not None
+            changes |= time_filter or {}
         return changes
 
     def _by_argument(self, child: BaseRetriever, kwargs: dict[str, Any]) -> tuple[Runnable, dict[str, Any]]:

@@ -1,7 +1,7 @@
 """Documents in, documents out, ranked by time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -16,6 +16,14 @@ from temps_rag.clock import Now
 from temps_rag.ranker import RankedPassage
 
 SCORE, REASON = "relevance_score", "temporal_reason"
+
+
+def as_documents(values: Iterable[Document]) -> list[Document]:
+    documents = list(values)
+    for value in documents:
+        if not isinstance(value, Document):
+            raise TypeError(f"can only rank a list of Documents, but got {type(value).__name__}")
+    return documents
 
 
 def _number(value: Any) -> float:
@@ -74,13 +82,13 @@ class TemporalReranker(BaseDocumentCompressor, RankingOptions):
     def compress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None
     ) -> list[Document]:
-        inputs = {"query": query, "documents": list(documents)}
+        inputs = {"query": query, "documents": as_documents(documents)}
         return self._step(callbacks).invoke(inputs, {"callbacks": callbacks})
 
     async def acompress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None
     ) -> list[Document]:
-        inputs = {"query": query, "documents": list(documents)}
+        inputs = {"query": query, "documents": as_documents(documents)}
         return await self._step(callbacks).ainvoke(inputs, {"callbacks": callbacks})
 
     def _step(self, callbacks: Callbacks) -> Runnable[dict[str, Any], list[Document]]:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
-from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
+from langchain_core.runnables import Runnable, RunnableConfig, ensure_config, patch_config
 from langchain_core.runnables.utils import ConfigurableFieldSpec
 from langchain_core.vectorstores import VectorStore
 from pydantic import ConfigDict, PositiveInt, model_validator
@@ -18,7 +18,7 @@ from temps_rag.adapters.stamps import Window
 from temps_rag.clock import Now
 from temps_rag.langchain.children import Rewrite
 from temps_rag.langchain.filters import SearchKwargs, TimeFilter, built_in_filter
-from temps_rag.langchain.reranker import rerank_step
+from temps_rag.langchain.reranker import as_documents, rerank_step
 
 RunManager = CallbackManagerForRetrieverRun | AsyncCallbackManagerForRetrieverRun
 
@@ -58,9 +58,7 @@ class TemporalRetriever(BaseRetriever, PoolOptions):
     def _check_time_filter(self) -> Self:
         if self.time_filter:
             # The user's function is not called here: it may need a request's own arguments.
-            rewrite = Rewrite(
-                0, restrict=lambda child, store, _: {"": 0} if self._dialect(child, store) else {}
-            )
+            rewrite = Rewrite(0, restrict=lambda child, store, _: {} if self._dialect(child, store) else None)
             rewrite.apply(self.base_retriever, {}, {})
             if not rewrite.restricted:
                 raise ValueError(_NO_FILTER)
@@ -82,21 +80,20 @@ class TemporalRetriever(BaseRetriever, PoolOptions):
     def config_specs(self) -> list[ConfigurableFieldSpec]:
         return self.base_retriever.config_specs
 
-    # BaseRetriever drops `configurable` on a direct call, and the child's tenant filter may be in it.
+    # BaseRetriever does not hand on the call's config, and the child's tenant filter may be in it.
     def invoke(self, input: str, config: RunnableConfig | None = None, **kwargs: Any) -> list[Document]:
-        return super().invoke(input, config, configurable=ensure_config(config)["configurable"], **kwargs)
+        return super().invoke(input, config, call_config=ensure_config(config), **kwargs)
 
     async def ainvoke(
         self, input: str, config: RunnableConfig | None = None, **kwargs: Any
     ) -> list[Document]:
-        configurable = ensure_config(config)["configurable"]
-        return await super().ainvoke(input, config, configurable=configurable, **kwargs)
+        return await super().ainvoke(input, config, call_config=ensure_config(config), **kwargs)
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **kwargs: Any
     ) -> list[Document]:
         request = _Request(self, query, run_manager, **kwargs)
-        pool = request.plain.invoke(query, request.config)
+        pool = as_documents(request.plain.invoke(query, request.config))
         if filtered := request.follow_up(pool):
             pool = merge(pool, filtered.invoke(query, request.config), _identity)
         return request.rerank.invoke({"query": query, "documents": pool}, request.config)
@@ -105,7 +102,7 @@ class TemporalRetriever(BaseRetriever, PoolOptions):
         self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **kwargs: Any
     ) -> list[Document]:
         request = _Request(self, query, run_manager, **kwargs)
-        pool = await request.plain.ainvoke(query, request.config)
+        pool = as_documents(await request.plain.ainvoke(query, request.config))
         if filtered := request.follow_up(pool):
             pool = merge(pool, await filtered.ainvoke(query, request.config), _identity)
         return await request.rerank.ainvoke({"query": query, "documents": pool}, request.config)
@@ -117,9 +114,9 @@ class TemporalRetriever(BaseRetriever, PoolOptions):
 
     def _restrict(
         self, window: Window, child: BaseRetriever, store: VectorStore, search: SearchKwargs
-    ) -> SearchKwargs:
+    ) -> SearchKwargs | None:
         dialect = self._dialect(child, store)
-        return dialect(*window, search) if dialect else {}
+        return dialect(*window, search) if dialect else None
 
 
 class _Request:
@@ -134,11 +131,11 @@ class _Request:
         *,
         k: int | None = None,
         now: Clock = None,
-        configurable: dict[str, Any] | None = None,
+        call_config: RunnableConfig | None = None,
         **kwargs: Any,
     ) -> None:
         self.retriever, self.query, self.kwargs = retriever, query, kwargs
-        self.config = RunnableConfig(callbacks=run_manager.get_child(), configurable=configurable or {})
+        self.config = patch_config(call_config, callbacks=run_manager.get_child())
         k, self.now = call_options(retriever, run_manager, k, now)
         self.timed = retriever._ranker().asks_time(query, now=self.now)
         self.first = Rewrite(max(k or 0, retriever.pool_size if self.timed else 0), keep_order=not self.timed)
@@ -163,8 +160,7 @@ class _Request:
         return child if second.restricted else None
 
     def _child(self, rewrite: Rewrite) -> Runnable:
-        config = RunnableConfig(configurable=self.config["configurable"])
-        return rewrite.apply(self.retriever.base_retriever, self.kwargs, config)
+        return rewrite.apply(self.retriever.base_retriever, self.kwargs, self.config)
 
 
 def _identity(document: Document) -> Hashable:

@@ -117,8 +117,10 @@ def _restrict(child: VectorIndexRetriever, window: Window) -> None:
         MetadataFilter(key=LAST, operator=FilterOperator.GTE, value=window.first),
     ]
     own, store = child._filters, child._vector_store
-    if _is_flat(own):
-        child._filters = MetadataFilters(filters=[*(own.filters if own else []), *overlap])
+    if own is None:
+        child._filters = MetadataFilters(filters=overlap)
+    elif _is_flat(own):
+        child._filters = MetadataFilters(filters=[*own.filters, *overlap])
     elif isinstance(store, SimpleVectorStore):  # it refuses nested filters, so the time goes in as ids
         metadata = store.data.metadata_dict
         fits = build_metadata_filter_fn(lambda id_: metadata.get(id_, {}), MetadataFilters(filters=overlap))

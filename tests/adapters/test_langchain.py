@@ -3,6 +3,7 @@
 import asyncio
 import json
 from datetime import date
+from uuid import uuid4
 
 import numpy as np
 import pytest
@@ -187,6 +188,24 @@ async def test_configurable_fields_work_on_the_child_and_on_ours():
     assert len(wrap(child).configurable_fields(k=ConfigurableField("k")).invoke(question(1986), config)) == 9
 
 
+def test_a_filter_under_an_alternatives_prefix_still_holds():
+    member = vector().configurable_fields(search_kwargs=ConfigurableField("search"))
+    child = bm25().configurable_alternatives(
+        ConfigurableField("kind"), prefix_keys=True, mixed=EnsembleRetriever(retrievers=[member])
+    )
+    search = {"filter": lambda document: document.metadata["n"] == 1980}
+    config = {"configurable": {"kind": "mixed", "kind==mixed/search": search}}
+    for query in (question(1996), UNTIMED):
+        assert texts(wrap(child).invoke(query, config)) == [fare(1980)]
+
+
+def test_strings_in_place_of_documents_are_refused():
+    with pytest.raises(TypeError, match="list of Documents, but got str"):
+        wrap(vector() | texts).invoke(question(1996))
+    with pytest.raises(TypeError, match="list of Documents, but got str"):
+        TemporalReranker().compress_documents([fare(1996)], question(1996))
+
+
 @pytest.mark.parametrize("k", [0, -1, "3", 2.5])
 def test_a_calls_bad_k_is_refused(k):
     with pytest.raises(ValueError, match="k must be a positive integer"):
@@ -227,7 +246,9 @@ async def test_traces_show_the_child_and_the_rerank():
     )
     for retriever in (wrap(vector()), compressed):
         collector = RunCollectorCallbackHandler()
-        retriever.invoke(question(1996), {"callbacks": [collector], "tags": ["mine"]})
+        retriever.invoke(
+            question(1996), {"callbacks": [collector], "tags": ["mine"], "run_name": "x", "run_id": uuid4()}
+        )
         await retriever.ainvoke(question(1996), {"callbacks": [collector], "tags": ["mine"]})
         assert len(collector.traced_runs) == 2
         for run in collector.traced_runs:

@@ -18,7 +18,7 @@ from llama_index.core.retrievers import (
     TransformRetriever,
 )
 from llama_index.core.schema import IndexNode, NodeWithScore, QueryBundle
-from llama_index.core.vector_stores import MetadataFilter, MetadataFilters
+from llama_index.core.vector_stores import MetadataFilter, MetadataFilters, SimpleVectorStore
 from llama_index.retrievers.bm25 import BM25Retriever
 
 from temps_rag.llama_index import TemporalReranker, TemporalRetriever
@@ -60,6 +60,15 @@ class Fixed(BaseRetriever):
         return scored([None] * 4)
 
 
+class OwnSize(BaseRetriever):
+    def __init__(self):
+        super().__init__()
+        self._top_k, self._pool = 2, scored([None] * 40)
+
+    def _retrieve(self, query_bundle):
+        return self._pool[: self._top_k]
+
+
 def vector(**options):
     return memory_index().as_retriever(**options)
 
@@ -78,6 +87,7 @@ CHILDREN = {
     "vector": vector,
     "mmr": lambda: vector(vector_store_query_mode="mmr"),
     "bm25": bm25,
+    "own_size": OwnSize,
     "fusion": fusion,
     "rank_fusion": lambda: fusion(mode="reciprocal_rerank"),
     "transform": lambda: TransformRetriever(vector(), IdentityQueryTransform()),
@@ -112,6 +122,13 @@ def test_how_many_the_child_is_asked_for(own, options, query, asked):
     index = memory_index(rows, callback_manager=CallbackManager([debug]))
     wrap(index.as_retriever(similarity_top_k=own), **options).retrieve(query)
     assert len(debug.get_events(CBEventType.RERANKING)[0].payload[EventPayload.NODES]) == asked
+
+
+def test_every_size_of_a_hybrid_search_is_widened(monkeypatch):
+    asked, query = [], SimpleVectorStore.query
+    monkeypatch.setattr(SimpleVectorStore, "query", lambda store, it: asked.append(it) or query(store, it))
+    assert len(wrap(vector(sparse_top_k=8, hybrid_top_k=3), top_k=None).retrieve(question(1996))) == 3
+    assert [(it.similarity_top_k, it.sparse_top_k, it.hybrid_top_k) for it in asked] == [(50, 50, 50)]
 
 
 def test_widening_bm25_lets_nothing_past_its_filter():

@@ -5,6 +5,7 @@ import copy
 import multiprocessing
 import pickle
 import shutil
+import socket
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from datetime import date
@@ -93,6 +94,23 @@ def test_load_comes_ahead_of_traffic_and_copies_share_it(build, unloaded):
     for component in (pipeline.component, copy.deepcopy(pipeline.component)):
         assert texts(Pipeline(component, pipeline.child).ask(question(1984)))[0] == fare(1984)
     assert len(loads) == 1
+
+
+def test_with_the_backbone_cached_nothing_touches_the_network(unloaded, monkeypatch):
+    TemporalRanker().load()
+    folder, loads = unloaded
+    attempts = []
+
+    def refuse(*arguments, **options):
+        attempts.append(arguments)
+        raise OSError("no network in this test")
+
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    monkeypatch.setattr(socket.socket, "connect", refuse)
+    for build in BUILDERS:
+        assert build(FEW, model=folder, scorer="temps").ask(question(1984))
+    assert loads[-1] == str(folder)
+    assert attempts == []
 
 
 async def test_the_loop_runs_during_a_rerank_and_the_call_can_be_cancelled(build, monkeypatch):
