@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING
 from temps_rag.display import one_line
 
 if TYPE_CHECKING:
+    from temps_rag.folder.walk import Folder
     from temps_rag.index import Hit
 
 logger = logging.getLogger(__name__)
-
-_SHOWN_CHARACTERS = 400
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,24 +44,61 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="a sentence-transformers hub name or folder (default: %(default)s)",
     )
-    add("--scorer", choices=("combined", "calendar", "temps"), default="combined")
+    add(
+        "--scorer",
+        choices=("combined", "calendar", "temps"),
+        default="combined",
+        help="(default: %(default)s)",
+    )
     add("--model", metavar="NAME", help="a TEMPS model's folder or hub name (default: the bundled one)")
     add("--device", help="a torch device (default: CUDA where there is one)")
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Files that cannot be read are named and left out, and make the exit status 1."""
-    from temps_rag.clock import read_clock
     from temps_rag.embedding import Embedder
-    from temps_rag.folder.day_order import REMEDY
-    from temps_rag.folder.walk import SUFFIXES, read_folder
     from temps_rag.index import TemporalIndex
+    from temps_rag.index.records import full_text
     from temps_rag.ranker import TemporalRanker
-    from temps_rag.times import Conventions, scan
 
-    today = read_clock(arguments.now).today
     if not arguments.question.strip():
         raise ValueError("the question is empty")
+    folder = _read_folder(arguments)
+    ranker = TemporalRanker(
+        scorer=arguments.scorer,
+        model=arguments.model,
+        device=arguments.device,
+        day_first=_day_first(arguments, folder),
+        fiscal_start=arguments.fiscal_start,
+    )
+    embedder = Embedder(arguments.embedding_model, device=arguments.device)
+    index = TemporalIndex(ranker=ranker, device="cpu")  # One search does not repay a copy to the GPU.
+
+    def search() -> list["Hit"]:
+        return index.search(
+            arguments.question,
+            lambda text: embedder.embed_queries([text]),
+            top_n=arguments.top_n,
+            now=arguments.now,
+        )
+
+    search()  # While the index is empty, so that a bad question or model fails before the long part.
+    chunks = folder.chunks
+    index.add(
+        [chunk.text for chunk in chunks],
+        embedder.embed_passages([full_text(chunk.text, chunk.context) for chunk in chunks], progress=True),
+        dates=[chunk.date for chunk in chunks],
+        contexts=[chunk.context for chunk in chunks],
+        metadatas=[{"file": c.source.as_posix(), "line": c.line, "context": c.context} for c in chunks],
+    )
+    for rank, hit in enumerate(search(), start=1):
+        print(_as_json(hit) if arguments.json else _as_text(rank, hit))
+    return 1 if folder.problems else 0
+
+
+def _read_folder(arguments: argparse.Namespace) -> "Folder":
+    from temps_rag.folder.walk import SUFFIXES, read_folder
+
     folder = read_folder(
         arguments.folder,
         text_keys=arguments.text_key,
@@ -74,45 +110,26 @@ def run(arguments: argparse.Namespace) -> int:
     for problem in folder.problems:
         logger.warning("left out %s", one_line(problem, 400))
     if not folder.chunks:
-        raise ValueError(
-            f"{arguments.folder} has no text to search; the files read are {', '.join(SUFFIXES)}"
-        )
-    readings = [
-        scan(arguments.question, today, Conventions(day_first=d), question=True) for d in (False, True)
-    ]
-    if folder.day_first is None and readings[0] != readings[1]:
-        raise ValueError(f"the date in the question {REMEDY}")
-    ranker = TemporalRanker(
-        scorer=arguments.scorer,
-        model=arguments.model,
-        device=arguments.device,
-        day_first=bool(folder.day_first),
-        fiscal_start=arguments.fiscal_start,
-    )
-    embedder = Embedder(arguments.embedding_model, device=arguments.device)
-    chunks = folder.chunks
-    index = TemporalIndex(ranker=ranker, device="cpu")  # One search does not repay a copy to the GPU.
-    index.add(
-        [chunk.text for chunk in chunks],
-        embedder.embed_passages(
-            [f"{c.context}. {c.text}" if c.context else c.text for c in chunks], progress=True
-        ),
-        dates=[chunk.date for chunk in chunks],
-        contexts=[chunk.context for chunk in chunks],
-        metadatas=[
-            {"file": chunk.source.as_posix(), "line": chunk.line, "context": chunk.context}
-            for chunk in chunks
-        ],
-    )
-    hits = index.search(
-        arguments.question,
-        lambda text: embedder.embed_queries([text]),
-        top_n=arguments.top_n,
-        now=arguments.now,
-    )
-    for rank, hit in enumerate(hits, start=1):
-        print(_as_json(hit) if arguments.json else _as_text(rank, hit))
-    return 1 if folder.problems else 0
+        cause = "no file was read" if folder.problems else f"the files read are {', '.join(SUFFIXES)}"
+        raise ValueError(f"{arguments.folder} has no text to search; {cause}")
+    return folder
+
+
+def _day_first(arguments: argparse.Namespace, folder: "Folder") -> bool:
+    """The order for dates in running text. Where nothing shows it, the user is told what is at stake."""
+    from temps_rag.folder.day_order import REMEDY, doubtful_date, shown_order
+
+    for order in (folder.day_first, shown_order([arguments.question])):
+        if order is not None:
+            return order
+    if written := doubtful_date(arguments.question):
+        raise ValueError(f"the date in the question, {written!r}, {REMEDY}")
+    for chunk in folder.chunks:
+        if written := doubtful_date(chunk.text):
+            place = one_line(f"{chunk.source}: line {chunk.line}: {written!r}")
+            logger.warning("%s %s. Such dates in running text are read month first", place, REMEDY)
+            break
+    return False
 
 
 def _as_json(hit: "Hit") -> str:
@@ -126,12 +143,8 @@ def _as_text(rank: int, hit: "Hit") -> str:
         date = f"{date.get('start') or '…'} to {date.get('end') or '…'}"
     heading = f"{hit.metadata['file']}:{hit.metadata['line']} · {date} · score {hit.score:.3f}"
     lines = (hit.metadata["context"], hit.text, f"why: {hit.reason}")
-    return (
-        "\n   ".join(
-            [f"{rank}. {one_line(heading)}", *(one_line(line, _SHOWN_CHARACTERS) for line in lines if line)]
-        )
-        + "\n"
-    )
+    below = "".join(f"   {one_line(line)}\n" for line in lines if line)
+    return f"{rank}. {one_line(heading)}\n{below}"
 
 
 def _count(text: str) -> int:

@@ -18,6 +18,7 @@ _CLOCK = re.compile(
     re.I,
 )
 _SEPARATOR = re.compile(r"[*_\])]*(?:\s*[:|–—-][*_]*(?!\S)|(?<=\])|\t)\s*")
+_ATTRIBUTION = re.compile(r"On ([\s\S]{8,200}?)wrote:\s*>")
 _PUNCTUATION = " \t*_:,.|–—-"
 _DATE_WITHIN = 80
 
@@ -86,6 +87,12 @@ def entries(block: Block, year: int | None) -> Iterator[Heading | Entry]:
             yield Heading(_DATELINE, "", led[0], precise=True)
             start = at + 1
     yield Entry(block.line + start, "\n".join(lines[start:]), date)
+
+
+def quoted_date(text: str) -> str | None:
+    """When a quotation under "On 4 March 2024, Dana wrote:" was written."""
+    found = _ATTRIBUTION.match(text)
+    return next((date.written for date in _dates(found[1], None) if date.precise), None) if found else None
 
 
 def _mail_header(lines: list[str]) -> tuple[Heading | None, int]:

@@ -10,7 +10,7 @@ import numpy as np
 from temps_rag.folder.blocks import blocks, front_matter
 from temps_rag.folder.chunks import Chunk, cut
 from temps_rag.folder.date_fields import date_fields, dating_fields, record_dates
-from temps_rag.folder.datelines import Entry, Heading, entries, heading
+from temps_rag.folder.datelines import Entry, Heading, entries, heading, quoted_date
 from temps_rag.folder.day_order import settle
 from temps_rag.times import find_dates, read_date
 
@@ -37,7 +37,8 @@ def read_prose(source: PurePath, text: str, date_keys: Sequence[str], day_first:
     for entry, above in placed:
         precise = [each.date for each in above if each.precise]
         vague = [each.date for each in above if each.date and not named]
-        date = entry.date or next(reversed(precise), None) or stated or next(reversed(vague), source)
+        own = entry.date or quoted_date(entry.text)
+        date = own or next(reversed(precise), None) or stated or next(reversed(vague), source)
         top = title or ("" if any(each.level == 1 and each.words for each in above) else _words_in(source))
         context = [top, *(each.words for each in above)]
         chunks += cut(source, entry.line, entry.text, context, settle(date, day_first, entry.line))

@@ -12,7 +12,8 @@ def notes(tmp_path, monkeypatch):
     folder = tmp_path / "notes"
     folder.mkdir()
     (folder / "mill.md").write_text(
-        "# The mill\n\nPiet Osei was manager from 2004 to 2011.\n\nIlse Varga was manager from 1990 to 2003.\n"
+        "# The mill\n\nPiet Osei was manager from 2004 to 2011.\n\n"
+        "Ilse Varga was manager from 1990 to 2003.\n"
     )
     (folder / "log.csv").write_text(
         "date;text\n04/03/2024;The pump \x1b[31mfailed.\n25/11/2024;The boiler failed.\n"
@@ -41,6 +42,12 @@ def test_the_files_day_order_reads_the_question(notes, capsys):
     assert (hit["file"], hit["line"], hit["date"]) == ("log.csv", 2, "2024-03-04")
 
 
+def test_a_doubtful_date_in_running_text_gets_a_warning(notes, caplog):
+    (notes / "memo.txt").write_text("The pump failed on 04/03/2024.")
+    assert main(["search", str(notes / "memo.txt"), "What failed?"]) == 0
+    assert "memo.txt: line 1: '04/03/2024' could be day first" in caplog.text
+
+
 def test_a_bad_file_is_reported_and_the_rest_is_searched(notes, capsys, caplog):
     (notes / "old.txt").write_bytes(b"caf\xe9")
     assert main(["search", str(notes), "What failed yesterday?", "--now", "2024-03-05", "-k", "1"]) == 1
@@ -53,9 +60,10 @@ def test_a_bad_file_is_reported_and_the_rest_is_searched(notes, capsys, caplog):
     [
         ("nowhere", ["Who?"], "does not exist"),
         ("empty", ["Who?"], "no text to search"),
+        ("mill.md", ["Who? " * 3000], "over the limit"),
         ("mill.md", [" "], "the question is empty"),
         ("mill.md", ["Who?", "--now", "soon"], "not an ISO date"),
-        ("mill.md", ["Who was manager on 04/03/1996?"], "the date in the question could be day first"),
+        ("mill.md", ["Who was manager on 04/03/1996?"], "the question, '04/03/1996', could be day first"),
     ],
 )
 def test_bad_input_names_the_cause(notes, capsys, path, words, message):

@@ -148,6 +148,11 @@ def test_each_dated_line_is_a_passage(read, log):
     assert dated(read({"a.txt": log})) == LOG
 
 
+def test_a_quoted_mail_keeps_its_own_date(read):
+    reply = "From: Lee\nDate: 2024-11-25\n\nOn Mon, Mar 4, 2024 at 11:15 PM Dana wrote:\n> We move.\n\nNo.\n"
+    assert [date for _, date in dated(read({"a.txt": reply}))] == ["2024-03-04", "2024-11-25"]
+
+
 def test_a_date_that_is_part_of_a_sentence_stays_in_it(read):
     text = "4 March 2024 was a Monday.\nMay 2020 sales fell."
     assert dated(read({"a.txt": text})) == [(text.replace("\n", " "), None)]
