@@ -47,7 +47,7 @@ def read_rows(path: Path) -> list[Row]:
 
 
 def is_right(found: TimeExpression, label: Row) -> bool:
-    """Whether it has the label's days, is a longer range that ends at or beside them, or refines a vague one."""
+    """Whether it has the label's days, is a longer range that ends at or by them, or refines a vague one."""
     start, end = np.datetime64(label["start"]), np.datetime64(label["end"])
     first, last = found.first_day, found.last_day
     if first is not None and last is not None:

@@ -141,8 +141,9 @@ def _from_anchor(term: Term, anchor: int, reader: Reader) -> Days | None:
 
 
 _ASKS_AHEAD = re.compile(
-    r"\b(?:will|ll|shall|going to|upcoming|due|scheduled|planned|planning|expected|coming|expires?|starts|begins"
-    r"|(?:my|your|our|any|have) plans?|(?:is|are|am) (?:[a-z]+ ){0,3}(?:[a-z]+ing|free|available|open|on)"
+    r"\b(?:will|ll|shall|going to|upcoming|due|scheduled|planned|planning|expected|coming"
+    r"|expires?|starts|begins|(?:my|your|our|any|have) plans?"
+    r"|(?:is|are|am) (?:[a-z]+ ){0,3}(?:[a-z]+ing|free|available|open|on)"
     r"|what'?s (?:on|happening)|(?:can|could|should) (?:we|i)|(?:can|could) you (?:come|make|meet|do|join)"
     r"|do (?:i|we|you) have|how about|let'?s)\b"
 )

@@ -10,6 +10,9 @@ _EPOCH = date(1970, 1, 1).toordinal()
 _CYCLE_DAYS = 146_097  # The Gregorian calendar repeats every 400 years.
 _DAYS_BEFORE = (0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334)
 
+LONGEST_OFFSET = 3_660_000
+"""Ten thousand years, in days. A longer offset is no date."""
+
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12, "decade": 120, "century": 1200, "millennium": 12000}
 DAYS_IN = {"day": 1, "week": 7, "fortnight": 14}
 

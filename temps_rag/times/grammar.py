@@ -175,6 +175,12 @@ class Reader:
             before = before[:-1]
         return self.shape[low : low + len(before)].rpartition(" ")[2]
 
+    def before_the(self, position: int) -> str:
+        """What comes before the "the" just before `position`; "" if there is no "the"."""
+        if self.previous(position) != "the":
+            return ""
+        return self.previous(self.folded.rindex("the", 0, position))
+
     def following(self, position: int) -> str:
         """The word just after `position`, or the punctuation mark if one comes between."""
         folded = self.folded

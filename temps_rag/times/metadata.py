@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
@@ -31,26 +31,62 @@ _START_WORDS = frozenset({"start", "starts", "from", "begin", "begins", "since",
 _END_WORDS = frozenset({"end", "ends", "to", "until", "till", "through", "thru", "closed", "stop", "finish"})
 
 
+_ABSENT = object()
+_MOST_WARNINGS = 10_000
+_warned: set[str] = set()
+
+
 def find_dates(
-    metadatas: Sequence[Metadata], date_key: DateKey = None, conventions: Conventions = USUAL
+    metadatas: Sequence[Metadata],
+    date_key: DateKey = None,
+    conventions: Conventions = USUAL,
+    *,
+    warned: set[str] = _warned,
 ) -> list[object]:
-    """Each document's date, as a value for `rank(dates=...)` that keeps its precision and zone, or None."""
+    """Each document's date, as a value for `rank(dates=...)` that keeps its precision and zone, or None.
+
+    A warning is logged once for each `warned` set. A retriever keeps its own; by default it is the process's.
+    """
+    values = _Values(conventions, warned)
     if date_key is None:
-        return [_usual_date(metadata, conventions) for metadata in metadatas]
+        return [_usual_date(metadata, values) for metadata in metadatas]
     if callable(date_key):
         name = getattr(date_key, "__name__", "date_key")
-        return [_checked(name, date_key(metadata), conventions) for metadata in metadatas]
+        return [values.checked(name, date_key(metadata)) for metadata in metadatas]
     keys, is_pair = _parse(date_key)
     rows = [[_get(metadata, key) for key in keys] for metadata in metadatas]
-    if (
-        rows
-        and not any(key in metadata for metadata in metadatas for key in keys)
-        and not any(map(any, rows))
-    ):
-        _warn_once(f"no document has the date_key {date_key!r}, so all count as undated")
+    if rows and all(value is _ABSENT for row in rows for value in row):
+        values.warn(f"no document has the date_key {date_key!r}, so all count as undated")
+    rows = [[None if value is _ABSENT else value for value in row] for row in rows]
     if is_pair:
-        return [_checked("/".join(keys), tuple(row), conventions) for row in rows]
-    return [_first(zip(keys, row, strict=True), conventions) for row in rows]
+        return [values.checked("/".join(keys), tuple(row)) for row in rows]
+    return [values.first(zip(keys, row, strict=True)) for row in rows]
+
+
+@dataclass(frozen=True)
+class _Values:
+    """Tells dates from other values, and warns of those that cannot be read."""
+
+    conventions: Conventions
+    warned: set[str]
+
+    def first(self, candidates: Iterator[tuple[str, object]]) -> object:
+        values = (self.checked(key, value) for key, value in candidates)
+        return next((value for value in values if value is not None), None)
+
+    def checked(self, key: str, value: object) -> object:
+        if isinstance(value, Mapping) and value.get("end") is None and "start" in value:
+            value = value["start"]  # Notion writes a single date so.
+        try:
+            return value if read_date(value, self.conventions) else None
+        except ValueError as error:
+            self.warn(f"metadata key {key!r}: {error}, so it is ignored")
+            return None
+
+    def warn(self, message: str) -> None:
+        if message not in self.warned and len(self.warned) < _MOST_WARNINGS:
+            self.warned.add(message)
+            logger.warning("%s", one_line(message, 300))
 
 
 def _parse(date_key: object) -> tuple[list[str], bool]:
@@ -84,39 +120,18 @@ def _get(metadata: Metadata, key: str) -> object:
     if key in metadata:
         return metadata[key]
     outer, _, rest = key.partition(".")
-    return _get(metadata[outer], rest) if rest and isinstance(metadata.get(outer), Mapping) else None
+    return _get(metadata[outer], rest) if rest and isinstance(metadata.get(outer), Mapping) else _ABSENT
 
 
-def _usual_date(metadata: Metadata, conventions: Conventions) -> object:
+def _usual_date(metadata: Metadata, values: _Values) -> object:
     keys = {key.lower(): key for key in metadata if isinstance(key, str)}
 
     def present(names: Sequence[str]) -> Iterator[tuple[str, object]]:
         return ((keys[name], metadata[keys[name]]) for name in names if name in keys)
 
-    if (value := _first(present(_TRUSTED), conventions)) is not None:
+    if (value := values.first(present(_TRUSTED))) is not None:
         return value
     for _, path in present(_PATHS):
-        if isinstance(path, str | PathLike) and (days := date_in_path(str(path), conventions)):
+        if isinstance(path, str | PathLike) and (days := date_in_path(str(path), values.conventions)):
             return days
-    return _first(present(_WEAK), conventions)
-
-
-def _first(candidates: Iterator[tuple[str, object]], conventions: Conventions) -> object:
-    values = (_checked(key, value, conventions) for key, value in candidates)
-    return next((value for value in values if value is not None), None)
-
-
-def _checked(key: str, value: object, conventions: Conventions) -> object:
-    """`value` if it is a date, else None."""
-    if isinstance(value, Mapping) and value.get("end") is None and "start" in value:
-        value = value["start"]  # Notion writes a single date so.
-    try:
-        return value if read_date(value, conventions) else None
-    except ValueError as error:
-        _warn_once(f"metadata key {key!r}: {error}, so it is ignored")
-        return None
-
-
-@lru_cache(maxsize=1024)
-def _warn_once(message: str) -> None:
-    logger.warning("%s", one_line(message, 300))
+    return values.first(present(_WEAK))

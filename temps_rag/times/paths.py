@@ -12,7 +12,11 @@ from temps_rag.times.words import MONTHS, any_of
 _MAX_LENGTH = 2000
 _YEAR = r"(?:19|20)\d\d"
 _HOST_OR_QUERY = re.compile(r"^[a-z][a-z0-9+.-]*://[^/]*|[?#].*", re.I)
-_IDENTIFIER = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{20,}|\d{4}\.\d{4,5}", re.I)
+_IDENTIFIER = re.compile(
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{20,}"  # A UUID or a hash,
+    r"|(?:img|dsc|scan)[-_ ]?\d{4}(?=\.)|\d{4}\.\d{4,5}",  # a camera's counter or an arXiv number.
+    re.I,
+)
 _DAY = re.compile(rf"(?<![\d.])({_YEAR})([-_./]?)(\d\d)\2(\d\d)(?:\d{{6}})?(?!\d)")
 _FOLDERS = re.compile(rf"(?:^|/)({_YEAR})(?:/(0?[1-9]|1[0-2]|{any_of(MONTHS)})(?:/(\d\d?))?)?(?=/)", re.I)
 _MONTH = re.compile(rf"(?<![\d.])({_YEAR})[-_](0[1-9]|1[0-2])(?![-_.]?\d)")

@@ -11,7 +11,7 @@ from numbers import Real
 from typing import Any
 
 from temps_rag.display import one_line
-from temps_rag.times.days import day_number, months, one_day, years
+from temps_rag.times.days import civil, day_number, months, one_day, years
 from temps_rag.times.interval import USUAL, Conventions, Interval
 from temps_rag.times.scanner import scan
 
@@ -22,8 +22,13 @@ _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]*)?")
 _ISO_MONTH = re.compile(r"([0-9]{4})[-/](0[1-9]|1[0-2])")
 _PDF = re.compile(r"D:(\d{4})(\d\d)?(\d\d)?(?:(\d{2,6})(?:(Z)[\d']*|([+-]\d\d)'?(\d\d)?'?)?)?")
 _MAIL = re.compile(r"(?:\w{3},? +)?\d\d? [A-Za-z]{3} \d{2,4} \d\d?:\d\d")
+_CTIME = re.compile(
+    r"\w{3} (?P<month>[A-Za-z]{3}) +(?P<day>\d\d?) (?P<clock>[\d:]{5,8}) (?:(?P<zone>\S+) )?(?P<year>\d{4})"
+)
+_EXIF = re.compile(r"\d{4}:\d\d:\d\d ")
 _ZONED_CLOCK = re.compile(
-    r"(\d\d?):(\d\d)[\d:.]* ?([ap]m)? ?(?:(?:utc|gmt) ?|z\b|(?=[+-]\d))([+-][\d:]+)?", re.I
+    r"(\d\d?):(\d\d)[\d:.]* ?([ap]m)? ?(?:(?:utc|gmt)? ?([+-])(\d\d?):?(\d\d)?\b|(z|utc|gmt|[ecmp][sd]t)\b)",
+    re.I,
 )
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -137,6 +142,10 @@ def _read_string(text: str, day_first: bool, fiscal_start: int) -> Interval | da
         if not pdf[4]:
             return _read_number(int(day))
         return datetime.fromisoformat(f"{day}T{pdf[4]}{pdf[5] or pdf[6] or ''}{pdf[7] or ''}")
+    if stamp := _CTIME.fullmatch(text):
+        text = stamp.expand(r"\g<day> \g<month> \g<year> \g<clock> \g<zone>").strip()
+    elif _EXIF.match(text):
+        text = text.replace(":", "-", 2)
     if _MAIL.match(text) and not text.lower().endswith(("am", "pm")):
         moment = parsedate_to_datetime(text)
         return moment.replace(tzinfo=UTC) if text.endswith("-0000") else moment
@@ -155,7 +164,7 @@ def _read_written(text: str, conventions: Conventions) -> Interval | datetime:
     first, last = mentions[0].first, mentions[0].last
     if first is not None and first == last and (clock := _ZONED_CLOCK.search(text)):
         hour = int(clock[1]) % 12 + 12 * (clock[3].lower() == "pm") if clock[3] else int(clock[1])
-        offset = re.sub(r"^([+-])(\d)\b", r"\g<1>0\2", clock[4] or "Z")
-        day = (_EPOCH + timedelta(days=first)).date()
-        return datetime.fromisoformat(f"{day}T{hour:02}:{clock[2]}{offset}")
+        zone = clock[7] or f"{clock[4]}{clock[5]:0>2}{clock[6] or '00'}"
+        year, month, day = civil(first)
+        return parsedate_to_datetime(f"1 Jan 2000 {hour}:{clock[2]} {zone}").replace(year, month, day)
     return Interval(first, last)

@@ -93,6 +93,11 @@ FRAGMENTS = {
 """`<name>` in a rule's pattern captures one of these under that name, and `<:name>` only matches it."""
 
 
+def is_rough(count: str) -> bool:
+    """Whether a count is "a few" or the like."""
+    return count.endswith((*ROUGH_COUNTS, " of"))
+
+
 def number(words: str) -> int:
     """The value of "21st", "1,200", "twenty-first", "a couple of" or "two hundred and five"."""
     if words[0].isdigit():

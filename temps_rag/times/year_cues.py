@@ -23,10 +23,10 @@ _MEASURES = frozenset(
     "kilometers nm sq square cubic acres acre hectares ha mg g kg grams kilograms kilos lb lbs pounds oz "
     "ounces ton tons tonne tonnes ml litres liters gallons barrels cc hp bhp kw mw gw kwh mwh gwh watts watt "
     "volts kv mah hz khz mhz ghz rpm mph kph knots psi kpa kcal calories kj degrees kelvin lumens db px "
-    "pixels dpi bit bits bytes kb mb gb tb kib mib gib kbps mbps gbps ms ns sec secs seconds min mins minutes "
-    "hr hrs hours utc gmt est cet dollars euros yen yuan rupees francs pesos cents bucks usd eur gbp jpy chf "
-    "cad aud inr percent pct per million billion trillion thousand times x pcs ppm rps qps each apiece "
-    "dollar euro pound gram kilo litre liter gallon volt calorie lumen pixel byte hour minute yard kilometre"
+    "pixels dpi bit bits bytes kb mb gb tb kib mib gib kbps mbps gbps ms ns sec secs seconds min mins "
+    "minutes hr hrs hours utc gmt est cet dollars euros yen yuan rupees francs pesos cents bucks usd eur gbp "
+    "jpy chf cad aud inr percent pct per million billion trillion thousand times x pcs ppm rps qps "
+    "each apiece dollar euro pound gram kilo litre liter gallon volt calorie lumen pixel byte hour minute yard"
 )
 _COUNTED = word_set(
     "people men women children persons soldiers troops casualties prisoners civilians residents inhabitants "

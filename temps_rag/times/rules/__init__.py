@@ -9,34 +9,27 @@ from temps_rag.times.rules import (
     periods,
     recurring,
     relative,
+    today,
     written,
     years,
 )
 
-RULES = (
-    *numeric.RULES,
-    *written.RULES,
-    *holidays.RULES,
-    *periods.RULES,
-    *parts.RULES,
-    *recurring.RULES,
-    *relative.RULES,
-    *offsets.RULES,
-    *years.RULES,
-)
+_FAMILIES = (numeric, written, holidays, periods, parts, recurring, relative, today, offsets, years)
+RULES = tuple(rule for family in _FAMILIES for rule in family.RULES)
 
 TRIGGERS = frozenset(
     {*words.MONTHS, *words.WEEKDAYS, *words.SEASONS, *words.UNITS, *words.DAY_PARTS, *words.DECADES}
     | holidays.TRIGGERS
     | words.word_set(
-        "today tonight yesterday tomorrow weekend workweek season half qtr hour hours hrs minutes hundreds noughties ago "
+        "today tonight yesterday tomorrow weekend workweek season half qtr hour hours hrs minutes ago "
         "now currently presently nowadays present moment ytd qtd mtd fytd fy cy cw "
-        "fifteen sixteen seventeen eighteen nineteen twenty thousand"
+        "fifteen sixteen seventeen eighteen nineteen twenty thousand hundreds noughties"
     )
 )
 """Every expression holds a number or one of these words, and rules are tried nowhere else."""
 
 LINKS = words.word_set(
-    "the of and in on to s d y far weekends mondays tuesdays wednesdays thursdays fridays saturdays sundays springs summers autumns winters part hundred dozen patrick patricks work working business"
+    "the of and in on to s d y far part hundred dozen patrick patricks work working business weekends "
+    "mondays tuesdays wednesdays thursdays fridays saturdays sundays springs summers autumns winters"
 )
 """Words that start no rule, but can stand between an expression's first word and its trigger."""

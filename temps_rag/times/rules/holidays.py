@@ -30,11 +30,10 @@ def _easter(plus: int) -> Callable[[int], int | None]:
 
 
 _S = r"(?:\x20?'?s)?"
+_AT = r"(?:(?<=before\x20)|(?<=after\x20)|(?<=\x20(?:at|on)\x20))"
 _HOLIDAYS: dict[str, Callable[[int], int | None]] = {
     rf"new year{_S} eve": _fixed(12, 31),
-    rf"new year{_S} day|(?:(?<=before\x20)|(?<=after\x20)|(?<=\x20at\x20)|(?<=\x20on\x20))new year{_S}": _fixed(
-        1, 1
-    ),
+    rf"new year{_S} day|{_AT}new year{_S}": _fixed(1, 1),
     rf"valentine{_S} day": _fixed(2, 14),
     rf"(?:st\.?|saint) patrick{_S}(?: day|(?= 20\d\d))": _fixed(3, 17),
     r"good friday": _easter(-2),
@@ -82,9 +81,10 @@ def _holiday(match: Match, reader: Reader) -> Term | None:
             weekend.end(), None, "weekend", place=lambda year: (days := place(year)) and weekend_near(days)
         )
     following = reader.following(match.end())
-    if not owner_at(reader, match.end(), "year") and following.isalpha() and following not in _GOES_ON:
-        if reader.text[match.end() + 1].isupper() or not (reader.depth or match[0].endswith(("day", "eve"))):
-            return None  # Easter Island, a Christmas tree
+    runs_on = following.isalpha() and following not in _GOES_ON and not owner_at(reader, match.end(), "year")
+    is_sure = reader.depth or match[0].endswith(("day", "eve"))
+    if runs_on and (reader.text[match.end() + 1].isupper() or not is_sure):
+        return None  # Easter Island, a Christmas tree
     return Term(match.end(), weak=reader.previous(match.start()) not in _CUES, place=place)
 
 

@@ -15,6 +15,7 @@ _TELLING = re.compile(
     r"(?<![\d./-])(?:(1[3-9]|2\d|3[01])[./-][01]?\d|[01]?\d[./-](?:1[3-9]|2\d|3[01]))[./-]\d{4}"
 )
 _DATE_CUES = word_set("on since until till by before after from due dated date born expires effective")
+_SURE_CUES = _DATE_CUES - {"since", "from", "before", "after", "on"}
 _MONTH_CUES = _DATE_CUES | word_set("in during for of to between through exp")
 
 
@@ -59,11 +60,9 @@ def _year_last(match: Match, reader: Reader) -> Term:
     if len(match["y"]) == 2 and match["mark"] != "/":
         # 1.12.20 is more often a version, and 10-12-14 a list of sizes.
         padded = len(match["a"] + match["b"]) == 4 and "0" in (match["a"][0], match["b"][0])
-        if not (
-            reader.depth or _is_cued(match, reader, _DATE_CUES - {"since", "from", "before", "after", "on"})
-        ):
-            if not (padded or (reader.previous(match.start()) == "on" and len(match["a"]) == 2)):
-                return Term(match.end())
+        is_on = reader.previous(match.start()) == "on" and len(match["a"]) == 2
+        if not (padded or is_on or reader.depth or _is_cued(match, reader, _SURE_CUES)):
+            return Term(match.end())
     return Term(match.end(), one_day(full_year(match["y"], reader), *_month_and_day(match, reader)))
 
 

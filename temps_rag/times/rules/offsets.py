@@ -1,11 +1,11 @@
 """A length of time from the anchor, the story or a stated date: "two days ago", "a year after May 1990"."""
 
 from temps_rag.times.context import latest, settle, soonest
-from temps_rag.times.days import DAYS_IN, MONTHS_IN, Days, around, months, nth_weekday, shift
+from temps_rag.times.days import DAYS_IN, LONGEST_OFFSET, MONTHS_IN, Days, around, months, nth_weekday, shift
 from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
 from temps_rag.times.sentences import clause_before, tense
 from temps_rag.times.story import is_news, last_mentioned
-from temps_rag.times.words import COUNT, SEASONS, UNITS, WEEKDAYS, number, word_set
+from temps_rag.times.words import COUNT, SEASONS, UNITS, WEEKDAYS, is_rough, number, word_set
 
 _HALF = r"(?: and a half|-and-a-half)"
 _LENGTH = Pattern(
@@ -22,7 +22,6 @@ _GAP = Pattern(r" (?=\S)")
 _TO_THE_DAY = Pattern(r" (?=(?:today|yesterday|tomorrow)\b)")
 _ON_WEEKDAY = Pattern(r",? on <weekday>(?!,? \d| of| <:month>)")
 _BRIEF = 200
-_MOST_MONTHS, _MOST_DAYS = 120_000, 3_660_000
 
 
 class _Length:
@@ -42,6 +41,9 @@ class _Length:
             self.days += round(count * DAYS_IN[unit])
             self.unit = "week" if unit == "fortnight" else unit
 
+    def is_absurd(self) -> bool:
+        return self.moved(0, 1) > LONGEST_OFFSET
+
     def moved(self, day: int, direction: int) -> int:
         return shift(day, direction * self.months, "month") + direction * self.days
 
@@ -59,7 +61,7 @@ def _read_length(reader: Reader, position: int) -> tuple[_Length, int]:
             length.add(count, UNITS[part["unit"]])
         else:
             length.add(count // (24 if part["unit"][0] == "h" else 1440), "day")
-        length.rough |= words.endswith(("few", "several", "couple", "of"))
+        length.rough |= is_rough(words)
         end = part.end()
         if not (link := _AND.match(reader.folded, end)):
             break
@@ -77,7 +79,7 @@ def _offset(match: Match, reader: Reader) -> Term | None:
     way = _DIRECTION.match(reader.folded, end)
     if way is None or way["time"]:
         return _ahead(length, start, way.end() if way else end, reader, certain=way is not None)
-    if length.months > _MOST_MONTHS or length.days > _MOST_DAYS:
+    if length.is_absurd():
         return Term(way.end())
     if way["ago"] or way["ahead"]:
         if way[0].endswith("back") and reader.words_before(start)[-1:] in (["us"], ["them"], ["it"]):
@@ -109,7 +111,7 @@ def _ahead(length: _Length, start: int, end: int, reader: Reader, *, certain: bo
         and reader.previous(start - lead) == "in"
     ):
         previous, lead = "in", lead + 3
-    if previous not in ("in", "within") or length.months > _MOST_MONTHS or length.days > _MOST_DAYS:
+    if previous not in ("in", "within") or length.is_absurd():
         return None
     if not reader.folded.startswith(previous, start - lead) or not (length.months or length.days):
         return None
@@ -261,7 +263,8 @@ RULES = (
         "n weekends ago",
         ("two weekends ago", "2021-10-30/2021-10-31"),
         COUNT,
-        r"<count> (?P<what>weekend|(?:mon|tues|wednes|thurs|fri|satur|sun)day|spring|summer|autumn|winter)s ago",
+        r"<count> (?P<what>weekend|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+        r"|spring|summer|autumn|winter)s ago",
         _nth_last,
     ),
     Rule(

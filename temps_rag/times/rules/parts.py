@@ -58,10 +58,8 @@ def _is_period(whole: Term | None, reader: Reader) -> bool:
 
 def _third(match: Match, reader: Reader) -> Term | None:
     whole = whole_at(reader, match.end())
-    if (
-        not (whole and _is_period(whole, reader))
-        or reader.previous(match.start()) in ("as", "too", "his", "her")
-        and whole.grain == "day"
+    if not (whole and _is_period(whole, reader)) or (
+        reader.previous(match.start()) in ("as", "too", "his", "her") and whole.grain == "day"
     ):
         return None
     if reader.folded.startswith("as ", match.end()):
@@ -233,7 +231,8 @@ RULES = (
         "early, mid or late",
         ("in the late 1970s", "1977/1979"),
         _THIRDS,
-        r"(?P<a>early|mid|late|middle(?= of))(?:(?:-?<:to>|-to-|/)(?P<b>mid|late))?(?: (?:in|on|of) |~-~| |(?=\d))",
+        r"(?P<a>early|mid|late|middle(?= of))(?:(?:-?<:to>|-to-|/)(?P<b>mid|late))?"
+        r"(?: (?:in|on|of) |~-~| |(?=\d))",
         _third,
     ),
     Rule(

@@ -120,7 +120,7 @@ def _is_business(match: Match, reader: Reader) -> bool:
 
 def _coded(match: Match, reader: Reader) -> Term | None:
     nth, length = int(match["n"]), 3 if match["letter"] == "q" else 6
-    if nth * length > 12 or reader.previous(match.start()) in ("audi", "<", "/", "$") and not reader.depth:
+    if nth * length > 12 or (reader.previous(match.start()) in ("audi", "<", "/", "$") and not reader.depth):
         return None
     if digits := match["y"]:
         start = reader.conventions.fiscal_start if match["fiscal"] else 1
@@ -228,7 +228,8 @@ RULES = (
         "first of two centuries",
         ("from the 15th to the 17th century", "1400/1699"),
         ORDINAL,
-        r"<nth>(?=-?<:to>(?:the )?(?:(?:early|mid|late)(?:-| ))?<:nth>(?:~-~| )(?P<big>centur[a-z]+)(?: <era>)?)",
+        r"<nth>(?=-?<:to>(?:the )?(?:(?:early|mid|late)(?:-| ))?"
+        r"<:nth>(?:~-~| )(?P<big>centur[a-z]+)(?: <era>)?)",
         _century,
     ),
     Rule(
@@ -263,7 +264,8 @@ RULES = (
         "year, then quarter or half",
         ("2022-Q3", "2022-07/2022-09"),
         {"0000", "fy", "fiscal"},
-        rf"(?P<fiscal>{_FISCAL}~)?(?P<y><:year>|(?<=[y\x20])\d\d)(?:(?:[-/]|,?~)(?P<letter>[qh])(?P<n>[1-4])(?!\x20\d\d)|(?:'s)? <nth>(?:-| )quarter)",
+        rf"(?P<fiscal>{_FISCAL}~)?(?P<y><:year>|(?<=[y\x20])\d\d)"
+        r"(?:(?:[-/]|,?~)(?P<letter>[qh])(?P<n>[1-4])(?!\x20\d\d)|(?:'s)? <nth>(?:-| )quarter)",
         _year_then_part,
     ),
     Rule(
@@ -285,7 +287,8 @@ RULES = (
         ("the 1994–95 season", "1994-07/1995-06"),
         FOUR_DIGITS,
         r"(?P<y><:year>)(?:~/~|~-~(?=\d+ (?:(?!and |the |in |to )[a-z0-9.']+ ){0,4}?"
-        rf"(?:{_SEASON}|league|liga|bundesliga|cup|championship|serie)\b))(?P<z>\d\d\d\d|\d\d)(?![-/]\d)(?: {_SEASON})?",
+        rf"(?:{_SEASON}|league|liga|bundesliga|cup|championship|serie)\b))"
+        rf"(?P<z>\d\d\d\d|\d\d)(?![-/]\d)(?: {_SEASON})?",
         _sporting,
     ),
     Rule(

@@ -154,14 +154,14 @@ def _this(term: Term, anchor: int, direction: int) -> Days | None:
 def _is_name(reader: Reader, start: int, end: int) -> bool:
     """Whether the word is part of a name: "the Sunday Times", "Bloody Sunday", "the Winter Olympics"."""
     text, previous = reader.text, reader.previous(start)
-    if text[end] == " " and text[end + 1].isupper() and reader.following(end) not in _NOT_NAMES:
-        if (
-            previous == "the"
-            or (previous in '.\n"' and text[end + 2].islower() and reader.following(end) not in MONTHS)
-            or (previous.isalpha() and previous not in _CUES and reader.following(end) in _TITLES)
-        ):
-            return True
-    return previous in _EPITHETS and text[start - len(previous) - 1].isupper()
+    if previous in _EPITHETS and text[start - len(previous) - 1].isupper():
+        return True
+    following = reader.following(end)
+    if text[end] != " " or not text[end + 1].isupper() or following in _NOT_NAMES or following in MONTHS:
+        return False
+    if previous in (".", "\n", '"'):
+        return text[end + 2].islower()
+    return previous == "the" or (previous not in _CUES and following in _TITLES)
 
 
 _TITLES = word_set("times telegraph herald night mirror post express school league")
@@ -171,7 +171,9 @@ _EPITHETS = word_set("bloody black super ash palm holy maundy shrove cyber sheff
 def _weekday(match: Match, reader: Reader) -> Term | None:
     start, word = match.start(), match["weekday"]
     previous, wanted = reader.previous(start), WEEKDAYS[word]
-    if previous in ("every", "each", "a", "any", "per") or _is_name(reader, start, match.end("weekday")):
+    # "A Friday statement" is dated; "on a Friday" is not.
+    is_any = previous in ("every", "each", "any", "per") or (previous == "a" and not _runs_on(match, reader))
+    if is_any or _is_name(reader, start, match.end("weekday")):
         return Term(match.end())
     weak = False
     if not word.endswith("day") and word not in ("tues", "thurs", "fri"):
@@ -248,7 +250,7 @@ def _season(match: Match, reader: Reader) -> Term | None:
     if reader.depth:
         return None if reader.following(end) == "of" or _is_name(reader, start, end) else term
     # "In summer" is every summer; "in the summer" is one, if a story or a past tense says which.
-    is_cued = reader.previous(start) == "the" and reader.previous(start - 4) in _SEASON_CUES
+    is_cued = reader.before_the(start) in _SEASON_CUES
     if not (is_cued or reader.previous(start) in ("by", "until", "since")) or _runs_on(match, reader):
         return term if reader.following(end) in ("and", "to", "or", "-") else None
     term.weak = not tense(reader, start, end)
@@ -275,7 +277,7 @@ RULES = (
         "last, this or next one",
         ("last spring", "2021-03-01/2021-05-31"),
         word_set(_STEPS),
-        r"(?P<step>(?:this (?=past|coming|upcoming|last|next))?[a-z]+) (?!the\b|(?:19|20)\d\d)(?=(?:[a-z0-9]))",
+        r"(?P<step>(?:this (?=(?:past|coming|upcoming|last|next)\b))?[a-z]+) (?=\w)(?!the\b|\d{4})",
         _which,
     ),
     Rule(

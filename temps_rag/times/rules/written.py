@@ -253,7 +253,8 @@ RULES = (
         "month and year",
         ("Jan, 2010", "2010-01"),
         MONTHS,
-        r"<month><:dot>(?:~[,/-]~| of |~)(?P<y><:year>(?![.,:]\d|\x20?%|~<:era>)|'\d\d|(?<=of\x20)[4-9]\d(?=~[^\w\s%]|\s*\Z))",
+        r"<month><:dot>(?:~[,/-]~| of |~)(?P<y><:year>(?![.,:]\d|\x20?%|~<:era>)"
+        r"|'\d\d|(?<=of\x20)[4-9]\d(?=~[^\w\s%]|\s*\Z))",
         _month_of_year,
     ),
     Rule(

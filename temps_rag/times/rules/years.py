@@ -33,6 +33,8 @@ def _bare(match: Match, reader: Reader) -> Term | None:
 def _with_era(match: Match, reader: Reader) -> Term | None:
     year = number(match["y"])
     written = reader.text[match.start("era") : match.end("era")]
+    if reader.depth and match.end() < match.start("era"):
+        return None  # The era is that of a later year, and this one is part of something else.
     if not year or (written in ("ad", "ce", "Ad") and reader.previous(match.start()) not in _CUES):
         return None
     if (

@@ -1,0 +1,189 @@
+import time
+from datetime import UTC, date, datetime, timedelta, timezone
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from temps_rag.times import Conventions, find_dates, read_date, time_of_day
+
+DAY = "2021-11-09/2021-11-09"
+YEAR = "2015-01-01/2015-12-31"
+
+
+def days(value, **options):
+    interval = read_date(value, **options)
+    return interval and "/".join(".." if day is None else str(np.datetime64(day, "D")) for day in interval)
+
+
+def dated(metadata, date_key=None):
+    return days(find_dates([metadata], date_key)[0])
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        date(2021, 11, 9),
+        datetime(2021, 11, 9, 10),
+        np.datetime64("2021-11-09T10:00"),
+        time.gmtime(1636452000),
+        list(time.gmtime(1636452000)),
+        1636452000,
+        1636452000.5,
+        1636452000000,
+        20211109,
+        *"1636452000 1636452000000 2021-11-09 2021-11-09T10:00:00.123456789Z 11/09/2021 11/9/21".split(),
+        " 9 November 2021\n",
+        "Tue, 9 Nov 2021 23:30:00 -0800 (PST)",
+        "Tue Nov  9 10:00:00 2021",
+        "Tue Nov 09 20:19:24 +0000 2021",
+        "2021:11:09 10:00:00",
+        "D:20211109080000Z00'00'",
+    ],
+    ids=repr,
+)
+def test_value_forms(value):
+    assert days(value) == DAY
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        *((value, YEAR) for value in (2015, 2015.0, "2015", "D:2015", np.datetime64("2015"))),
+        *((value, "2020-02-01/2020-02-29") for value in ("2020-02", "Feb 2020", 202002)),
+        ("2020-Q1", "2020-01-01/2020-03-31"),
+        ({"start": "2015", "end": "2015-06"}, "2015-01-01/2015-06-30"),
+        (("2015", None), "2015-01-01/.."),
+        (("2015", "present"), "2015-01-01/.."),
+        *((blank, None) for blank in ("", "--", None, "n/a", float("nan"), np.datetime64("NaT"), [], 0)),
+    ],
+    ids=repr,
+)
+def test_precision_is_kept(value, expected):
+    assert days(value) == expected
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "Mon, 8 Nov 2021 23:30:00 -0800",
+        "2021-11-08T23:30:00-08:00",
+        "2021-11-08 23:30 PST",
+        "Nov 8, 2021 11:30 PM GMT-8",
+        "D:20211108233000-08'00'",
+        datetime(2021, 11, 8, 23, 30, tzinfo=timezone(timedelta(hours=-8))),
+    ],
+)
+def test_zone_is_kept(value):
+    assert days(value) == "2021-11-08/2021-11-08"
+    assert days(value, zone=UTC) == DAY
+    assert time_of_day(value, Conventions(), UTC) == 7.5 / 24
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["yesterday", "May 5", "2021-02-30", "v1.2", 12345, True, float("inf"), ("2020", "2019"), object()],
+)
+def test_unreadable_value(value):
+    with pytest.raises(ValueError, match="cannot read"):
+        read_date(value)
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        *"date published publish_date published_at timestamp created_at internalDate year".split(),
+        *"creationdate moddate lastmod when modified updated".split(),
+        "Date published",
+    ],
+)
+def test_usual_keys(key):
+    assert dated({key: "2015"}) == YEAR
+
+
+@pytest.mark.parametrize(
+    "key",
+    ["creation_date", "last_modified_date", "last_modified", "last_accessed_at", "processing_timestamp"],
+)
+def test_load_times_count_only_when_asked_for(key):
+    assert dated({key: "2015"}) is None
+    assert dated({key: "2015"}, key) == YEAR
+
+
+def test_trusted_key_then_path_then_weak_key():
+    metadata = {"modified": "2015", "source": Path("notes/2021-11-09.md")}
+    assert dated({**metadata, "date": "2019-05-01"}) == "2019-05-01/2019-05-01"
+    assert dated({**metadata, "date": "--"}) == DAY
+    assert dated({**metadata, "source": "notes.md"}) == YEAR
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("IMG_20211109_101500.jpg", DAY),
+        ("https://example.org/2021/11/09/post?page=2019", DAY),
+        ("C:\\docs\\2015\\9Nov2021.txt", DAY),
+        ("minutes_march_2020.docx", "2020-03-01/2020-03-31"),
+        ("Q3_2022_results.pdf", "2022-07-01/2022-09-30"),
+        ("budget2015.xlsx", YEAR),
+        ("reports/2015/notes.md", YEAR),
+        *((path, None) for path in ("rfc1918.txt", "IMG_2019.jpg", "v2021.3.1.md", "photo_1920x1080.png")),
+        *((f"https://example.org/{path}", None) for path in ("issues/2019", "abs/2004.01234")),
+    ],
+)
+def test_date_in_a_path(path, expected):
+    assert dated({"source": path}) == expected
+
+
+def test_notion_writes_one_day_as_a_start_with_no_end():
+    assert dated({"date": {"start": "2021-11-09", "end": None}}) == DAY
+
+
+@pytest.mark.parametrize(
+    ("date_key", "expected"),
+    [
+        ("sent", DAY),
+        ("post.year", YEAR),
+        (["blank", "sent", "valid_from"], DAY),
+        (("sent", "valid_from"), DAY),
+        (lambda metadata: metadata["post"]["year"], YEAR),
+        (("valid_from", "valid_to"), "2015-01-01/2016-06-30"),
+        ({"start": "valid_from", "end": "sent"}, "2015-01-01/2021-11-09"),
+        ({"start": "valid_from", "end": "blank"}, "2015-01-01/.."),
+    ],
+)
+def test_date_key_forms(date_key, expected):
+    metadata = {
+        "sent": "2021-11-09",
+        "blank": "",
+        "valid_from": 2015,
+        "valid_to": "2016-06",
+        "post": {"year": 2015},
+    }
+    assert dated({**metadata, "date": "1999"}, date_key) == expected
+
+
+@pytest.mark.parametrize("date_key", [5, [], ["date", 5], {"from": "a", "to": "b"}])
+def test_bad_date_key(date_key):
+    with pytest.raises((TypeError, ValueError), match="date_key"):
+        find_dates([], date_key)
+
+
+def test_unreadable_value_is_named_once(caplog):
+    warned = set()
+    for _ in range(2):
+        assert find_dates([{"date": "soon"}, {"date": "soon"}, {"date": 2015}], warned=warned) == [
+            None,
+            None,
+            2015,
+        ]
+    assert caplog.messages == ["metadata key 'date': cannot read 'soon' as a date, so it is ignored"]
+
+
+def test_absent_date_key_is_named_once(caplog):
+    warned = set()
+    find_dates([{"sent": None}, {}], "sent", warned=warned)
+    assert not caplog.messages
+    for _ in range(2):
+        assert find_dates([{"date": 2015}], "sent", warned=warned) == [None]
+    assert caplog.messages == ["no document has the date_key 'sent', so all count as undated"]
