@@ -26,6 +26,14 @@ POSTS = [
     ("Who edited the gazette", "was the editor of the gazette", "took over as editor of the gazette"),
     ("Who coached the rowing club", "coached the rowing club", "joined the rowing club as coach"),
 ]
+REWORDED = [
+    ("What was the tram fare", "the tram fare was set at {} cents", "a ride on the tram cost {} cents"),
+    ("How many pupils did the school have", "the school had {} pupils", "{} children attended the school"),
+    ("Where did the club meet", "the club met in room {}", "gatherings were moved to hall {} of the club"),
+    ("What did the dentist say", "the dentist said to return in {} days", "my dental check found {} fillings"),
+    ("How big was the apple harvest", "the apple harvest was {} tonnes", "the orchard gave {} tonnes of apples"),
+    ("What was the monthly rent", "the monthly rent rose to {} pounds", "tenants paid {} pounds a month"),
+]  # fmt: skip
 REPORTS = ["roof survey", "safety audit", "stock count", "soil test", "budget review"]
 FINDINGS = [
     "no faults",
@@ -161,6 +169,19 @@ def _as_of(rng: random.Random, size: int) -> Made:
     return f"What was {measure} {rng.choice(['as of', 'as of', 'in'])} May {1901 + 2 * gold}?", items, gold
 
 
+def _reworded(rng: random.Random, size: int) -> Made:
+    """The answer shares few words with the question, and older and newer passages share them all."""
+    (asking, plain, reworded), year = rng.choice(REWORDED), rng.randint(1970, 2010)
+    years = [year, *rng.sample([*range(year - 30, year), *range(year + 1, year + 15)], min(size, 6) - 1)]
+    texts = [(plain if n else reworded).format(rng.randint(2, 99)) for n in range(len(years))]
+    by_date = rng.random() < 0.5
+    items: list[Item] = [
+        (f"{text}.", date(when, 4, 9)) if by_date else (f"In {when} {text}.", None)
+        for text, when in zip(texts, years, strict=True)
+    ]
+    return f"{asking} in {year}?", items, 0
+
+
 def _only_undated(rng: random.Random, size: int) -> Made:
     """The one passage on the topic names no time, and those that name the asked time are off it."""
     (asking, held, _), year = rng.choice(POSTS), rng.randint(1950, 2020)
@@ -170,7 +191,7 @@ def _only_undated(rng: random.Random, size: int) -> Made:
 
 
 _MAKERS: list[Callable[[random.Random, int], Made]] = [
-    _years, _months, _days, _span_of_years, _in_force, _boundary, _event, _extreme, _as_of, _only_undated,
+    _years, _months, _days, _span_of_years, _in_force, _boundary, _event, _extreme, _as_of, _reworded, _only_undated,
 ]  # fmt: skip
 
 

@@ -113,7 +113,7 @@ def training_calls(data: Path) -> Iterator[Call]:
             if gold := case.get("starts_with", [])[:1]:
                 given = case["passages"], case.get("scores"), case.get("dates")
                 yield Call("cases", case["query"], *given, case["now"], gold)
-    for drill in drills(450, seed=0):
+    for drill in drills(550, seed=0):
         yield Call("drills", drill.query, drill.passages, None, drill.dates, NOW, [drill.gold])
 
 

@@ -67,7 +67,8 @@ def gather(
     pivot_row = None
     with np.errstate(all="ignore"):  # Open ends are infinite, and absent ones are NaN.
         if question.mentions:
-            found = _named_times(question, pool, rivalry)
+            plausible = on_topic(doubts, weights.doubts) ** 2 * pool.has_date[times.owner]
+            found = _named_times(question, pool, rivalry, plausible)
         elif question.kind in ("latest", "earliest"):
             found = [_extreme(question, pool, rivalry)]
         else:
@@ -83,7 +84,7 @@ def gather(
     return Case(parts, pivot_row) if parts else None
 
 
-def _named_times(question: Question, pool: Pool, rivalry: Floats) -> list[signals.Signals]:
+def _named_times(question: Question, pool: Pool, rivalry: Floats, plausible: Floats) -> list[signals.Signals]:
     times, clock = pool.timeline, pool.clock[pool.timeline.owner]
     found = []
     for asked in question.mentions:
@@ -95,7 +96,7 @@ def _named_times(question: Question, pool: Pool, rivalry: Floats) -> list[signal
         elif question.kind == "as_of":
             found.append(signals.in_force(times, asked.first, asked.last, clock, rivalry))
         else:
-            found.append(signals.during(times, asked, rivalry))
+            found.append(signals.during(times, asked, rivalry, plausible))
         if question.cue and question.kind != "as_of" and asked.form != "range":
             # "The first release of 2020": the extreme among the times that fit.
             fits = np.max(
@@ -129,7 +130,7 @@ def _around_event(question: Question, pool: Pool, rivalry: Floats) -> tuple[int 
     if pivot is None:
         return None, {}
     eligible, owner = 1 - pivot.same_event, times.owner[pivot.row]
-    if pool.passages[owner].date:
+    if pivot.is_news:
         # A message that tells of an event mostly tells what came of it too. Only a passage that says
         # more about the rest of the question may pass it.
         terms = Terms(question.topic, [passage.folded for passage in pool.passages])

@@ -19,8 +19,8 @@ from temps_rag.scoring.words import Terms, fold
 
 # A passage is contested if `calendar` puts it within this of the best. Each costs one window.
 _MARGIN, _MOST_CONTESTED = 0.3, 6
-# Sentence vectors this alike, or more, are on one topic.
-_RELATED = 0.5
+# Sentence vectors this alike, or more, share some meaning. At half of it they share none.
+_RELATED = 0.3
 _TOPIC_WORDS = 40
 _SENTENCE = re.compile(r"\w(?:[^.!?\n]|[.!?](?=\S)){0,400}")
 
@@ -54,8 +54,9 @@ class CombinedScorer:
             # A passage that was not read is taken to be no better than the worst that was.
             by_passage = np.full(len(pool.passages), alike.min())
             by_passage[times.owner[rows]] = alike
-            doubts[:, DOUBTS.index("unrelated")] = (1 - by_passage[times.owner] / _RELATED).clip(0, 1)
-            doubts[:, DOUBTS.index("less_related")] = alike.max() - by_passage[times.owner]
+            related, no_words = by_passage[times.owner], doubts[:, DOUBTS.index("no_words")]
+            doubts[:, DOUBTS.index("unrelated")] = no_words * (2 - 2 * related / _RELATED).clip(0, 1)
+            doubts[:, DOUBTS.index("less_related")] = (alike.max() - related) * pool.has_date[times.owner]
         agreement = np.zeros(len(times))
         if question.mentions:
             agreement[rows] = np.exp(-distances(asked, told).mean(axis=2)).max(axis=0).round(2)

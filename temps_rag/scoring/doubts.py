@@ -22,7 +22,7 @@ def word_doubts(question: Question, pool: Pool) -> Floats:
     in_clause = terms.find([clause for passage in passages for clause in passage.clauses])
     near = terms.weights @ in_clause
     action = terms.without_names([passage.text for passage in passages]) @ in_clause
-    dated, terse = np.array([(bool(passage.date), passage.terse) for passage in passages])[times.owner].T
+    dated, terse = pool.has_date[times.owner], np.array([passage.terse for passage in passages])[times.owner]
     missing = ((terms.coverage.max() - terms.coverage) ** 2)[times.owner]
     asked = [last - first for first, last in question.periods if first is not None and last is not None]
     # "Tomorrow" overrules a date when a day is asked, but hardly when a month is.
@@ -32,12 +32,13 @@ def word_doubts(question: Question, pool: Pool) -> Floats:
     backdrop = times.is_period & (times.last - times.first > max(_LONG, 2 * max(asked, default=0)))
     for name, values in {
         "words_missing": missing * ~terse,
+        "no_words": (terms.coverage == 0)[times.owner] * terms.coverage.max() ** 2 * ~terse,
         "words_far": (near.max() - near) * ~terse,
         "action_far": (action.max() - action) * ~terse,
         "dated_words_missing": missing * dated,
         "dated_words_far": (near.max() - near) * dated,
         "dated_low_score": pool.standing.shortfall[times.owner] ** 2 * dated,
-        "overruled": times.overruled + times.shifted * np.where(decisive, 1, 0.3),
+        "overruled": times.overruled + times.shifted * np.where(decisive, 1.5, 0.3),
         "vague": backdrop | times.is_lifespan,
         "crowded": np.log(np.bincount(times.owner)[times.owner]).clip(max=3) / 3 * ~dated,
         "terse": terse,

@@ -24,6 +24,8 @@ class Pivot(NamedTuple):
     """1 for each row that is about the event itself."""
     self_contained: bool
     """Whether the event's passage also tells what came before or after it."""
+    is_news: bool
+    """Whether it is a happening, not a name, and is dated only by when someone told of it."""
 
 
 def find_pivot(event: str, pool: Pool) -> Pivot | None:
@@ -48,4 +50,7 @@ def find_pivot(event: str, pool: Pool) -> Pivot | None:
     owner = times.owner[row]
     same_event = (times.owner == owner) & times.is_date
     same_event[row] = True
-    return Pivot(int(row), same_event * 1.0, bool(_TELLS_SEQUENCE.search(pool.passages[owner].folded)))
+    passage, own = pool.passages[owner], row - times.first_row[owner]
+    by_date = times.is_period[row] if times.is_date[row] else passage.mentions[own].anchored
+    is_news = bool(by_date and terms.without_names([each.text for each in pool.passages]).any())
+    return Pivot(int(row), same_event * 1.0, bool(_TELLS_SEQUENCE.search(passage.folded)), is_news)

@@ -65,6 +65,10 @@ class Pool:
     def timeline(self) -> Timeline:
         return Timeline(self.passages)
 
+    @cached_property
+    def has_date(self) -> NDArray[np.bool_]:
+        return np.array([passage.date is not None for passage in self.passages])
+
 
 def read_pool(
     question: Question,

@@ -1,6 +1,7 @@
 """How each time in a pool stands to the asked time. Every signal runs from 0, no sign, to 1."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from temps_rag.scoring.gaussians import Floats, nearness
 from temps_rag.scoring.pool import Timeline
@@ -15,8 +16,11 @@ _STATE_FADES, _EVENT_FADES = 25 * _YEAR, 4 * _YEAR
 _TOLD_WITHIN = 10.0
 
 
-def during(times: Timeline, asked: Mention, rivalry: Floats) -> Signals:
-    """Signs that each time falls in the asked period or was in force during it."""
+def during(times: Timeline, asked: Mention, rivalry: Floats, plausible: Floats) -> Signals:
+    """Signs that each time falls in the asked period or was in force during it.
+
+    A time ends an earlier state as far as it is its rival. News from the asked period need only be `plausible`.
+    """
     first = -np.inf if asked.first is None else asked.first
     last = np.inf if asked.last is None else asked.last
     overlap = (np.minimum(times.last, last) - np.maximum(times.first, first) + 1).clip(0)
@@ -44,7 +48,7 @@ def during(times: Timeline, asked: Mention, rivalry: Floats) -> Signals:
         "same_range": likeness * ~times.is_period,
         "near": np.where(gap > 0, _near_end(times, first, last), met * vague),
         "told_soon_after": published * (times.first > last) * _fade(gap, _TOLD_WITHIN) ** 2,
-        **_either_side(times, first, last, rivalry * (met > 0.5), rivalry),
+        **_either_side(times, first, last, plausible * (met > 0.5) * narrower, met > 0.5, rivalry),
     }
     if asked.form == "range" and asked.opening and asked.closing:
         signals |= {"holds_over_range": signals.pop("holds"), **_ends(times, asked.opening, asked.closing)}
@@ -61,7 +65,9 @@ def _near_end(times: Timeline, first: float, last: float) -> Floats:
     return np.nan_to_num(nearness(first, last, *facing))
 
 
-def _either_side(times: Timeline, first: float, last: float, meets: Floats, rivalry: Floats) -> Signals:
+def _either_side(
+    times: Timeline, first: float, last: float, ousts: Floats, meets: NDArray[np.bool_], rivalry: Floats
+) -> Signals:
     """Signs of a state that began before the asked period and has no stated end, or ends after it."""
     fades = np.where(times.role != 0, _STATE_FADES, _EVENT_FADES) * (1 + 4 * times.is_date)
     open_ended = np.isinf(times.last)
@@ -71,7 +77,7 @@ def _either_side(times: Timeline, first: float, last: float, meets: Floats, riva
     ahead = ahead * (1 - 0.5 * times.role.clip(0, 1)) * _fade((times.closing[0] - last).clip(0), fades)
     began, ahead = np.nan_to_num(began), np.nan_to_num(ahead)
     # Whatever began later, and no later than the asked period, has taken over.
-    successors = np.where((times.first < first) | (meets > 0), rivalry, 0) * np.isfinite(times.first)
+    successors = np.maximum(((times.first < first) | meets) * rivalry, ousts) * np.isfinite(times.first)
     age = np.where(np.isfinite(times.first), -times.first, 0)
     holds = began * _lead(age, successors, rivalry) ** 2
     return {"began": began, "started": began * (times.role > 0), "holds": holds, "ahead": ahead}

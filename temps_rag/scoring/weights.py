@@ -11,6 +11,7 @@ from temps_rag.scoring.gaussians import Floats
 
 DOUBTS = (
     "words_missing",  # the passage holds fewer of the question's words than the best does
+    "no_words",  # it holds none of them, and another holds them all
     "words_far",  # the words around this time hold fewer than the best time's do
     "action_far",  # the same, counting no names
     "dated_words_missing",  # where every passage has a date, a fit alone says little, so these count again
@@ -20,8 +21,8 @@ DOUBTS = (
     "vague",  # it is a lifespan, or a decade or a century that was not asked for
     "crowded",  # it is one of many times in its passage
     "terse",  # the passage is a list item, so that its words cannot be judged
-    "unrelated",  # the module finds the words around it unrelated to the question
-    "less_related",  # or less related than the best time's
+    "unrelated",  # it holds none of the words, and the module finds no likeness of meaning either
+    "less_related",  # the module finds this dated passage further from the question than the best
 )
 """Reasons to think that a time is not about the asked thing, each from 0 to about 1."""
 

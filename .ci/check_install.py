@@ -1,0 +1,18 @@
+"""Run from outside the checkout: is the installed package whole, and does it do its main job?"""
+
+import subprocess
+from importlib.metadata import files
+
+from temps_rag import TemporalRanker
+
+installed = [path.as_posix() for path in files("temps-rag") or ()]
+tops = {path.split("/")[0] for path in installed if not path.startswith("..") and ".dist-info/" not in path}
+assert tops == {"temps_rag"}, tops
+for needed in ("py.typed", "model/bundled/model.safetensors", "model/bundled/README.md", "train/recipes/ours.toml"):
+    assert f"temps_rag/{needed}" in installed, needed
+
+passages = ["She has led the firm since 2011.", "He led the firm from 1994 to 1998."]
+best = TemporalRanker().rank("Who led the firm in 1996?", passages)[0]
+assert (best.index, best.used_module) == (1, True), best
+demo = subprocess.run(["temps-rag", "demo"], check=True, capture_output=True, text=True)
+assert "contains it" in " ".join(demo.stdout.split()), demo.stdout

@@ -1,0 +1,56 @@
+from datetime import date
+
+import pytest
+
+from temps_rag.scoring.question import read_question
+from temps_rag.times import Conventions, day_number
+
+
+def read(text):
+    return read_question(text, day_number(date(2026, 12, 25)), Conventions())
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "periods"),
+    [
+        ("Who ran the mill in 1996?", "during", 1),
+        ("What failed yesterday?", "during", 1),
+        ("Compare rainfall in 2018 and 2023.", "during", 2),
+        ("Who ran it after 1990 but before 1995?", "during", 1),
+        ("Which club did the striker born in 1986 play for in 2010?", "during", 1),
+        ("What was the fee as of March 2023?", "as_of", 1),
+        ("Who ran the mill before 1990?", "before", 1),
+        ("Who has run the mill since 1990?", "after", 1),
+        ("Who runs the lab now?", "latest", 0),
+        ("How did our last fire drill go?", "latest", 0),
+        ("What was the original price?", "earliest", 0),
+        ("Who was abbot after Brother Anselm?", "after_event", 0),
+        ("Where did Lucia work prior to joining the bank?", "before_event", 0),
+    ],
+)
+@pytest.mark.parametrize("typed", [str, str.lower, str.upper, lambda text: f"  {text.rstrip('?.')}\r\n"])
+def test_kinds(text, kind, periods, typed):
+    question = read(typed(text))
+    assert (question.kind, len(question.periods)) == (kind, periods)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "When did the bridge open?",
+        "How long may the last name field be?",
+        "Where is the first aid kit?",
+        "Who owns the First National Bank?",
+        "Who was the ship named after?",
+        "Should I soak the beans before cooking?",
+        "What is the current limit of this fuse?",
+        "Why does the proxy refuse port 2019?",
+    ],
+)
+def test_words_that_only_look_like_time(text):
+    assert read(text) is None
+
+
+def test_the_topic_is_the_question_without_its_time():
+    assert read("Who ran the mill in March 1996?").topic == "Who ran the mill?"

@@ -1,0 +1,24 @@
+"""Imports go one way."""
+
+import ast
+from pathlib import Path
+
+import temps_rag
+
+LAYERS = [
+    {"display", "extras"}, {"times", "embedding"}, {"clock", "model", "folder"}, {"scoring"}, {"ranker"},
+    {"index"}, {"adapters"}, {"langchain", "llama_index"}, {"eval"}, {"train"}, {"cli"}, {"__init__", "__main__"},
+]  # fmt: skip
+LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
+
+
+def test_a_package_imports_only_itself_and_lower_layers():
+    root, upward = Path(temps_rag.__file__).parent, []
+    for path in root.rglob("*.py"):
+        own = path.relative_to(root).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("temps_rag."):
+                other = node.module.split(".")[1]
+                if other != own and LEVEL[other] >= LEVEL[own]:
+                    upward.append(f"{path.relative_to(root)} imports {node.module}")
+    assert upward == []
