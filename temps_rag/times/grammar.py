@@ -118,7 +118,10 @@ class Reader:
     text: str
     folded: str
     shape: str
+    written: int | None
+    """The text's own day."""
     anchor: int | None
+    """The same, or the day of the heading that the reader is under."""
     conventions: Conventions
     question: bool
     rules: Index
@@ -132,6 +135,7 @@ class Reader:
     """Where it stood before, since the last heading."""
     heading: Term | None = None
     """The date of the heading that the reader is under."""
+    section_end: int | None = None
     depth: int = 0
     """How many expressions enclose the one being read."""
     is_news: bool | None = None

@@ -9,7 +9,7 @@ from temps_rag.times.interval import USUAL, Conventions, Mention
 from temps_rag.times.ranges import mentions_from
 from temps_rag.times.rules import LINKS, RULES, TRIGGERS
 from temps_rag.times.rules.recurring import complete
-from temps_rag.times.story import remember
+from temps_rag.times.story import leave_section, remember
 from temps_rag.times.words import any_of
 
 _INDEX = index_rules(RULES)
@@ -36,11 +36,13 @@ def scan(
     trigger = search(shape)
     if trigger is None:
         return []
-    reader = Reader(text, folded, shape, anchor, conventions, question, _INDEX, complete)
+    reader = Reader(text, folded, shape, anchor, anchor, conventions, question, _INDEX, complete)
     mentions: list[Mention] = []
     floor = 0
     while trigger:
         position = trigger.end()
+        if reader.section_end and position > reader.section_end:
+            leave_section(reader)
         if first := _term_around(reader, trigger.start() + 1, floor):
             for term, mention in mentions_from(first, reader, floor):
                 floor = position = max(term.end, position)

@@ -12,7 +12,8 @@ _FUTURE = word_set(
     "faces returns would must predict predicts forecast forecasts pending"
 )
 _FUTURE_PHRASES = (
-    r"(?:going|expected|set|likely|plan|hope|intend|want|wants|need|needs|about|is|are|supposed|ready) to"
+    r"(?:going|expected|set|likely|plan|hope|intend|want|wants|need|needs|about|supposed|ready"
+    r"|is|are|was|were) to"
     r"|(?:set|booked|expected) (?:for|on|in|by)|(?:could|might) (?!have|not)[a-z]+|may (?:be|continue)"
     r"|(?:delayed|adjourned|put off|remanded in custody|extended|moved|pushed(?: back)?) (?:until|to)"
     r"|see you|(?:can|could|should) (?:we|you)|to be(?= [a-z]+(?:ed|ld|en)\b)"

@@ -26,11 +26,13 @@ _MEMORY = 6
 
 def is_news(reader: Reader) -> bool:
     """Whether the text speaks from its own day rather than telling a history."""
+    if reader.heading and reader.heading.grain == "day":
+        return True
     if reader.is_news is None:
         sample = reader.shape[:_SAMPLE]
         cues = len(_FROM_TODAY.findall(sample))
         if reader.anchor is not None:
-            cues += reader.folded.count(str(civil(reader.anchor)[0]), 0, _SAMPLE)
+            cues += 2 * reader.folded.count(str(civil(reader.anchor)[0]), 0, _SAMPLE)
         reader.is_news = 2 * cues >= max(sample.count(" 0000 "), 1)
     return reader.is_news
 
@@ -42,8 +44,11 @@ def story(reader: Reader, start: int, end: int) -> Term | None:
         return thread
     if focus.anchored and focus.grain == "year" and same_sentence(reader, focus, start):
         return focus
-    if thread is None or thread.days is None or (reader.heading and reader.heading.grain != "day"):
+    if thread is None or thread.days is None:
         return thread
+    if (heading := reader.heading) and heading.days and heading.grain != "day":
+        is_under = heading.days[0] <= thread.days[0] <= heading.days[1]
+        return thread if is_under or _is_close(reader, thread, start) else heading
     if is_news(reader):
         far = abs(thread.days[0] - anchor) > 366 and thread.grain != "year"
         return thread if far and thread is focus and _is_close(reader, thread, start) else None
@@ -97,10 +102,7 @@ def remember(term: Term, mention: Mention, reader: Reader) -> None:
     ):
         return
     if not term.anchored and _is_heading(term, reader):
-        reader.heading = reader.focus = reader.thread = term
-        reader.earlier.clear()
-        if term.grain == "day":
-            reader.anchor, reader.is_news = term.days[0], True
+        _enter_section(term, reader)
         return
     if reader.focus and _is_aside(term, mention, reader):
         return
@@ -112,6 +114,26 @@ def remember(term: Term, mention: Mention, reader: Reader) -> None:
             return  # The thread already says more.
         reader.earlier.append(thread)
     reader.thread = term
+
+
+def _enter_section(heading: Term, reader: Reader) -> None:
+    """A heading's date holds up to the next dated heading, or the next Markdown one of its rank."""
+    assert heading.days
+    leave_section(reader)
+    reader.heading = reader.focus = reader.thread = heading
+    if heading.grain == "day":
+        reader.anchor = heading.days[0]
+    line = reader.folded[reader.folded.rfind("\n", 0, heading.start) + 1 : heading.start]
+    if (rank := len(line) - len(line.lstrip("#"))) and rank <= 6:
+        found = re.compile(rf"\n#{{1,{rank}}} ").search(reader.folded, heading.end)
+        reader.section_end = found.start() if found else None
+
+
+def leave_section(reader: Reader) -> None:
+    """Go back to the text's own day."""
+    reader.heading = reader.focus = reader.thread = reader.section_end = None
+    reader.anchor = reader.written
+    reader.earlier.clear()
 
 
 def _is_heading(term: Term, reader: Reader) -> bool:

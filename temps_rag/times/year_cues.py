@@ -26,7 +26,8 @@ _MEASURES = frozenset(
     "pixels dpi bit bits bytes kb mb gb tb kib mib gib kbps mbps gbps ms ns sec secs seconds min mins "
     "minutes hr hrs hours utc gmt est cet dollars euros yen yuan rupees francs pesos cents bucks usd eur gbp "
     "jpy chf cad aud inr percent pct per million billion trillion thousand times x pcs ppm rps qps "
-    "each apiece dollar euro pound gram kilo litre liter gallon volt calorie lumen pixel byte hour minute yard"
+    "each apiece dollar euro pound gram kilo litre liter gallon volt calorie lumen pixel byte hour minute "
+    "yard"
 )
 _COUNTED = word_set(
     "people men women children persons soldiers troops casualties prisoners civilians residents inhabitants "
@@ -104,6 +105,7 @@ _DATING = re.compile(
     r"\b(?:dat(?:e[sd]?|ing) (?:back )?(?:to|from)|back (?:to|in)|as (?:early|late|recently|far back) as"
     r"|(?:since|until) (?:at least|about|around)) \Z"
 )
+_ZONE = Pattern(r"(?: [a-z]+,?){1,2} (?:utc|gmt)")
 _LISTED = Pattern(r"(?:~,~| and )<year>(?=~[,.;)]| and)")
 _VERSIONED = re.compile(r" ([a-z]{2,20}) v?\d\d?\.\d")
 _STREET = re.compile(
@@ -286,6 +288,8 @@ def _after_mark(number: _Number, reader: Reader) -> Verdict:
     abbreviates = mark == "." and len(head) <= 3
     if (mark in ":0" or abbreviates) and head in _LABELS and head not in _TITLES:
         return Verdict.NO
+    if mark == "(" and _ZONE.match(reader.folded, number.end):
+        return Verdict.NO  # A clock time: "(2024 Friday, UTC)".
     if mark[0] == "0":
         return Verdict.DOUBTFUL
     return _verdict(

@@ -77,6 +77,7 @@ I went on March 15th and again on the 22nd. | 2021-03-15 2021-03-22
 They won 9–7 in 1983. | 1983
 It is based on the original 1965 design. | 1965
 The hall dates back to 1476. | 1476
+It struck at 4:24 (2024 Friday, UTC). | 2021-11-05
 a year after 29 February 2020 | 2021-02-28
 3 days before 1 March 2020 | 2020-02-27
 6 year and 1 month before Jul, 1638 | 1632-06
@@ -141,6 +142,11 @@ def test_not_a_time(reads, text):
 @pytest.mark.parametrize(("text", "expected"), STORIES)
 def test_story_goes_on_from_its_own_times(reads, text, expected, anchor):
     reads(text, expected, anchor)
+
+
+def test_a_heading_holds_until_the_next_of_its_rank(reads):
+    text = "## 2019-03-04\n### Notes\nIt broke today.\n## Plans\nWe ship tomorrow."
+    reads(text, "2019-03-04 2019-03-04 2021-11-10")
 
 
 def test_report_goes_from_its_own_day(reads):

@@ -183,8 +183,10 @@ def _from_other(length: _Length, way: Match, start: int, reader: Reader) -> Term
         return None
     if following == "than":
         return Term(end)
-    if told := last_mentioned(reader, start):
-        return _from_term(length, direction, told, end, stated=False)
+    if told := last_mentioned(reader, start) if direction < 0 else reader.focus:
+        term = _from_term(length, direction, told, end, stated=False)
+        is_ahead = term and term.days and reader.written is not None and term.days[0] > reader.written
+        return Term(end) if is_ahead and tense(reader, start, end) < 0 and not told.anchored else term
     # With no time mentioned, a text's own day is the last one; in a question or a history it is not.
     is_brief = len(reader.text) < _BRIEF or is_news(reader)
     if not (reader.question or tense(reader, start, end)):

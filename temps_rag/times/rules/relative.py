@@ -111,7 +111,7 @@ def _in_story(match: Match, reader: Reader) -> Term:
         or reader.folded[match.end("step")] == "-"
     ):
         return Term(end)
-    told = last_mentioned(reader, match.start()) if step else reader.focus
+    told = last_mentioned(reader, match.start()) if step < 0 else reader.focus
     if not (told and told.days):
         is_lost = step == 0 or unit == "day" or (step > 0 and tense(reader, *match.span()) < 0)
         return _from_day(match, reader, None if is_lost else reader.anchor, step)

@@ -62,7 +62,7 @@ def _present(match: Match, reader: Reader) -> Term | None:
     if match[0] == "now" and (filler := _FILLER.match(reader.folded, end)):
         previous = reader.previous(start)
         opens = not previous.isalpha() or previous in ("ok", "okay", "so", "and", "every")
-        if opens or filler[0].endswith(("then", "again")):
+        if opens or filler[0].endswith(("and then", "again", "that")):
             return None
     if match[0].endswith("moment") and reader.following(end) in ("of", "when", "that", "the", "he", "she"):
         return None

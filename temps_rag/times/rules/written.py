@@ -65,7 +65,7 @@ def _is_tail(reader: Reader, start: int) -> bool:
     """Whether the number at `start` belongs to what comes before it: "1.5", "$3", "version 2"."""
     before = reader.folded[start - 1]
     return (
-        before in "$#"
+        before in "$#%"
         or (before in ".:," and reader.folded[start - 2].isdigit())
         or is_labelled(reader, start)
     )
