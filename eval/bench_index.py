@@ -26,51 +26,58 @@ from temps_rag.eval.data import Query
 from temps_rag.ranker import ScorerName, TemporalRanker
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-DEPTH = 200
+HITS = 30
 
 
 def quality(arguments: argparse.Namespace) -> None:
-    """MRR over the first 200 hits, as each thing that the index does is added."""
+    """MRR over the first 30 hits, as each thing that the index does is added."""
     from temps_rag.eval.statistics import interval
     from temps_rag.index import TemporalIndex
 
     queries = timeqa.load(arguments.split, arguments.data, one_corpus=True).queries
     passages = queries[0].pool.passages
-    texts, ids = [passage.text for passage in passages], [passage.id for passage in passages]
-    # An article's first paragraph is its title.
-    title_of = {id_: text for id_, text in zip(ids, texts, strict=True) if id_.endswith("p0")}
-    titles = [title_of[f"{id_.partition('p')[0]}p0"] for id_ in ids]
+    texts, ids = np.array([(passage.text, passage.id) for passage in passages], dtype=object).T
     embedder, ranker = Embedder(MINILM), TemporalRanker(scorer=arguments.scorer)
-    vectors = embedder.embed_passages(texts, progress=True)
-    bare, titled = TemporalIndex(ranker=ranker), TemporalIndex(ranker=ranker)
-    bare.add(texts, vectors, ids=ids)
-    titled.add(texts, vectors + embedder.embed_passages(titles), ids=ids, contexts=titles)
-    wordings = [text for q in queries for text in (q.text, bare.search_text(q.text, now=q.now))]
+    vectors = embedder.embed_passages(list(texts), progress=True)
+
+    def indexed(rows: np.ndarray, contexts: list[str] | None = None) -> TemporalIndex:
+        index = TemporalIndex(ranker=ranker)
+        index.add(list(texts[rows]), vectors[rows], ids=list(ids[rows]), contexts=contexts)
+        return index
+
+    # An article's first paragraph is its title.
+    text_of = dict(zip(ids, texts, strict=True))
+    titles = [text_of[f"{id_.partition('p')[0]}p0"] for id_ in ids]
+    shuffled = indexed(np.random.default_rng(0).permutation(len(ids)))
+    ordered, titled = (indexed(np.arange(len(ids)), contexts) for contexts in (None, titles))
+    wordings = [text for q in queries for text in (q.text, ordered.search_text(q.text, now=q.now))]
     embedded = dict(zip(wordings, embedder.embed_queries(wordings), strict=True))
 
     def plain(query: Query, rerank: bool = False) -> list[str]:
-        scores, rows = (row[0] for row in faiss.knn(embedded[query.text][None], vectors, DEPTH, faiss.METRIC_INNER_PRODUCT))
+        (scores,), (rows,) = faiss.knn(embedded[query.text][None], vectors, 200, faiss.METRIC_INNER_PRODUCT)
         if rerank:
-            results = ranker.rank(query.text, [texts[row] for row in rows], scores=scores, now=query.now)
+            results = ranker.rank(query.text, list(texts[rows]), scores=scores, now=query.now)
             rows = rows[[result.index for result in results]]
-        return [ids[row] for row in rows]
+        return list(ids[rows[:HITS]])
 
     def search(index: TemporalIndex, query: Query, vector: Any = embedded.get) -> list[str]:
-        return [hit.id for hit in index.search(query.text, vector, top_n=DEPTH // 2, now=query.now)]
+        return [hit.id for hit in index.search(query.text, vector, top_n=HITS, now=query.now)]
 
     arms: dict[str, Callable[[Query], list[str]]] = {
         "plain FAISS": plain,
         "its top 200, reranked": lambda query: plain(query, rerank=True),
-        "`TemporalIndex`, time words embedded": lambda query: search(bare, query, embedded[query.text]),
-        "`TemporalIndex`": lambda query: search(bare, query),
-        "`TemporalIndex`, with each article's title": lambda query: search(titled, query),
+        "`TemporalIndex`": lambda query: search(ordered, query),
+        "with the time words embedded": lambda query: search(ordered, query, embedded[query.text]),
+        "with the paragraphs shuffled": lambda query: search(shuffled, query),
+        "with each article's title as context": lambda query: search(titled, query),
     }
     print(f"TimeQA {arguments.split}: {len(queries):,} queries, {len(texts):,} paragraphs, {ranker.scorer}\n")
-    print("| | MRR | 95% interval | R@5 |\n|---|---|---|---|")
+    print(f"| | MRR@{HITS} | 95% interval | R@5 |\n|---|---|---|---|")
     for name, arm in arms.items():
         ranks = np.array([_rank(query, arm(query)) for query in queries])
         low, high = interval(1 / ranks) or (np.nan, np.nan)
-        print(f"| {name} | {np.mean(1 / ranks):.3f} | {low:.3f} to {high:.3f} | {np.mean(ranks <= 5):.3f} |", flush=True)
+        cells = f"{np.mean(1 / ranks):.3f} | {low:.3f} to {high:.3f} | {np.mean(ranks <= 5):.3f}"
+        print(f"| {name} | {cells} |", flush=True)
 
 
 def _rank(query: Query, found: Sequence[str]) -> float:
@@ -100,7 +107,9 @@ def scale(arguments: argparse.Namespace) -> None:
     columns = list(next(iter(sides.values())))
     print(f"| | {' | '.join(columns)} |\n" + "|---" * (len(columns) + 1) + "|")
     for name, row in sides.items():
-        cells = (f"{value:,.1f} ({value / sides['plain FAISS'][column]:.2f}×)" for column, value in row.items())
+        cells = (
+            f"{value:,.1f} ({value / sides['plain FAISS'][column]:.2f}×)" for column, value in row.items()
+        )
         print(f"| {name} | {' | '.join(cells)} |")
 
 
@@ -117,7 +126,9 @@ def _vectors(topics: np.ndarray, seed: int) -> np.ndarray:
 def _plain_side(count: int, approximate: bool) -> dict[str, dict[str, float]]:
     vectors, started = _vectors(np.arange(count) % TOPICS, seed=1), time.process_time()
     lists = isqrt(count)
-    index = faiss.index_factory(DIMENSION, f"IVF{lists},Flat" if approximate else "Flat", faiss.METRIC_INNER_PRODUCT)
+    index = faiss.index_factory(
+        DIMENSION, f"IVF{lists},Flat" if approximate else "Flat", faiss.METRIC_INNER_PRODUCT
+    )
     if approximate:
         index.train(np.random.default_rng(0).choice(vectors, 40 * lists, replace=False))
         faiss.extract_index_ivf(index).nprobe = ceil(lists / 16)
@@ -158,7 +169,9 @@ def _measure(search: Callable[[str, np.ndarray], object], built: float) -> dict[
         random, times = np.random.default_rng(seed), []
         topics = random.integers(TOPICS, size=SEARCHES)
         for topic, vector in zip(topics, _vectors(topics, seed), strict=True):
-            question = template.format(topic=f"no. {topic}", day=START + timedelta(int(random.integers(DAYS))))
+            question = template.format(
+                topic=f"no. {topic}", day=START + timedelta(int(random.integers(DAYS)))
+            )
             started = time.process_time()
             search(question, vector)
             times.append(time.process_time() - started)
@@ -169,7 +182,9 @@ def _measure(search: Callable[[str, np.ndarray], object], built: float) -> dict[
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     commands = parser.add_subparsers(required=True)
     command = commands.add_parser("quality")
     command.add_argument("--split", choices=("train", "test"), default="test")

@@ -13,6 +13,7 @@ from temps_rag.scoring.question import Question
 # One deep search costs little more than a shallow one, and usually serves every request.
 DEPTH = GPU_DEPTH
 _STEPS = 4
+_STEP_HITS = 30
 _LENDERS = 200
 
 
@@ -48,13 +49,14 @@ class Candidates:
         again in the days that are nearer to that end than almost all that the last step found.
         """
         found: dict[int, float] = {}
-        share = -(-size // _STEPS)
+        share = -(-size // (2 * _STEPS))
         for _ in range(_STEPS):
-            found |= (hits := self._nearest(share, window, from_end))
-            if len(hits) < share:
-                break
-            gap = int(np.sort(self._periods.gaps(window, np.array([*hits]), from_end=from_end))[share // 8])
-            if gap == 0:
+            hits = self._nearest(max(share, _STEP_HITS), window, from_end)
+            rows = np.fromiter(hits, np.int64)
+            gaps = self._periods.gaps(window, rows, from_end=from_end)
+            by_gap = np.argsort(gaps, kind="stable")
+            found |= {row: hits[row] for row in (*rows[:share].tolist(), *rows[by_gap[:share]].tolist())}
+            if len(hits) < _STEP_HITS or not (gap := int(gaps[by_gap[_STEP_HITS // 10]])):
                 break
             window = (window[1] - gap + 1, window[1]) if from_end else (window[0], window[0] + gap - 1)
         return found

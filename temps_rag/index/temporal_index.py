@@ -138,7 +138,7 @@ class TemporalIndex:
         *,
         top_n: int = 10,
         now: Now = None,
-        pool_size: int = 100,
+        pool_size: int = 30,
         where: Callable[[dict[str, Any]], bool] | None = None,
     ) -> list[Hit]:
         """The best passages for `query`, best first.

@@ -70,7 +70,7 @@ def test_the_one_day_among_thousands_of_twins_is_a_candidate(index, around, spre
     count = 2 * DEPTH
     cosines = 0.8 + spread * np.random.default_rng(1).random(count)
     index.add(["Backup report: done."] * count, around(cosines), dates=[day(n) for n in range(count)])
-    assert answer in [hit.date for hit in index.search(query, AXIS, top_n=100, now="2026-01-01")]
+    assert answer in [hit.date for hit in index.search(query, AXIS, top_n=30, now="2026-01-01")]
 
 
 def test_a_moment_is_found_on_the_askers_day(index, around):
