@@ -99,7 +99,7 @@ SEARCHES = 20
 
 def scale(arguments: argparse.Namespace) -> None:
     """Each side is built and searched in a process of its own, so that memory can be compared."""
-    sides = {}
+    sides: dict[str, dict[str, float]] = {}
     for side in (_plain_side, _temporal_side):
         with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as process:
             sides |= process.submit(side, arguments.passages, arguments.kind == "approximate").result()

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
+from unicodedata import normalize
 
 MAX_CHARACTERS = 1000
 """About what a small embedding model reads before it truncates."""
@@ -47,4 +48,4 @@ def labelled(fields: Iterable[tuple[str, str]]) -> str:
 
 def _tidy(text: str) -> str:
     # JSON may hold half of a surrogate pair, which no tokenizer accepts.
-    return " ".join(text.encode(errors="replace").decode().split())
+    return " ".join(normalize("NFC", text).encode(errors="replace").decode().split())

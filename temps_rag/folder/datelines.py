@@ -102,8 +102,8 @@ def _mail_header(lines: list[str]) -> tuple[Heading | None, int]:
     date = " ".join(str(mail["date"] or mail["sent"] or "").split())
     if not (mail["from"] or mail["subject"]) or not is_date(date):
         return None, 0
-    subject = re.sub(r"(?i)^(?:(?:re|fwd?):\s*)+", "", str(mail["subject"] or ""))
-    sender = re.sub(r"(?<=\S)\s*<.*", "", str(mail["from"] or "")).strip('"')
+    subject = re.sub(r"(?i)^(?:(?:re|fwd?):\s*)+", "", str(mail["subject"] or "").strip())
+    sender = re.sub(r"(?<=\S)\s*<.*", "", str(mail["from"] or "")).strip('" \t')
     is_field = re.compile(r"[!-9;-~]+:|[ \t]|From ").match
     taken = next((at for at in range(banner, len(lines)) if not is_field(lines[at])), len(lines))
     words = ". ".join(filter(None, [subject, sender and f"From {sender}"]))

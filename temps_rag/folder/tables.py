@@ -33,7 +33,8 @@ def json_records(text: str) -> Records:
 
 def _flat(row: dict[str, Any]) -> dict[str, Any]:
     """Nested fields under dotted names, and those of "metadata" under their own."""
-    nested, own = {}, {}
+    nested: dict[str, Any] = {}
+    own = {}
     for key, value in row.items():
         name = key.strip().lower()
         if isinstance(value, dict):

@@ -73,7 +73,8 @@ class Saved:
     @contextmanager
     def checking(self, *also: type[Exception]) -> Iterator[None]:
         """Report whatever a malformed file raises as damage."""
+        malformed: tuple[type[Exception], ...] = (*_MALFORMED, *also)
         try:
             yield
-        except (*_MALFORMED, *also) as error:
+        except malformed as error:
             raise ValueError(f"{self._path} is damaged, or is not a TemporalIndex: {error}") from error

@@ -1,6 +1,7 @@
 """The index's vectors in FAISS, each under the row number of its passage."""
 
 from collections.abc import Iterator
+from importlib import import_module
 from math import ceil, isqrt
 from threading import Lock
 from typing import IO, Any
@@ -11,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from temps_rag.extras import needs_extra
 
 with needs_extra("faiss-cpu"):
-    import faiss
+    # Untyped, as FAISS's stubs lack much of what its Python layer adds.
+    faiss: Any = import_module("faiss")
     from faiss.contrib.inspect_tools import get_invlist
 
 Rows = NDArray[np.int64]

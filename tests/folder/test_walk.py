@@ -44,6 +44,7 @@ def spelt(content, first, second):
     [
         lambda text: text,
         lambda text: "\ufeff" + text,
+        lambda text: text.replace("é", "e\u0301"),
         lambda text: text.replace("\n", "\r\n"),
         lambda text: "\n" + text.replace("\n", "\n\n").rstrip(),
         lambda text: spelt(text, "4 March 2024", "25 Nov 2024"),
@@ -126,7 +127,7 @@ def test_where_a_date_may_be(read, name, content):
 def test_each_mail_has_its_own_date_subject_and_sender(read):
     thread = (
         "From: Lee Park <lee@example.com>\nSent: Monday, November 25, 2024 9:03 AM\nTo: ops;\n  all\n"
-        "Subject: RE: Office\n\nMill Lane it is.\n\n-----Original Message-----\nFrom: Dana\n"
+        "Subject: RE: Office \n\nMill Lane it is.\n\n-----Original Message-----\nFrom: Dana\n"
         "Date: Mon, 4 Mar 2024 23:15:00 -0800\nSubject: Office\n\nHi all,\n\nWe move.\n\nThanks,\nDana\n"
     )
     assert [(c.line, c.context, c.text, c.date) for c in read({"1.txt": thread}).chunks] == [
