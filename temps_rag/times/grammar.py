@@ -140,8 +140,8 @@ class Reader:
     """How many expressions enclose the one being read."""
     is_news: bool | None = None
     day_first: bool | None = None
-    versioned: frozenset[str] | None = None
-    """Names that the text gives a version number. This and the two above are found when first needed."""
+    is_software: bool | None = None
+    """These three are facts about the whole text, found when first needed."""
 
     def term_at(self, start: int) -> Term | None:
         """The term of the first rule that applies at `start`."""

@@ -107,7 +107,7 @@ _DATING = re.compile(
 )
 _ZONE = Pattern(r"(?: [a-z]+,?){1,2} (?:utc|gmt)")
 _LISTED = Pattern(r"(?:~,~| and )<year>(?=~[,.;)]| and)")
-_VERSIONED = re.compile(r" ([a-z]{2,20}) v?\d\d?\.\d")
+_SOFTWARE = re.compile(r"`\w|\b[A-Z][A-Za-z]{1,19} v?\d\d?\.\d|github\.com")
 _STREET = re.compile(
     r" (?:[A-Z][\w.]* ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Drive|Lane|Way)\b"
 )
@@ -159,7 +159,11 @@ def judge(reader: Reader, start: int, end: int) -> Verdict:
         return Verdict.NO if is_round and following in _COUNTED else Verdict.DOUBTFUL
     if folded[end] == "-" and reader.following(end + 1) + "s" in _COUNTED:
         return Verdict.NO  # "a 1200-page report"
+    if folded[end] == "-" and reader.text[end + 1].islower() and reader.text[end + 2].isupper():
+        return Verdict.NO  # "2019-nCoV"
     previous = reader.previous(start)
+    if "edition" in (previous, following) and _is_about_software(reader):
+        return Verdict.NO  # Software editions are named for years, and outlive them.
     if previous in _ALWAYS and year <= 2200 and not is_round:
         return Verdict.YES
     counts = following in _COUNTED or (_is_plural(following) and reader.text[last + 1].islower())
@@ -227,7 +231,7 @@ def _after_word(number: _Number, reader: Reader) -> Verdict:
     if (counts or previous in _AMOUNTS) and not is_terse:
         return _verdict(counts and reader.question and is_modern)
     if reader.text[start - len(previous) - 1].isupper():
-        return _verdict(is_modern and not _names_product(words, following, is_round, reader))
+        return Verdict.NO if _names_product(words, following, is_round, reader) else _verdict(is_modern)
     if 1700 <= year <= 2040 and not is_round:
         describes = following.isalpha() and following not in _FUNCTION_WORDS  # "the original 1965 design"
         if describes and (_DETERMINERS.intersection(words[-3:]) or reader.text[last + 1].isupper()):
@@ -242,15 +246,19 @@ def _words_in_sentence(reader: Reader, position: int) -> list[str]:
     return reader.shape[max(reader.folded.rfind(". ", low, position), low) : position].split()
 
 
+def _is_about_software(reader: Reader) -> bool:
+    if reader.is_software is None:
+        reader.is_software = bool(_SOFTWARE.search(reader.text))
+    return reader.is_software
+
+
 def _names_product(words: list[str], following: str, is_round: bool, reader: Reader) -> bool:
     """ "The Brewmaster 2000" is a thing, where "the World Cup 2018" and "RustConf 2020" are dated."""
     if not words or words[-1] in _EVENTS or (following in _EVENTS and following != "edition"):
         return False
-    if reader.versioned is None:
-        reader.versioned = frozenset(_VERSIONED.findall(reader.folded))
     return (
         is_round
-        or words[-1] in reader.versioned
+        or _is_about_software(reader)
         or (len(words) > 1 and words[-2] in _DETERMINERS - {"s", "that"})
     )
 

@@ -96,7 +96,7 @@ RULES = (
         "the present",
         ("at the moment", "2021-11-09"),
         word_set("now currently presently nowadays at these right"),
-        r"(?:right )?now|currently|presently|nowadays|these days"
+        r"(?:right )?now(?!-[a-z])|currently|presently|nowadays|these days"
         r"|at (?:the moment|present|the present (?:time|moment))",
         _present,
     ),
