@@ -4,7 +4,6 @@
 
 Reads the TimeQA train file, the tuning thirds of TempReason and LongMemEval, the tuning half of the
 prose questions, the small cases in tests/fixtures and `drills.py`. Never reads the TimeQA test file.
-Fit `calendar` first: `combined` asks it which candidates are contested.
 """
 
 import argparse
@@ -39,7 +38,7 @@ from temps_rag.times import Conventions
 # What each source counts for in the loss, whatever its size.
 SHARES = {
     "timeqa": 3.0, "timeqa bm25": 1.0, "mid-span": 2.0, "tempreason 2": 0.3, "tempreason 3": 0.3,
-    "longmemeval": 0.7, "messages": 1.0, "prose": 1.5, "cases": 1.5, "drills": 3.0,
+    "longmemeval": 0.7, "messages": 1.0, "prose": 1.5, "cases": 1.5, "drills": 1.5,
 }  # fmt: skip
 # Turns fused scores into logits.
 SHARPNESS = 22.0
@@ -47,8 +46,10 @@ SHARPNESS = 22.0
 HOPELESS = 0.01
 SHRINKAGE = 1e-3
 STEPS = 80
-# An undated passage stays above a clash, whatever the data says, and a clash at 0 or more.
-CLASH = 0.12, UNDATED / (1 - UNDATED)
+# The rules of behaviour hold whatever the data says. Among equals the asked time wins from last place,
+# an undated passage is above a clash, and a passage on another topic gains next to nothing from its time.
+FLOORS = {"foremost": 0.8, "clash": 0.08}
+OFF_TOPIC = {"calendar": {"no_words": 2.5}, "combined": {"unrelated": 4.0}}
 
 Examiner = CalendarScorer | CombinedScorer
 
@@ -191,9 +192,12 @@ def unpack(vector: Tensor) -> Weights:
     return Weights(doubts, contest_doubts, signals, float(values[-1]))
 
 
-def fit(calls: Sequence[Call], scorer: Examiner, start: Weights, rounds: int) -> Weights:
+def fit(
+    calls: Sequence[Call], scorer: Examiner, start: Weights, floors: dict[str, float], rounds: int
+) -> Weights:
     """Who is a rival depends on the weights, so the evidence is gathered anew in each round."""
-    vector = pack(start).requires_grad_()
+    lowest = torch.tensor([floors.get(name, 0.0) for name in (*DOUBTS, *DOUBTS, *SIGNALS, "clash")]).double()
+    vector = pack(start).maximum(lowest).requires_grad_()
     for _ in range(rounds):
         problem = Problem(calls, scorer, unpack(vector))
         optimizer = torch.optim.Adam([vector], betas=(0.8, 0.95))
@@ -202,7 +206,7 @@ def fit(calls: Sequence[Call], scorer: Examiner, start: Weights, rounds: int) ->
             optimizer.zero_grad()
             problem.loss(vector).backward()
             optimizer.step()
-            vector.data.clamp_(min=0)[-1].clamp_(*CLASH)
+            vector.data.clamp_(min=lowest)[-1].clamp_(max=UNDATED / (1 - UNDATED))
         print(", ".join(f"{source} {mrr:.3f}" for source, mrr in problem.check(vector.detach()).items()))
     return unpack(vector)
 
@@ -234,7 +238,8 @@ def main() -> None:
     arguments = parser.parse_args()
     scorer = CalendarScorer() if arguments.scorer == "calendar" else CombinedScorer(LazyReader(None, None))
     calls = list(training_calls(arguments.data))
-    save(arguments.scorer, fit(calls, scorer, shipped.fitted(arguments.scorer), arguments.rounds))
+    floors = FLOORS | OFF_TOPIC[arguments.scorer]
+    save(arguments.scorer, fit(calls, scorer, shipped.fitted(arguments.scorer), floors, arguments.rounds))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import numpy as np
 
 from temps_rag.scoring import signals
 from temps_rag.scoring.cues import UNSURE
-from temps_rag.scoring.doubts import word_doubts
+from temps_rag.scoring.doubts import foremost, word_doubts
 from temps_rag.scoring.events import find_pivot
 from temps_rag.scoring.evidence import ROW_SIGNALS, Evidence, by_passage, on_topic, temporal_score, trusted
 from temps_rag.scoring.fusion import fuse
@@ -22,6 +22,7 @@ from temps_rag.scoring.words import Terms, fold
 _NOISE = 0.1
 # A period's best passage is put ahead of the rest if its temporal score reaches this.
 _CLEAR_FIT = 0.4
+_FITS = [ROW_SIGNALS.index(name) for name in ("inside", "inside_range", "published", "contains")]
 _NO_MATCH_ALONE = [ROW_SIGNALS.index(name) for name in ("ahead", "began", "agreement")]
 
 
@@ -79,6 +80,8 @@ def gather(
         table = np.zeros((len(times), len(ROW_SIGNALS)))
         for name, values in (each | (extra or {})).items():
             table[:, ROW_SIGNALS.index(name)] = values
+        table[:, ROW_SIGNALS.index("foremost")] = table[:, _FITS].max(axis=1) * foremost(doubts)
+        table[:, ROW_SIGNALS.index("dated_near")] = each.get("near", 0) * pool.has_date[times.owner]
         if np.delete(table, _NO_MATCH_ALONE, axis=1).max() >= _NOISE:
             parts.append(Evidence(doubts, table, times.owner, np.zeros(len(pool.passages), dtype=np.intp)))
     return Case(parts, pivot_row) if parts else None

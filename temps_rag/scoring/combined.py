@@ -17,10 +17,10 @@ from temps_rag.scoring.temps import asked_windows, distances
 from temps_rag.scoring.weights import DOUBTS, Weights, fitted
 from temps_rag.scoring.words import Terms, fold
 
-# A passage is contested if `calendar` puts it within this of the best. Each costs one window.
+# A passage is contested if the rules put it within this of the best. Each costs one window.
 _MARGIN, _MOST_CONTESTED = 0.3, 6
 # Sentence vectors this alike, or more, share some meaning. At half of it they share none.
-_RELATED = 0.3
+_RELATED = 0.26
 _TOPIC_WORDS = 40
 _SENTENCE = re.compile(r"\w(?:[^.!?\n]|[.!?](?=\S)){0,400}")
 
@@ -39,10 +39,11 @@ class CombinedScorer:
     def examine(self, question: Question, pool: Pool, weights: Weights, alpha: float) -> Case | None:
         """The evidence, before it is weighed."""
         doubts = word_doubts(question, pool)
-        if (first_look := gather(question, pool, doubts, fitted("calendar"))) is None:
+        # With no doubts of the module's yet, this is the best that each passage can do.
+        if (first_look := gather(question, pool, doubts, weights)) is None:
             return None
         times = pool.timeline
-        rows = _contested(first_look, pool, alpha)
+        rows = _contested(first_look, pool, weights, alpha)
         asking = asked_windows(question)
         topic = opening_words(question.topic, _TOPIC_WORDS), None
         windows = [_window(question, pool, row) for row in rows.tolist()]
@@ -65,10 +66,10 @@ class CombinedScorer:
         return case and replace(case, looked_at=frozenset(times.owner[rows].tolist()))
 
 
-def _contested(case: Case, pool: Pool, alpha: float) -> Ints:
+def _contested(case: Case, pool: Pool, weights: Weights, alpha: float) -> Ints:
     """The strongest time of each passage that could still come first."""
     times = pool.timeline
-    temporal, support = weigh(case.whole, fitted("calendar"))
+    temporal, support = weigh(case.whole, weights)
     rows = times.best_rows(support)
     fused = fuse(pool.standing.semantic, temporal, alpha)[times.owner[rows]]
     best = np.argsort(-fused, kind="stable")[:_MOST_CONTESTED]

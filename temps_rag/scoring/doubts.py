@@ -1,5 +1,7 @@
 """Reasons to think that a time is not about the asked thing, from the words alone."""
 
+import re
+
 import numpy as np
 
 from temps_rag.scoring.gaussians import Floats
@@ -10,6 +12,7 @@ from temps_rag.scoring.words import Terms
 
 # A period longer than this many days, and than twice the asked one, is a backdrop and not a date.
 _LONG = 800
+_WANTS_NO_NAME = re.compile(r"\b(?:how|why|when)\b", re.I)
 
 
 def word_doubts(question: Question, pool: Pool) -> Floats:
@@ -23,6 +26,7 @@ def word_doubts(question: Question, pool: Pool) -> Floats:
     near = terms.weights @ in_clause
     action = terms.without_names([passage.text for passage in passages]) @ in_clause
     dated, terse = pool.has_date[times.owner], np.array([passage.terse for passage in passages])[times.owner]
+    names = np.array([passage.names for passage in passages])[times.owner]
     missing = ((terms.coverage.max() - terms.coverage) ** 2)[times.owner]
     asked = [last - first for first, last in question.periods if first is not None and last is not None]
     # "Tomorrow" overrules a date when a day is asked, but hardly when a month is.
@@ -32,16 +36,23 @@ def word_doubts(question: Question, pool: Pool) -> Floats:
     backdrop = times.is_period & (times.last - times.first > max(_LONG, 2 * max(asked, default=0)))
     for name, values in {
         "words_missing": missing * ~terse,
-        "no_words": (terms.coverage == 0)[times.owner] * terms.coverage.max() ** 2 * ~terse,
+        "no_words": (terms.coverage == 0)[times.owner] * max(4 * terms.coverage.max() - 3, 0) * ~terse,
         "words_far": (near.max() - near) * ~terse,
         "action_far": (action.max() - action) * ~terse,
         "dated_words_missing": missing * dated,
         "dated_words_far": (near.max() - near) * dated,
         "dated_low_score": pool.standing.shortfall[times.owner] ** 2 * dated,
-        "overruled": times.overruled + times.shifted * np.where(decisive, 1.5, 0.3),
+        "overruled": times.overruled + times.shifted * np.where(decisive, 2, 0.3),
         "vague": backdrop | times.is_lifespan,
         "crowded": np.log(np.bincount(times.owner)[times.owner]).clip(max=3) / 3 * ~dated,
+        "nameless": (names.max() - names) * ~dated * (not _WANTS_NO_NAME.search(question.topic)),
         "terse": terse,
     }.items():
         doubts[:, DOUBTS.index(name)] = values
     return doubts
+
+
+def foremost(doubts: Floats) -> Floats:
+    """1 for a time whose words are as close to the question's as any in the pool, and soon 0 for the rest."""
+    missing, far, terse = (doubts[:, DOUBTS.index(name)] for name in ("words_missing", "words_far", "terse"))
+    return np.exp(-6 * (far + missing**0.5)) * (1 - terse)

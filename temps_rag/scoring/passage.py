@@ -6,7 +6,7 @@ from math import inf, nan
 from typing import NamedTuple
 
 from temps_rag.model.windows import Surroundings, surroundings
-from temps_rag.scoring.words import fold, is_terse
+from temps_rag.scoring.words import fold, is_terse, name_density
 from temps_rag.times import scan
 from temps_rag.times.interval import Conventions, Interval, Mention
 
@@ -50,6 +50,7 @@ class Passage(NamedTuple):
     clauses: list[str]
     """Folded words that each time speaks of. The date speaks of the sentences that name no time."""
     terse: bool = False
+    names: float = 0.0
 
 
 class Scanned(str):
@@ -103,7 +104,18 @@ def describe(text: str, date: Interval | None, anchor: int | None, mentions: Seq
         overruled, shifted = 1 - len(rest) / len(folded), (len(rest) - len(undated)) / len(folded)
         rows.append(_date_row(date, max(overruled, 0), max(shifted, 0)))
         clauses.append(rest)
-    return Passage(text, folded, date, anchor, mentions, around, rows, clauses, not date and is_terse(text))
+    return Passage(
+        text,
+        folded,
+        date,
+        anchor,
+        mentions,
+        around,
+        rows,
+        clauses,
+        not date and is_terse(text),
+        name_density(text),
+    )
 
 
 def _without(folded: str, sentences: Sequence[Surroundings]) -> str:

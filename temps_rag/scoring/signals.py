@@ -80,7 +80,12 @@ def _either_side(
     successors = np.maximum(((times.first < first) | meets) * rivalry, ousts) * np.isfinite(times.first)
     age = np.where(np.isfinite(times.first), -times.first, 0)
     holds = began * _lead(age, successors, rivalry) ** 2
-    return {"began": began, "started": began * (times.role > 0), "holds": holds, "ahead": ahead}
+    return {
+        "began": began * ~times.is_date,
+        "started": began * (times.role > 0),
+        "holds": holds,
+        "ahead": ahead,
+    }
 
 
 def _ends(times: Timeline, opening: tuple[int, int], closing: tuple[int, int]) -> Signals:

@@ -11,7 +11,7 @@ from temps_rag.scoring.gaussians import Floats
 
 DOUBTS = (
     "words_missing",  # the passage holds fewer of the question's words than the best does
-    "no_words",  # it holds none of them, and another holds them all
+    "no_words",  # it holds none of them, and another holds nearly all
     "words_far",  # the words around this time hold fewer than the best time's do
     "action_far",  # the same, counting no names
     "dated_words_missing",  # where every passage has a date, a fit alone says little, so these count again
@@ -20,6 +20,7 @@ DOUBTS = (
     "overruled",  # it is the day of publication, and the text names its own time
     "vague",  # it is a lifespan, or a decade or a century that was not asked for
     "crowded",  # it is one of many times in its passage
+    "nameless",  # the passage names fewer people and places than others do, and the question may want one
     "terse",  # the passage is a list item, so that its words cannot be judged
     "unrelated",  # it holds none of the words, and the module finds no likeness of meaning either
     "less_related",  # the module finds this dated passage further from the question than the best
@@ -27,8 +28,8 @@ DOUBTS = (
 """Reasons to think that a time is not about the asked thing, each from 0 to about 1."""
 
 MATCHES = (
-    "inside", "inside_range", "published", "contains", "likeness", "same_range", "near", "told_soon_after",
-    "began", "started", "ahead", "opens", "opens_exactly", "opens_a_state", "closes", "closes_a_state",
+    "inside", "inside_range", "published", "contains", "likeness", "same_range", "foremost", "near",
+    "dated_near", "told_soon_after", "began", "started", "ahead", "opens", "opens_exactly", "opens_a_state", "closes", "closes_a_state",
     "agreement",
 )  # fmt: skip
 """Signals that a time has by itself. See `signals.py`."""

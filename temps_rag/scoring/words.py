@@ -30,6 +30,7 @@ _IRREGULAR = [
 ]
 _OTHER_FORM = {word: other for pair in _IRREGULAR for word, other in (pair, pair[::-1])}
 _PLAIN_WORD = re.compile(r"\b[a-z]{3,}")
+_CAPITAL = re.compile(r" [A-Z]")
 # More distinct words than this are a pasted document, whose opening is topic enough.
 _MOST_TERMS = 48
 
@@ -53,6 +54,12 @@ def _needles(word: str) -> tuple[str, ...]:
 def is_terse(text: str) -> bool:
     """Whether `text` is a list item or a heading: names and numbers, whose topic is told elsewhere."""
     return len(text) < 160 and _STOP_WORDS.issuperset(_PLAIN_WORD.findall(text))
+
+
+def name_density(text: str) -> float:
+    """From 0 to 1, which is a capital at every seventh word or more often."""
+    opening = text[:1000]
+    return min(7 * len(_CAPITAL.findall(opening)) / (opening.count(" ") + 1), 1)
 
 
 class Terms:
