@@ -17,6 +17,7 @@ _STEPS = [
 ]  # fmt: skip
 # Frame 0 is absolute. Then come the steps from the anchor and, for a first day, those from the last day.
 FRAMES = 1 + 2 * len(_STEPS)
+BY_DAYS = 1 + _STEPS.index(("day", "own"))
 _MOST_STEPS = 100
 _SAME_MONTH, _MONTH_END, _SAME_DAY, _SAME_WEEKDAY = 12, 31, 32, 7
 

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from temps_rag.model.backbone import Backbone, Tokens
 from temps_rag.model.decoding import facets_of, named_days
-from temps_rag.model.frames import CERTAIN, FRAMES, GRAINS, STARTS, namings
+from temps_rag.model.frames import BY_DAYS, CERTAIN, FRAMES, GRAINS, IMPOSSIBLE, STARTS, namings
 from temps_rag.model.network import FORMS, ROLES
 from temps_rag.scoring.gaussians import gaussian, kl, similarity, two_way_kl
 from temps_rag.times.days import Days
@@ -78,7 +78,12 @@ def make_batch(groups: Sequence[Group], backbone: Backbone, settings: Settings) 
 def _namings(example: Example) -> np.ndarray:
     if example.mention is None:
         return np.full((2, FRAMES, 6, 3), CERTAIN, dtype=np.int16)
-    return _namings_of(named_days(example.mention), example.anchor if example.mention.anchored else None)
+    table = _namings_of(named_days(example.mention), example.anchor if example.mention.anchored else None)
+    if example.names_weekday:
+        # A count of days names "last Friday" one time in seven, and the network would settle for that.
+        table = table.copy()
+        table[:, BY_DAYS] = IMPOSSIBLE
+    return table
 
 
 @lru_cache(maxsize=20_000)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from temps_rag.model.decoding import facets_of
 from temps_rag.times import Mention, scan
 from temps_rag.times.days import Days, around, civil, index_of, month_start, shift
-from temps_rag.train.phrases import mistype, random_phrase, spell
+from temps_rag.train.phrases import WEEKDAYS, mistype, random_phrase, spell
 from temps_rag.train.sentences import Sentences, share_of
 from temps_rag.train.settings import Settings
 
@@ -21,6 +21,7 @@ class Example(NamedTuple):
     anchor: int | None
     mention: Mention | None
     role: int | None = None
+    names_weekday: bool = False
 
     @property
     def span(self) -> Days:
@@ -43,7 +44,9 @@ def label(text: str, anchor: int | None, role: int | None = None) -> Example | N
     if len(mentions) > 1:
         return None
     mention = mentions[0] if mentions else None
-    return Example(text, anchor, mention, role if mention and mention.form == "period" else None)
+    words = text[mention.start : mention.end].title() if mention else ""
+    role = role if mention and mention.form == "period" else None
+    return Example(text, anchor, mention, role, any(weekday in words for weekday in WEEKDAYS))
 
 
 class Generator:

@@ -9,7 +9,7 @@ from temps_rag.model.windows import MONTHS
 from temps_rag.scoring.suspects import SHORTHAND, misspellings
 from temps_rag.times.days import Days, around, civil
 
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
 seventeen eighteen nineteen twenty""".split()
 _ORDINALS = ["first", "second", "third", "fourth"]
@@ -85,7 +85,7 @@ def random_phrase(rng: random.Random, year: int, *, paper_only: bool) -> str:
         step=rng.choice(["last", "last", "this", "next"]),
         part=rng.choice(["early", "mid", "late"]),
         season=rng.choice(["spring", "summer", "autumn", "fall", "winter"]),
-        W=rng.choice(_WEEKDAYS),
+        W=rng.choice(WEEKDAYS),
         q=quarter + 1,
         qth=_ORDINALS[quarter],
         decade=year // 10 * 10,

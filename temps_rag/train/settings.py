@@ -24,7 +24,7 @@ class Settings:
     seed: int = 42
 
     shards: int = 2
-    groups_per_shard: int = 20_000
+    groups_per_shard: int = 13_000
     """For each process."""
     groups_per_batch: int = 32
     epochs: int = 1
