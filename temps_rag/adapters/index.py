@@ -1,18 +1,20 @@
 """The options of the retrievers that search a `TemporalIndex`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, PositiveInt
 
-from temps_rag.adapters.options import ClockOptions, DateKeyField, Metadata
+from temps_rag.adapters.options import ClockOptions, DateOptions, Metadata
 from temps_rag.clock import Now
-from temps_rag.times import find_dates
+from temps_rag.times import Conventions
 
 if TYPE_CHECKING:
     from temps_rag.index import Hit
 
 Where = Callable[[Metadata], bool] | None
+
+POOL_SIZE = 30
 
 
 def _checked_index(index: object) -> object:
@@ -23,18 +25,16 @@ def _checked_index(index: object) -> object:
     return index
 
 
-class IndexOptions(ClockOptions):
+class IndexOptions(DateOptions, ClockOptions):
     index: Annotated[Any, AfterValidator(_checked_index)]
     """The `TemporalIndex`. Its ranker holds the ranking options."""
-    date_key: DateKeyField = None
-    """Where an added passage's date is in its metadata."""
-    pool_size: PositiveInt = 100
+    pool_size: PositiveInt = POOL_SIZE
     """How many candidates a search takes by similarity, and again by time."""
     where: Where = None
     """A test on a passage's metadata, such as its tenant, that every result passes."""
 
-    def _dates(self, metadatas: Sequence[Metadata]) -> list[object]:
-        return find_dates(metadatas, self.date_key, self.index.ranker.conventions)
+    def _conventions(self) -> Conventions:
+        return self.index.ranker.conventions
 
     def _search(self, query: str, vector: Any, top_n: int, now: Now, where: Where = None) -> "list[Hit]":
         tests = [test for test in (self.where, where) if test]

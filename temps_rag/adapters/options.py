@@ -1,6 +1,7 @@
 """The components' options, as pydantic fields that both frameworks' base classes can mix in."""
 
 import os
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -45,17 +46,35 @@ def _path_as_text(value: object) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-DateKeyField = Annotated[Any, AfterValidator(_checked_date_key)]
+@dataclass(frozen=True)
+class _Warned:
+    """The warnings that a component has given. They have no say in whether components are equal."""
+
+    dates: set[str] = field(default_factory=set, compare=False)
+    pools: dict[str, object] = field(default_factory=dict, compare=False)
 
 
-class ReadingOptions(BaseModel):
-    """How a passage's times are read."""
+class DateOptions(BaseModel):
+    """Where a passage's date is."""
 
     model_config = ConfigDict(extra="forbid")
 
-    date_key: DateKeyField = None
+    date_key: Annotated[Any, AfterValidator(_checked_date_key)] = None
     """Where a passage's date is: a metadata key, several, or a function of the metadata. None looks in
     the keys that loaders use."""
+
+    _warned: _Warned = PrivateAttr(default_factory=_Warned)
+
+    @abstractmethod
+    def _conventions(self) -> Conventions: ...
+
+    def _dates(self, metadatas: Sequence[Metadata]) -> list[object]:
+        return find_dates(metadatas, self.date_key, self._conventions(), warned=self._warned.dates)
+
+
+class ReadingOptions(DateOptions):
+    """How a passage's times are read."""
+
     day_first: bool = False
     """Whether 03/04/2021 is 3 April, where the text leaves it open."""
     fiscal_start: int = 1
@@ -68,9 +87,6 @@ class ReadingOptions(BaseModel):
 
     def _conventions(self) -> Conventions:
         return Conventions(day_first=self.day_first, fiscal_start=self.fiscal_start)
-
-    def _dates(self, metadatas: Sequence[Metadata]) -> list[object]:
-        return find_dates(metadatas, self.date_key, self._conventions())
 
 
 class ClockOptions(BaseModel):

@@ -2,10 +2,9 @@
 
 import logging
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
 from typing import Annotated, TypeVar
 
-from pydantic import Field, PrivateAttr
+from pydantic import Field
 
 from temps_rag.adapters import stamps
 from temps_rag.adapters.options import Metadata, RankingOptions
@@ -34,21 +33,12 @@ def is_stock(*parts: object) -> bool:
     return all(type(part).__module__.startswith(("langchain_", "llama_index.")) for part in parts)
 
 
-@dataclass(frozen=True)
-class _Warnings:
-    """The warnings that a retriever has given. They have no say in whether retrievers are equal."""
-
-    given: dict[str, object] = field(default_factory=dict, compare=False)
-
-
 class PoolOptions(RankingOptions):
     """What a retriever takes beyond a reranker."""
 
     # Two requests must fit in one of the ranker's pools.
     pool_size: Annotated[int, Field(gt=0, le=MAX_POOL_PASSAGES // 2)] = POOL_SIZE
     """How many passages to ask the child for when the question has a time."""
-
-    _warnings: _Warnings = PrivateAttr(default_factory=_Warnings)
 
     def _window(
         self, query: str, now: Now, pool: Sequence[Metadata], time_filter: object
@@ -71,5 +61,5 @@ class PoolOptions(RankingOptions):
 
     def _warn_once(self, message: str, *arguments: object) -> None:
         mine = object()
-        if self._warnings.given.setdefault(message, mine) is mine:  # one step, so racing threads warn once
+        if self._warned.pools.setdefault(message, mine) is mine:  # one step, so racing threads warn once
             logger.warning(message, *arguments)

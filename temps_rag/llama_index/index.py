@@ -12,7 +12,7 @@ from llama_index.core.schema import BaseNode, MetadataMode, NodeWithScore, Query
 from llama_index.core.vector_stores.utils import metadata_dict_to_node, node_to_metadata_dict
 from pydantic import PositiveInt
 
-from temps_rag.adapters.index import IndexOptions, Where
+from temps_rag.adapters.index import POOL_SIZE, IndexOptions, Where
 from temps_rag.adapters.options import Clock, request_time
 from temps_rag.clock import Now
 from temps_rag.llama_index.retriever import ClockedRetriever
@@ -46,7 +46,7 @@ class TemporalIndexRetriever(ClockedRetriever):
         embed_model: BaseEmbedding | None = None,
         *,
         top_k: int = 2,
-        pool_size: int = 100,
+        pool_size: int = POOL_SIZE,
         where: Where = None,
         date_key: Any = None,
         now: Clock = None,

@@ -92,12 +92,18 @@ def test_day_first_and_fiscal_start_reach_the_ranker(build):
 
 
 def test_an_unreadable_date_warns_once_and_breaks_nothing(build, caplog):
-    pipeline = build(reports("date", "1994-05-01", f"see {build.__name__}", "2011-03-01"), scorer="calendar")
+    pipeline = build(reports("date", "1994-05-01", "see above", "2011-03-01"), scorer="calendar")
     for _ in range(2):
         first, *others = texts(pipeline.ask(question(2011)))
         assert (first, {*others}) == (REPORTS[2], {*REPORTS[:2]})
     [warning] = warnings(caplog)
     assert "'date'" in warning
+
+
+def test_each_component_warns_once_of_a_date_key_that_no_passage_has(build, caplog):
+    for pipeline in [build(FARES[:3], date_key="sent", scorer="calendar") for _ in range(2)] * 2:
+        assert texts(pipeline.ask(question(1981)))[0] == fare(1981)
+    assert ["'sent'" in warning for warning in warnings(caplog)] == [True, True]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +178,7 @@ def test_a_bad_request_is_refused_by_name(build):
 
 def test_logs_above_debug_hold_no_question_or_passage(build, caplog):
     caplog.set_level(logging.INFO)
-    build(reports("date", "1994", f"illegible {build.__name__}", None)).ask(question(1994))
+    build(reports("date", "1994", "illegible", None)).ask(question(1994))
     assert warnings(caplog)
     assert "ferry" not in caplog.text
 

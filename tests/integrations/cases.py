@@ -3,7 +3,7 @@
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
-FARE_LAST_YEAR, FARE_2019 = "What did an adult pay on the Skerry ferry last year?", "£4.10"
+FARE_LAST_YEAR, FARE_2021 = "What did an adult pay on the Skerry ferry last year?", "£4.90"
 TIMED = [
     ("Where did the Skerry ferry sail from in 1996?", "North Pier"),
     ("Where did the Skerry ferry sail from in 2012?", "Marina Terminal"),

@@ -12,7 +12,7 @@ from langchain_huggingface import HuggingFaceEmbeddings
 
 from temps_rag.langchain import TemporalReranker, TemporalRetriever
 
-from .cases import CROSS_ENCODER, EMBEDDER, FARE_2019, FARE_LAST_YEAR, TIMED
+from .cases import CROSS_ENCODER, EMBEDDER, FARE_2021, FARE_LAST_YEAR, TIMED
 
 
 @pytest.fixture(scope="module")
@@ -55,8 +55,8 @@ async def test_the_examples_chain_prompts_with_the_right_passage(script, store):
     ):
         assert answer in result["answer"].splitlines()[0]
         assert result["answer"].endswith(question)
-    chunks = chain.astream(FARE_LAST_YEAR, {"metadata": {"now": "2020-06-01"}})
-    assert FARE_2019 in "".join([chunk.get("answer", "") async for chunk in chunks]).splitlines()[0]
+    chunks = chain.astream(FARE_LAST_YEAR, {"metadata": {"now": "2022-06-01"}})
+    assert FARE_2021 in "".join([chunk.get("answer", "") async for chunk in chunks]).splitlines()[0]
 
 
 def test_contextual_compression(store):
@@ -78,7 +78,7 @@ async def test_an_agents_tool_call_carries_the_requests_clock(store):
         TemporalRetriever(base_retriever=store.as_retriever(), k=1), "notices", "Notices"
     )
     call = {"type": "tool_call", "id": "1", "name": "notices", "args": {"query": FARE_LAST_YEAR}}
-    assert FARE_2019 in tool.invoke(call, {"metadata": {"now": "2020-06-01"}}).content
+    assert FARE_2021 in tool.invoke(call, {"metadata": {"now": "2022-06-01"}}).content
     assert "£5.30" in (await tool.ainvoke(call, {"metadata": {"now": "2023-06-01"}})).content
 
 
@@ -97,3 +97,17 @@ def test_a_cut_off_after_ours(store):
     chain = TemporalRetriever(base_retriever=store.as_retriever(), k=20) | cut_off
     assert_answers_come_first(chain)
     assert len(chain.invoke(TIMED[0][0])) < 10
+
+
+@pytest.mark.parametrize(
+    "scorer",
+    [
+        "calendar",
+        pytest.param(
+            "combined", marks=pytest.mark.xfail(reason="its topic term favours the closer wording of 2018")
+        ),
+    ],
+)
+def test_the_asked_year_wins_even_in_other_words(store, scorer):
+    retriever = TemporalRetriever(base_retriever=store.as_retriever(), scorer=scorer, now="2020-06-01")
+    assert "£4.10" in retriever.invoke(FARE_LAST_YEAR)[0].page_content

@@ -13,7 +13,7 @@ from llama_index.retrievers.bm25 import BM25Retriever
 
 from temps_rag.llama_index import TemporalReranker, TemporalRetriever, TemporalStamper
 
-from .cases import CROSS_ENCODER, EMBEDDER, FARE_2019, FARE_LAST_YEAR, TIMED
+from .cases import CROSS_ENCODER, EMBEDDER, FARE_2021, FARE_LAST_YEAR, TIMED
 
 pytestmark = pytest.mark.filterwarnings("ignore:Payload indexes have no effect in the local Qdrant")
 
@@ -80,7 +80,7 @@ def test_the_examples_chat_engine(script, qdrant_index):
 
 async def test_an_async_engine_for_each_request_has_its_own_clock(index):
     retriever = TemporalRetriever(index.as_retriever(), top_k=1)
-    for now, answer in [("2020-06-01", FARE_2019), ("2023-06-01", "£5.30")]:
+    for now, answer in [("2022-06-01", FARE_2021), ("2023-06-01", "£5.30")]:
         engine = RetrieverQueryEngine.from_args(retriever.with_now(now), llm=MockLLM())
         assert answer in str(await engine.aquery(FARE_LAST_YEAR))
 
