@@ -12,7 +12,8 @@ from temps_rag.times.words import MONTHS, WEEKDAYS, any_of, number, word_set
 from temps_rag.times.year_cues import is_quantity
 
 _LINK = Pattern(
-    r"(?P<dash>~--?~)|(?:~,)? (?:(?P<to>(?:up )?(?:to|until|till|til|through|thru)(?: to| and including)?)"
+    r"(?P<dash>~--?~)|(?:~,|(?<=\.[a-z])\.)? "
+    r"(?:(?P<to>(?:up )?(?:to|until|till|til|through|thru)(?: to| and including)?)"
     r"|(?P<list>and|or|&)) |~(?P<comma>[,/])~"
 )
 _PRESENT = Pattern(r"(?:the )?(?:present(?:(?:-| )day| time)?|now|today|date|current|ongoing|this day)")

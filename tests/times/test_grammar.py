@@ -77,6 +77,7 @@ I went on March 15th and again on the 22nd. | 2021-03-15 2021-03-22
 They won 9–7 in 1983. | 1983
 It is based on the original 1965 design. | 1965
 The hall dates back to 1476. | 1476
+from 664 b.c.e. to 250 c.e. | -0663/0250
 The 2019 edition of the festival sold out. | 2019
 It struck at 4:24 (2024 Friday, UTC). | 2021-11-05
 a year after 29 February 2020 | 2021-02-28

@@ -29,7 +29,8 @@ def _is_free(match: Match, reader: Reader) -> bool:
 
 def _is_cued(match: Match, reader: Reader, cues: frozenset[str]) -> bool:
     previous = reader.previous(match.start())
-    return previous in cues or previous in WEEKDAYS or len(reader.text.strip()) == len(match[0])
+    is_all = len(reader.text) < 40 and len(reader.text.strip()) == len(match[0])
+    return previous in cues or previous in WEEKDAYS or is_all
 
 
 def _year_first(match: Match, reader: Reader) -> Term:

@@ -173,6 +173,7 @@ def _weekday(match: Match, reader: Reader) -> Term | None:
     previous, wanted = reader.previous(start), WEEKDAYS[word]
     # "A Friday statement" is dated; "on a Friday" is not.
     is_any = previous in ("every", "each", "any", "per") or (previous == "a" and not _runs_on(match, reader))
+    is_any = is_any or (previous in ("0st", "0nd", "0rd", "0th") and not reader.depth)
     if is_any or _is_name(reader, start, match.end("weekday")):
         return Term(match.end())
     weak = False
