@@ -86,7 +86,7 @@ def score_arithmetic(rows: Sequence[Row]) -> Score:
     for row in rows:
         name, year = row["answer"][0].split(", ")
         month = np.datetime64(f"{year:0>4}-{list(calendar.month_abbr).index(name):02}")
-        wanted = month.astype("M8[D]"), (month + 1).astype("M8[D]") - _DAY
+        wanted: tuple[Any, Any] = month.astype("M8[D]"), (month + 1).astype("M8[D]") - _DAY
         found = find_times(row["question"])
         if [(each.first_day, each.last_day) for each in found] == [wanted]:
             score.right += 1
