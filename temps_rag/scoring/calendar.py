@@ -22,6 +22,8 @@ from temps_rag.scoring.words import Terms, fold
 _NOISE = 0.1
 # A period's best passage is put ahead of the rest if its temporal score reaches this.
 _CLEAR_FIT = 0.4
+# What the module mostly says of a time that fits by the rules.
+_USUAL_AGREEMENT = 0.25
 _FITS = [ROW_SIGNALS.index(name) for name in ("inside", "inside_range", "published", "contains")]
 _NO_MATCH_ALONE = [ROW_SIGNALS.index(name) for name in ("ahead", "began", "agreement")]
 
@@ -58,9 +60,12 @@ class CalendarScorer:
 
 
 def gather(
-    question: Question, pool: Pool, doubts: Floats, weights: Weights, extra: signals.Signals | None = None
+    question: Question, pool: Pool, doubts: Floats, weights: Weights, agreement: Floats | None = None
 ) -> Case | None:
-    """The evidence that the question's kind calls for; None if the pool has none."""
+    """The evidence that the question's kind calls for; None if the pool has none.
+
+    `agreement` is the module's similarity of each time to the asked one, and NaN where it read none.
+    """
     times = pool.timeline
     if not len(times):
         return None
@@ -78,9 +83,13 @@ def gather(
     parts = []
     for each in found:
         table = np.zeros((len(times), len(ROW_SIGNALS)))
-        for name, values in (each | (extra or {})).items():
+        for name, values in each.items():
             table[:, ROW_SIGNALS.index(name)] = values
-        table[:, ROW_SIGNALS.index("foremost")] = table[:, _FITS].max(axis=1) * foremost(doubts)
+        fits = table[:, _FITS].max(axis=1)
+        table[:, ROW_SIGNALS.index("foremost")] = fits * foremost(doubts)
+        if agreement is not None:
+            expected = np.where(np.isnan(agreement), _USUAL_AGREEMENT * fits, agreement)
+            table[:, ROW_SIGNALS.index("agreement")] = expected * ~times.is_date
         table[:, ROW_SIGNALS.index("dated_near")] = each.get("near", 0) * pool.has_date[times.owner]
         if np.delete(table, _NO_MATCH_ALONE, axis=1).max() >= _NOISE:
             parts.append(Evidence(doubts, table, times.owner, np.zeros(len(pool.passages), dtype=np.intp)))

@@ -38,11 +38,11 @@ class CombinedScorer:
 
     def examine(self, question: Question, pool: Pool, weights: Weights, alpha: float) -> Case | None:
         """The evidence, before it is weighed."""
-        doubts = word_doubts(question, pool)
+        times, doubts = pool.timeline, word_doubts(question, pool)
+        agreement = np.full(len(times), np.nan)
         # With no doubts of the module's yet, this is the best that each passage can do.
-        if (first_look := gather(question, pool, doubts, weights)) is None:
+        if (first_look := gather(question, pool, doubts, weights, agreement)) is None:
             return None
-        times = pool.timeline
         rows = _contested(first_look, pool, weights, alpha)
         asking = asked_windows(question)
         topic = opening_words(question.topic, _TOPIC_WORDS), None
@@ -58,11 +58,9 @@ class CombinedScorer:
             related, no_words = by_passage[times.owner], doubts[:, DOUBTS.index("no_words")]
             doubts[:, DOUBTS.index("unrelated")] = no_words * (2 - 2 * related / _RELATED).clip(0, 1)
             doubts[:, DOUBTS.index("less_related")] = (alike.max() - related) * pool.has_date[times.owner]
-        agreement = np.zeros(len(times))
         if question.mentions:
             agreement[rows] = np.exp(-distances(asked, told).mean(axis=2)).max(axis=0).round(2)
-            agreement *= ~times.is_date
-        case = gather(question, pool, doubts, weights, {"agreement": agreement})
+        case = gather(question, pool, doubts, weights, agreement)
         return case and replace(case, looked_at=frozenset(times.owner[rows].tolist()))
 
 
