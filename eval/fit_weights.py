@@ -37,7 +37,7 @@ from temps_rag.times import Conventions
 
 # What each source counts for in the loss, whatever its size.
 SHARES = {
-    "timeqa": 3.0, "timeqa bm25": 1.0, "mid-span": 2.0, "tempreason 2": 0.3, "tempreason 3": 0.3,
+    "timeqa": 3.0, "timeqa bm25": 1.0, "one corpus": 1.0, "mid-span": 2.0, "tempreason 2": 0.3, "tempreason 3": 0.3,
     "longmemeval": 0.7, "messages": 1.0, "prose": 1.5, "cases": 1.5, "drills": 1.5,
 }  # fmt: skip
 # Turns fused scores into logits.
@@ -100,6 +100,8 @@ def training_calls(data: Path) -> Iterator[Call]:
     train = timeqa.load("train", data / "timeqa")
     yield from tuning("timeqa", train, "minilm")
     yield from tuning("timeqa bm25", train, "bm25")
+    corpus = replace(timeqa.load("train", data / "timeqa", one_corpus=True), pool_size=50)
+    yield from tuning("one corpus", corpus, "minilm")
     yield from tuning("mid-span", timeqa.mid_span(train), "minilm")
     for level in (2, 3):
         yield from tuning(f"tempreason {level}", tempreason.load(data / f"tempreason/l{level}.jsonl"), "bm25")

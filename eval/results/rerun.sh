@@ -28,10 +28,10 @@ retrieval)
     table prose python eval/prose_set.py "$data/prose"
     ;;
 rag)
-    model=${2:-HuggingFaceTB/SmolLM2-360M-Instruct}
+    model=${2:-HuggingFaceTB/SmolLM2-1.7B-Instruct}
     table "rag-${model##*/}" python eval/run_rag.py --serve transformers --serve-flags="--dtype bfloat16" \
         --llm-url http://127.0.0.1:18432/v1 --model "$model" --arms retriever combined \
-        --limit 150 --max-tokens 16 --concurrency 2
+        --limit 150 --max-tokens 12 --concurrency 1
     cp "runs/$name/report.json" "eval/results/$name.json"
     ;;
 *)

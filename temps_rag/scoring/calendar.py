@@ -25,6 +25,7 @@ _CLEAR_FIT = 0.4
 # What the module mostly says of a time that fits by the rules.
 _USUAL_AGREEMENT = 0.25
 _FITS = [ROW_SIGNALS.index(name) for name in ("inside", "inside_range", "published", "contains")]
+_SUPPOSED = [ROW_SIGNALS.index(name) for name in ("began", "started", "holds", "holds_over_range")]
 _NO_MATCH_ALONE = [ROW_SIGNALS.index(name) for name in ("ahead", "began", "agreement")]
 
 
@@ -86,10 +87,14 @@ def gather(
         for name, values in each.items():
             table[:, ROW_SIGNALS.index(name)] = values
         fits = table[:, _FITS].max(axis=1)
-        table[:, ROW_SIGNALS.index("foremost")] = fits * foremost(doubts)
+        table[:, ROW_SIGNALS.index("foremost")] = surest = fits * foremost(doubts)
+        # Where a time surely answers, no state from before it need be supposed to hold.
+        table[np.ix_(fits == 0, _SUPPOSED)] *= 1 - surest.max()
         if agreement is not None:
             expected = np.where(np.isnan(agreement), _USUAL_AGREEMENT * fits, agreement)
-            table[:, ROW_SIGNALS.index("agreement")] = expected * ~times.is_date
+            table[:, ROW_SIGNALS.index("agreement")] = (
+                expected * ~times.is_date * np.where(fits, 1, 1 - surest.max())
+            )
         table[:, ROW_SIGNALS.index("dated_near")] = each.get("near", 0) * pool.has_date[times.owner]
         if np.delete(table, _NO_MATCH_ALONE, axis=1).max() >= _NOISE:
             parts.append(Evidence(doubts, table, times.owner, np.zeros(len(pool.passages), dtype=np.intp)))

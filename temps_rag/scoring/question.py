@@ -91,7 +91,8 @@ def _asked(text: str, mentions: Sequence[Mention]) -> tuple[Mention, ...]:
     if all(_JOINS.search(text[one.end : two.start]) for one, two in pairwise(named)):
         return tuple(named)
     ranges = [mention for mention in named if mention.form == "range"]
-    direct = [m for m in named if not _DESCRIBES.search(text, max(m.start - 50, 0), m.start)]
+    leads = zip([0, *(mention.end for mention in named)], named, strict=False)
+    direct = [m for after, m in leads if not _DESCRIBES.search(text, max(m.start - 50, after), m.start)]
     return tuple([mention for mention in ranges if mention in direct] or direct or named)
 
 

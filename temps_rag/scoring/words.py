@@ -37,7 +37,8 @@ _MOST_TERMS = 48
 
 def fold(text: str) -> str:
     """Lower-case words between spaces. A character at offset i of `text` is at i + 1."""
-    return f" {text.lower().translate(_SPACES)} "
+    # İ is the one letter whose lower case is two characters.
+    return f" {text.replace('İ', 'i').lower().translate(_SPACES)} "
 
 
 def _needles(word: str) -> tuple[str, ...]:
