@@ -8,7 +8,12 @@ from temps_rag import TemporalRanker
 installed = [path.as_posix() for path in files("temps-rag") or ()]
 tops = {path.split("/")[0] for path in installed if not path.startswith("..") and ".dist-info/" not in path}
 assert tops == {"temps_rag"}, tops
-for needed in ("py.typed", "model/bundled/model.safetensors", "model/bundled/README.md", "train/recipes/ours.toml"):
+for needed in (
+    "py.typed",
+    "model/bundled/model.safetensors",
+    "model/bundled/README.md",
+    "train/recipes/ours.toml",
+):
     assert f"temps_rag/{needed}" in installed, needed
 
 passages = ["She has led the firm since 2011.", "He led the firm from 1994 to 1998."]

@@ -30,8 +30,10 @@ REWORDED = [
     ("What was the tram fare", "the tram fare was set at {} cents", "a ride on the tram cost {} cents"),
     ("How many pupils did the school have", "the school had {} pupils", "{} children attended the school"),
     ("Where did the club meet", "the club met in room {}", "gatherings were moved to hall {} of the club"),
-    ("What did the dentist say", "the dentist said to return in {} days", "my dental check found {} fillings"),
-    ("How big was the apple harvest", "the apple harvest was {} tonnes", "the orchard gave {} tonnes of apples"),
+    ("What did the dentist say", "the dentist said to return in {} days",
+     "my dental check found {} fillings"),
+    ("How big was the apple harvest", "the apple harvest was {} tonnes",
+     "the orchard gave {} tonnes of apples"),
     ("What was the monthly rent", "the monthly rent rose to {} pounds", "tenants paid {} pounds a month"),
 ]  # fmt: skip
 REPORTS = ["roof survey", "safety audit", "stock count", "soil test", "budget review"]
@@ -191,7 +193,8 @@ def _only_undated(rng: random.Random, size: int) -> Made:
 
 
 _MAKERS: list[Callable[[random.Random, int], Made]] = [
-    _years, _months, _days, _span_of_years, _in_force, _boundary, _event, _extreme, _as_of, _reworded, _only_undated,
+    _years, _months, _days, _span_of_years, _in_force, _boundary, _event, _extreme, _as_of, _reworded,
+    _only_undated,
 ]  # fmt: skip
 
 

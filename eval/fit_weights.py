@@ -37,8 +37,8 @@ from temps_rag.times import Conventions
 
 # What each source counts for in the loss, whatever its size.
 SHARES = {
-    "timeqa": 3.0, "timeqa bm25": 1.0, "one corpus": 1.0, "mid-span": 2.0, "tempreason 2": 0.3, "tempreason 3": 0.3,
-    "longmemeval": 0.7, "messages": 1.0, "prose": 1.5, "cases": 1.5, "drills": 1.5,
+    "timeqa": 3.0, "timeqa bm25": 1.0, "one corpus": 1.0, "mid-span": 2.0, "tempreason 2": 0.3,
+    "tempreason 3": 0.3, "longmemeval": 0.7, "messages": 1.0, "prose": 1.5, "cases": 1.5, "drills": 1.5,
 }  # fmt: skip
 # Turns fused scores into logits.
 SHARPNESS = 22.0

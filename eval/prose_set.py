@@ -137,7 +137,7 @@ def load(folder: str | Path, half: str | None = None) -> list[Case]:
 
 def tables(cases: Sequence[Case], scorers: Sequence[ScorerName]) -> list[Table]:
     """MRR by kind with paired 95% intervals, the report half first, and what the module did."""
-    rankers = {name: TemporalRanker(scorer=name) for name in scorers}
+    rankers: dict[str, TemporalRanker] = {name: TemporalRanker(scorer=name) for name in scorers}
     rankings = {name: [_ranking(ranker, case) for case in cases] for name, ranker in rankers.items()}
     scores = {"BM25": np.array([case.reciprocal_rank(range(len(case.passages))) for case in cases])}
     for name, found in rankings.items():

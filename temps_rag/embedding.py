@@ -127,7 +127,8 @@ class Embedder:
         self._device = device
         self._cache = OutputCache(name, cache_dir)
         known = [pair for family, pair in _PREFIXES.items() if re.search(family, name, re.IGNORECASE)]
-        self._query_prefix, self._passage_prefix = known[0] if known else (None, None)
+        self._query_prefix: str | None = known[0][0] if known else None
+        self._passage_prefix: str | None = known[0][1] if known else None
 
     def embed_passages(self, texts: Sequence[str], progress: bool = False) -> Vectors:
         """Unit vectors, one row for each text."""

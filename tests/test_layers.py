@@ -7,7 +7,8 @@ import temps_rag
 
 LAYERS = [
     {"display", "extras"}, {"times", "embedding"}, {"clock", "model", "folder"}, {"scoring"}, {"ranker"},
-    {"index"}, {"adapters"}, {"langchain", "llama_index"}, {"eval"}, {"train"}, {"cli"}, {"__init__", "__main__"},
+    {"index"}, {"adapters"}, {"langchain", "llama_index"}, {"eval"}, {"train"}, {"cli"},
+    {"__init__", "__main__"},
 ]  # fmt: skip
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 

@@ -53,7 +53,9 @@ def flags(name, run):
     parser = parsers[0]
     if parser._subparsers:
         parser = parser._subparsers._group_actions[0].choices[name.split()[-1]]
-    return [f"{name} {flag}" for action in parser._actions[1:] for flag in action.option_strings or [action.dest]]
+    return [
+        f"{name} {flag}" for action in parser._actions[1:] for flag in action.option_strings or [action.dest]
+    ]
 
 
 def surface():

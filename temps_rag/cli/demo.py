@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _similarities(questions: Sequence[str], corpus: Sequence[dict[str, str]]) -> list[list[float]]:
-    """Cosines from the module's own backbone, which is a sentence encoder, so that the demo needs no extra."""
+    """Cosines from the module's own backbone, a sentence encoder, so that the demo needs no extra."""
     from temps_rag.model.backbone import Backbone
     from temps_rag.model.config import BACKBONE
     from temps_rag.model.module import pick_device

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int)
     parser.add_argument(
         "--text", type=Path, action="append", default=[], metavar="PATH",
-        help="prose to learn from: a .txt, .md, .jsonl or .jsonl.gz file, or a folder of them; may be repeated",
+        help="prose to learn from: a .txt, .md, .jsonl or .jsonl.gz file, or a folder; may be repeated",
     )  # fmt: skip
     timeqa = parser.add_mutually_exclusive_group()
     timeqa.add_argument(

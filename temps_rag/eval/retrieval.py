@@ -75,8 +75,11 @@ def evaluate(benchmark: Benchmark, experiment: Experiment) -> list[Outcome]:
         raise ValueError(f"cannot sweep α on {unknown[0]}, which is not among the retrievers")
     held_out = _held_out(benchmark, experiment.seed) if experiment.validate else set()
     prepare(arms, experiment.options)
-    options = {"pool_size": experiment.pool_size, "device": experiment.options.get("device")}
-    found = {name: retrieve(benchmark, name, progress=experiment.progress, **options) for name in retrievers}
+    size, device = experiment.pool_size, experiment.options.get("device")
+    found = {
+        name: retrieve(benchmark, name, pool_size=size, device=device, progress=experiment.progress)
+        for name in retrievers
+    }
     validation = {name: [each for each in found[name] if each.query.id in held_out] for name in found}
     reported = {name: [each for each in found[name] if each.query.id not in held_out] for name in found}
 

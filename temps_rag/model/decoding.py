@@ -68,7 +68,7 @@ def named_days(mention: Mention) -> Days:
 
 
 def facets_of(mention: Mention | None, anchor: int | None) -> tuple[Days, Days, Days]:
-    """The days of the span, the start and the end. A text with no time stands at its anchor, if it has one."""
+    """The days of the span, the start and the end. A text with no time stands at its anchor, if any."""
     if mention is None:
         return (_ANY_TIME if anchor is None else (anchor, anchor),) * 3
     span = named_days(mention)

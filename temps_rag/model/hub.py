@@ -14,7 +14,7 @@ def is_hub_name(name: str) -> bool:
 
 
 def fetch(name: str, files: Sequence[str], *, needs: Sequence[str]) -> Path:
-    """The folder that holds the files in `needs`. Only a hub name that is not yet cached touches the network."""
+    """The folder that holds the files in `needs`. Only a hub name not yet cached touches the network."""
     folder = _from_hub(name, files, needs) if is_hub_name(name) else Path(name).expanduser()
     if not folder.is_dir():
         raise FileNotFoundError(f"the model folder {name} does not exist")

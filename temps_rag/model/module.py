@@ -96,7 +96,8 @@ class TempsModel:
         """
         if len(texts) != len(anchors):
             raise ValueError(f"there are {len(texts)} texts but {len(anchors)} anchors")
-        readings = self._read(texts, [anchor and day_number(anchor) for anchor in anchors], topics=False)
+        days = [None if anchor is None else day_number(anchor) for anchor in anchors]
+        readings = self._read(texts, days, topics=False)
         return np.array([each.mean for each in readings]), np.array([each.deviation for each in readings])
 
     def _read(self, texts: Sequence[str], anchors: Sequence[int | None], *, topics: bool) -> list[Reading]:
@@ -128,7 +129,8 @@ class TempsModel:
                 means[i].copy(),
                 deviations[i].copy(),
                 None if vectors is None else vectors[i].copy(),
-                *(decoded[i] if decoded else (None, 0.0)),
+                decoded[i].mention if decoded else None,
+                decoded[i].confidence if decoded else 0.0,
                 roles[i] if roles else None,
             )
             for i in range(len(texts))

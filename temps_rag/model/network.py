@@ -14,7 +14,7 @@ from temps_rag.times.interval import Form
 FORMS: tuple[Form | None, ...] = (None, *get_args(Form))
 """What the `form` head tells apart. None is a text with no time."""
 ROLES = (0, 1, -1)
-"""What the `role` head tells apart: a time that neither starts nor ends the state described, starts it, ends it."""
+"""What the `role` head tells apart: a time that leaves the state described as it is, starts it, ends it."""
 FACETS = ("span", "start", "end")
 
 _ANCHOR_DIMENSIONS = 32

@@ -85,7 +85,8 @@ def _check_source(model: ModelSource) -> None:
             fetch(os.fspath(model), [], needs=[CONFIG, WEIGHTS])
     elif model is not None and not isinstance(model, TemporalModel):
         raise TypeError(
-            f"model must be a folder, a hub name or an object with encode(texts, anchors), not {type(model).__name__}"
+            "model must be a folder, a hub name or an object with encode(texts, anchors), "
+            f"not {type(model).__name__}"
         )
 
 
@@ -140,4 +141,4 @@ def _read_gaussians(
         )
     if not (np.isfinite(means).all() and np.isfinite(deviations).all() and (deviations > 0).all()):
         raise ValueError("the model gave a mean that is not finite or a deviation that is not positive")
-    return [Reading(*map(np.atleast_2d, pair)) for pair in zip(means, deviations, strict=True)]
+    return [Reading(np.atleast_2d(m), np.atleast_2d(d)) for m, d in zip(means, deviations, strict=True)]

@@ -1,4 +1,4 @@
-"""The `calendar` scorer: exact and explainable, from the dates that the rules read. It never imports torch."""
+"""The `calendar` scorer: exact and explainable, from the dates that rules read. It never imports torch."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -26,8 +26,8 @@ _NOT_IN_TIME = (
     r"|four|five|ten|of|\d+)\b)(?=\s+\w)"
 )
 _NOT_A_FLOW = (
-    r"(?!\s+(?:accounts?|assets?|liabilit\w+|ratio|draw|flows?|density|rating|limit|sensor|(?:working )?directory"
-    r"|thread|in|of|is|was|through|at|does|and|to|that)\b)(?=\s+\w)"
+    r"(?!\s+(?:accounts?|assets?|liabilit\w+|ratio|draw|flows?|density|rating|limit|sensor"
+    r"|(?:working )?directory|thread|in|of|is|was|through|at|does|and|to|that)\b)(?=\s+\w)"
 )
 _WHEN_DID = r"\b(?:did|was|were|have|has|had)\b[^?.,;]{1,80}?\s"
 

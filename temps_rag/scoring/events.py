@@ -37,7 +37,7 @@ def find_pivot(event: str, pool: Pool) -> Pivot | None:
     if match.max() < _ENOUGH:
         return None
     phrase = f" {' '.join(fold(event).split())} "
-    rows = np.flatnonzero(match >= match.max() - 1e-9)
+    rows = np.flatnonzero(match >= match.max() - 1e-9).tolist()
     squeezed = {row: f" {' '.join(clauses[row].split())} " for row in rows}
 
     def preference(row: int) -> tuple[bool, bool, bool, int]:
@@ -53,4 +53,4 @@ def find_pivot(event: str, pool: Pool) -> Pivot | None:
     passage, own = pool.passages[owner], row - times.first_row[owner]
     by_date = times.is_period[row] if times.is_date[row] else passage.mentions[own].anchored
     is_news = bool(by_date and terms.without_names([each.text for each in pool.passages]).any())
-    return Pivot(int(row), same_event * 1.0, bool(_TELLS_SEQUENCE.search(passage.folded)), is_news)
+    return Pivot(row, same_event * 1.0, bool(_TELLS_SEQUENCE.search(passage.folded)), is_news)

@@ -9,7 +9,7 @@ import numpy as np
 from temps_rag.scoring.gaussians import Floats
 
 DEFAULT_ALPHA = 0.8
-# In a pool this large, the last passage is as unlikely an answer as any. In a pool of two it is a close second.
+# In a pool this large, the last passage is as unlikely an answer as any. Of two, it is a close second.
 _FULL_POOL = 50
 
 

@@ -13,14 +13,14 @@ from temps_rag.times.interval import Conventions, Interval, Mention
 _STARTS = frozenset(
     """adopted appointed arrived assumed became become becomes began begin beginning begins created effective
     elected enrolled entered established formed founded hired inaugurated introduced join joined joining joins
-    launched married moved named opened promoted raised redesignated relocated renamed replaced replacing signed
-    start started starting starts succeeded succeeding switched sworn took transferred""".split()
+    launched married moved named opened promoted raised redesignated relocated renamed replaced replacing
+    signed start started starting starts succeeded succeeding switched sworn took transferred""".split()
 )
 _ENDS = frozenset(
     """abolished cancelled ceased closed death decommissioned demolished departed died disbanded discontinued
-    dismissed dissolved divorced ended ending ends expired expires fired graduated graduating leaves leaving left
-    ousted quit repealed resignation resigned resigning retired retirement retires retiring sacked stepped
-    stopped withdrawn withdrew""".split()
+    dismissed dissolved divorced ended ending ends expired expires fired graduated graduating leaves leaving
+    left ousted quit repealed resignation resigned resigning retired retirement retires retiring sacked
+    stepped stopped withdrawn withdrew""".split()
 )
 _ROLE_OF_WORD = dict.fromkeys(_STARTS, 1.0) | dict.fromkeys(_ENDS, -1.0)
 _ROLE_OF_FORM = {"since": 1.0, "after": 1.0, "until": -1.0, "before": -1.0, "range": 0.0, "present": 0.0}
@@ -36,7 +36,7 @@ COLUMNS = (
 
 
 class Passage(NamedTuple):
-    """A passage as the scorers see it. `rows` and `clauses` have an entry a mention, then one for the date."""
+    """A passage as the scorers see it. `rows` and `clauses` have an entry a mention, then the date's."""
 
     text: str
     folded: str

@@ -19,7 +19,8 @@ _TOLD_WITHIN = 10.0
 def during(times: Timeline, asked: Mention, rivalry: Floats, plausible: Floats) -> Signals:
     """Signs that each time falls in the asked period or was in force during it.
 
-    A time ends an earlier state as far as it is its rival. News from the asked period need only be `plausible`.
+    A time ends an earlier state as far as it is its rival. News from the asked period need only be
+    `plausible`.
     """
     first = -np.inf if asked.first is None else asked.first
     last = np.inf if asked.last is None else asked.last

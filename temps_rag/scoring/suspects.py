@@ -10,17 +10,18 @@ from temps_rag.times.interval import Mention
 _LONG_WORDS = """january february august september october november december monday tuesday wednesday thursday
 friday saturday sunday yesterday tomorrow tonight weekend quarter""".split()
 # One slip turns these into too many other words, so they count only beside a word that goes with times.
-_SHORT_WORDS = """march april june july today year years month months week weeks days summer winter spring autumn
-last next""".split()
+_SHORT_WORDS = """march april june july today year years month months week weeks days summer winter spring
+autumn last next""".split()
 SHORTHAND = {
     "yesterday": ["yday", "ystrdy", "ystd", "yest"], "tomorrow": ["tmr", "tmrw", "tmw", "2moro"],
     "today": ["2day", "tdy"], "week": ["wk"], "weeks": ["wks"], "weekend": ["wknd"], "month": ["mth", "mnth"],
-    "months": ["mths", "mos"], "year": ["yr"], "years": ["yrs"], "quarter": ["qtr"], "last": ["lst"], "next": ["nxt"],
+    "months": ["mths", "mos"], "year": ["yr"], "years": ["yrs"], "quarter": ["qtr"],
+    "last": ["lst"], "next": ["nxt"],
 }  # fmt: skip
 _REAL_WORDS = frozenset(
-    """augusta auguste augusto sundry sundae sundar sunray sunda monda munday mondal frida friary quartet quarte
-    marc mach jun jul jue yeas yea yar moth moths mont monts wee das dys sprig sping winer lat las lats net nets
-    toady toda tody sumer""".split()
+    """augusta auguste augusto sundry sundae sundar sunray sunda monda munday mondal frida friary quartet
+    quarte marc mach jun jul jue yeas yea yar moth moths mont monts wee das dys sprig sping winer lat las lats
+    net nets toady toda tody sumer""".split()
 )
 _GOES_WITH_TIMES = re.compile(
     r"\b(?:last|this|next|past|ago|in|on|since|until|before|after|during|early|late|mid|weeks?|months?|years?|\d+)\b"

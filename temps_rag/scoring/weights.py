@@ -29,8 +29,8 @@ DOUBTS = (
 
 MATCHES = (
     "inside", "inside_range", "published", "contains", "likeness", "same_range", "foremost", "near",
-    "dated_near", "told_soon_after", "began", "started", "ahead", "opens", "opens_exactly", "opens_a_state", "closes", "closes_a_state",
-    "agreement",
+    "dated_near", "told_soon_after", "began", "started", "ahead", "opens", "opens_exactly", "opens_a_state",
+    "closes", "closes_a_state", "agreement",
 )  # fmt: skip
 """Signals that a time has by itself. See `signals.py`."""
 

@@ -23,10 +23,10 @@ _ENDING = re.compile(
 )
 _IRREGULAR = [
     group.split()
-    for group in """run ran, lead led, win won, buy bought, sell sold, hold held, build built, make made, say said,
-    take took, write wrote, teach taught, meet met, pay paid, spend spent, leave left, lose lost, find found,
-    begin began, see saw, send sent, grow grew, choose chose, break broke, speak spoke, fly flew, eat ate,
-    drive drove, fall fell, rise rose""".split(",")
+    for group in """run ran, lead led, win won, buy bought, sell sold, hold held, build built, make made,
+    say said, take took, write wrote, teach taught, meet met, pay paid, spend spent, leave left, lose lost,
+    find found, begin began, see saw, send sent, grow grew, choose chose, break broke, speak spoke, fly flew,
+    eat ate, drive drove, fall fell, rise rose""".split(",")
 ]
 _OTHER_FORM = {word: other for pair in _IRREGULAR for word, other in (pair, pair[::-1])}
 _PLAIN_WORD = re.compile(r"\b[a-z]{3,}")

@@ -21,13 +21,13 @@ language: en
 # A TEMPS module
 
 Trained with `temps-rag train`. The method is from Hassani, Romero, Bouzeghoub and Jacquelinet, "TEMPS:
-Temporal Sentence Embeddings for Temporal Information Retrieval", EMNLP 2026. These are not the authors' weights.
-Use them with `TemporalRanker(model=FOLDER)`.
+Temporal Sentence Embeddings for Temporal Information Retrieval", EMNLP 2026.
+These are not the authors' weights. Use them with `TemporalRanker(model=FOLDER)`.
 
 ## Data and recipe
 
-Templates, and the prose named below, labelled by temps-rag's rules. TimeQA, where it is named, is by Chen, Wang
-and Wang (2021; BSD-3-Clause, with text from Wikipedia), and its answers were labelled by their annotators.
+Templates, and the prose named below, labelled by temps-rag's rules. TimeQA, where it is named, is by
+Chen, Wang and Wang (2021; BSD-3-Clause, with text from Wikipedia), whose annotators labelled its answers.
 
 ```json
 {json.dumps(recipe, indent=2)}

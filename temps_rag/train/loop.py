@@ -87,7 +87,7 @@ def train(
     start_from: str | None = None,
     device: str | None = None,
 ) -> dict[str, float] | None:
-    """Train into `folder`, going on from its checkpoint if it has one. Returns the first process's figures."""
+    """Train into `folder`, going on from any checkpoint there. Returns the first process's figures."""
     if (folder / WEIGHTS).exists() and not (folder / CHECKPOINT).exists():
         raise FileExistsError(f"{folder} already holds a model; train into a new folder")
     with _processes(device) as (chosen, rank, processes):

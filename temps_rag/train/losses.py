@@ -26,7 +26,7 @@ def listwise(distances: Tensor, labels: Tensor) -> Tensor:
 
 
 def distances(outputs: Outputs, batch: Batch, facets: Tensor | None, *, two_way: bool) -> Tensor:
-    """log(1 + KL) from each question to each passage: its best window for each facet, averaged over facets."""
+    """log(1 + KL) from each question to each passage: its best window for each facet, averaged."""
     mean, deviation = gaussians(outputs, facets)
     asked, width = deviation[batch.questions, None], deviation[batch.windows]
     if two_way:

@@ -10,8 +10,8 @@ from temps_rag.scoring.suspects import SHORTHAND, misspellings
 from temps_rag.times.days import Days, around, civil
 
 WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
-_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-seventeen eighteen nineteen twenty""".split()
+_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+sixteen seventeen eighteen nineteen twenty""".split()
 _ORDINALS = ["first", "second", "third", "fourth"]
 
 _DAYS = [
@@ -31,24 +31,34 @@ _FAMILIES: list[tuple[float, bool, list[str]]] = [
     (4, True, [f"on {day}" for day in _DAYS]),
     (6, True, [
         *(form.format("{y}", "{y2}") for form in _RANGES), "{y}–{y2}", "({y}-{y2})", "in {y}–{yy2}",
-        *(form.format("{M} {y}", "{M2} {y2}") for form in _RANGES), "from {M} {y} to {y2}", "from {y} to {M2} {y2}",
+        *(form.format("{M} {y}", "{M2} {y2}") for form in _RANGES),
+        "from {M} {y} to {y2}", "from {y} to {M2} {y2}",
         "from {M}, {y} to {M2}, {y2}", "from {d} {M} {y} to {d2} {M2} {y2}", "from {M} to {M2} {y}",
-        "from 1 January {y} to 31 December {y}", "from 1 {M} {y} to 30 {M} {y}", "from 1 {M} {y} to 31 {M} {y}",
-        "( {M} {d} , {y} – {M2} {d2} , {y2} )",
+        "from 1 January {y} to 31 December {y}", "from 1 {M} {y} to 30 {M} {y}",
+        "from 1 {M} {y} to 31 {M} {y}", "( {M} {d} , {y} – {M2} {d2} , {y2} )",
     ]),
     (2, True, ["in {season} {y}", "in the {season} of {y}"]),
     (3, True, ["{step} {season}"]),
-    (7, True, ["{n} {units} ago", "{n} {units} ago", "in {n} {units}", "{n} {units} from now", "a {unit} ago"]),
-    (3, True, ["these {n} {units}", "in the past {n} {units}", "over the last {n} {units}", "in the next {n} {units}"]),
+    (7, True, [
+        "{n} {units} ago", "{n} {units} ago", "in {n} {units}", "{n} {units} from now", "a {unit} ago",
+    ]),
+    (3, True, [
+        "these {n} {units}", "in the past {n} {units}", "over the last {n} {units}",
+        "in the next {n} {units}",
+    ]),
     (4, True, ["{step} {unit}", "{step} {unit}", "{step} quarter", "{step} weekend", "in the past {unit}"]),
     (2, True, ["today", "yesterday", "tomorrow", "now", "currently", "at present"]),
     (2, False, [
         "this morning", "last night", "tonight", "yesterday evening", "the day before yesterday",
-        "the day after tomorrow", "the {unit} before last", "the {unit} after next", "a couple of {units} ago",
-        "a few {units} ago", "{n} {units} back", "earlier this year", "{part} {step} year", "so far this year",
+        "the day after tomorrow", "the {unit} before last", "the {unit} after next",
+        "a couple of {units} ago", "a few {units} ago", "{n} {units} back", "earlier this year",
+        "{part} {step} year", "so far this year",
     ]),
     (4, False, ["{step} {W}", "last {W}", "on {W}", "on {W} of {step} week"]),
-    (4, False, ["{step} {M}", "last {M}", "in {M}", "in {M} {step} year", "on {M} {d}", "on {d} {M}", "in {part} {M}"]),
+    (4, False, [
+        "{step} {M}", "last {M}", "in {M}", "in {M} {step} year", "on {M} {d}", "on {d} {M}",
+        "in {part} {M}",
+    ]),
     (4, False, [f"{word} {when}" for word in ("since", "until", "before", "after", "from") for when in (
         "{y}", "{y}", "{M} {y}", "{d} {M} {y}", "last {unit}",
     )] + ["from {y} to the present", "{y}–present", "prior to {y}"]),

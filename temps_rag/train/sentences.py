@@ -11,36 +11,42 @@ def _listed(text: str) -> list[str]:
     return [" ".join(item.split()) for item in text.split(",")]
 
 
-_SUBJECTS = _listed("""he, she, they, we, I, the company, the club, the council, our team, the ship, Mara Quill,
-    the minister, Dr Okafor, the band, my sister, the school, Tomas Reyl, the regiment, the agency, the firm""")
+_SUBJECTS = _listed("""he, she, they, we, I, the company, the club, the council, our team, the ship,
+    Mara Quill, the minister, Dr Okafor, the band, my sister, the school, Tomas Reyl, the regiment,
+    the agency, the firm""")
 _OBJECTS = _listed("""the board, the college, the national side, the ministry, the factory, the Lisbon office,
     the party, the orchestra, the project, the old stadium, the navy, the newspaper, the service, the policy,
     the department, the senate, the laboratory, the railway, the contract, the league""")
 # By role: the time starts a state, ends one, or does neither.
 _VERBS = {
-    1: _listed("""joined, became head of, was appointed to, took over, founded, moved to, was elected to, signed with,
-        began working for, was named chair of, took charge of, enrolled at, launched, was promoted to lead, opened,
-        started at, took the reins at, was installed at, came to, set up, was hired by, acquired, inherited,
-        was put in charge of, went to work for, assumed command of, was made director of, returned to, took up a post at,
-        was recruited by, introduced, settled at, was transferred to, was chosen to run, bought, came on board at"""),
-    -1: _listed("""left, resigned from, retired from, stepped down from, was dismissed from, quit, closed, sold,
-        was sacked by, withdrew from, gave up, parted ways with, graduated from, was released by, bowed out of,
-        walked away from, abolished, was expelled from, shut down, handed over, stood down from, was removed from,
-        wound up, lost control of, dissolved, was voted out of, ended ties with, pulled out of, scrapped, abandoned,
-        was let go by, finished at, said goodbye to, was forced out of"""),
-    0: _listed("""visited, wrote about, criticised, worked for, was at, met, reported on, paid, played for, led,
-        audited, praised, spoke to, sued, thanked, toured, called, served in, photographed, beat, reviewed, ran,
-        heard from, discussed, won a prize from, inspected, mentioned, emailed, argued with, studied at"""),
+    1: _listed("""joined, became head of, was appointed to, took over, founded, moved to, was elected to,
+        signed with, began working for, was named chair of, took charge of, enrolled at, launched,
+        was promoted to lead, opened, started at, took the reins at, was installed at, came to, set up,
+        was hired by, acquired, inherited, was put in charge of, went to work for, assumed command of,
+        was made director of, returned to, took up a post at, was recruited by, introduced, settled at,
+        was transferred to, was chosen to run, bought, came on board at"""),
+    -1: _listed("""left, resigned from, retired from, stepped down from, was dismissed from, quit, closed,
+        sold, was sacked by, withdrew from, gave up, parted ways with, graduated from, was released by,
+        bowed out of, walked away from, abolished, was expelled from, shut down, handed over, stood down from,
+        was removed from, wound up, lost control of, dissolved, was voted out of, ended ties with,
+        pulled out of, scrapped, abandoned, was let go by, finished at, said goodbye to,
+        was forced out of"""),
+    0: _listed("""visited, wrote about, criticised, worked for, was at, met, reported on, paid, played for,
+        led, audited, praised, spoke to, sued, thanked, toured, called, served in, photographed, beat,
+        reviewed, ran, heard from, discussed, won a prize from, inspected, mentioned, emailed, argued with,
+        studied at"""),
 }  # fmt: skip
 _STATEMENTS = [
     "{s} {v} {o} {t}", "{t}, {s} {v} {o}", "{t} {s} {v} {o}", "{s} {v} {o} {t} and was glad of it",
     "it was {t} that {s} {v} {o}", "{t} , {s} {v} {o} .", "records show that {s} {v} {o} {t}",
     "{s} {v} {o} {t}, according to a statement", "after a long dispute {s} {v} {o} {t}",
-    "{s}, who {v} {o} {t}, declined to comment", "{t}, amid some doubt, {s} {v} {o}", "{s} then {v} {o} {t} .",
-    "as expected, {s} {v} {o} {t} without ceremony", "guess what, {s} {v} {o} {t}!", "{t}: {s} {v} {o}",
+    "{s}, who {v} {o} {t}, declined to comment", "{t}, amid some doubt, {s} {v} {o}",
+    "{s} then {v} {o} {t} .", "as expected, {s} {v} {o} {t} without ceremony",
+    "guess what, {s} {v} {o} {t}!", "{t}: {s} {v} {o}",
 ]  # fmt: skip
-_LEADS = _listed("""company, team, happened, do, work, it, for, office, there, say, club, open, manager, sales, of,
-    position, was, buy, play, hold, station, go, name, revenue, failed, live, school, ship, us, change""")
+_LEADS = _listed("""company, team, happened, do, work, it, for, office, there, say, club, open, manager,
+    sales, of, position, was, buy, play, hold, station, go, name, revenue, failed, live, school, ship, us,
+    change""")
 
 
 def share_of(items: Sequence[T], *, held_out: bool) -> list[T]:

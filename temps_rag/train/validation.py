@@ -21,8 +21,9 @@ _NEAR_MISSES = 10
 
 
 def relative_groups(generator: Generator, count: int, seed: int) -> list[Group]:
-    """Relative questions, each with the passage that spells its days and ten that miss by one to five lengths."""
-    rng, groups = random.Random(seed), []
+    """Relative questions, each with a passage that spells its days and ten that miss by 1 to 5 lengths."""
+    rng = random.Random(seed)
+    groups: list[Group] = []
     while len(groups) < count:
         question = generator.written(rng, asks=True)
         if question.mention and question.mention.anchored and question.mention.form == "period":
@@ -61,7 +62,7 @@ class Validation:
         network.eval()
         relative, articles = (self._score(network, batches) for batches in (self._relative, self._articles))
         network.train()
-        found = {
+        found: dict[str, Sequence[float]] = {
             "relative_first": [rank == 1 for rank in relative["ranks"]],
             "timeqa_mrr": [1 / rank for rank in articles["ranks"]],
             "templates_read": relative["read"],
