@@ -26,6 +26,7 @@ _ONWARDS = Pattern(
     r"|(?:and|or) (?:earlier|before|prior|older)(?=~[^\w\s]|\s*\Z))"
 )
 
+_ROUGHLY, _ROUGH_YEARS = word_set("around circa roughly approximately"), 2
 _YEAR_AHEAD = re.compile(" 0000")
 _ONE_OFF = re.compile(r"\b(?:will|ll|going to|away|off|out|i'm|i am|we're)\b")
 
@@ -268,6 +269,8 @@ def _single(term: Term, opener: str, start: int, reader: Reader) -> Mention | No
         return _open(term, form, start)
     if form != "range" and term.form == "present" and opener != "from":
         return _open(term, form, start)
+    if term.grain == "year" and reader.previous(term.start) in _ROUGHLY:
+        term.slack = _ROUGH_YEARS * 365
     return Mention(
         term.start - 1, term.end - 1, days[0], days[1], term.form, days, days, term.anchored, term.slack
     )

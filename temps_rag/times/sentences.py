@@ -9,7 +9,7 @@ _FUTURE = word_set(
     "will ll shall won't gonna upcoming forthcoming tomorrow due scheduled slated planned plans planning "
     "expects expect intends hopes aims begins starts opens closes ends expires resumes arrives leaves "
     "departs launches meets takes comes goes deadline let's lets remind postponed rescheduled await awaits "
-    "faces returns would must predict predicts forecast forecasts pending"
+    "resume reconvene faces returns would must predict predicts forecast forecasts pending"
 )
 _FUTURE_PHRASES = (
     r"(?:going|expected|set|likely|plan|hope|intend|want|wants|need|needs|about|supposed|ready"

@@ -58,6 +58,10 @@ Labor Day 2021 weekend | 2021-09-04/2021-09-06
 next Tuesday, last Tuesday, this Tuesday | 2021-11-16 2021-11-02 2021-11-09
 last November, next November, this November | 2020-11 2022-11 2021-11
 last winter | 2020-12/2021-02
+trailing twelve months revenue | 2020-11-09/2021-11-09
+Net rose 12% from the year-earlier quarter. | 2020-07/2020-09
+We need it by end of month. | 2021-11-23/2021-11-30
+late nineties web design | 1997/1999
 I saw her last week. | 2021-11-01/2021-11-07
 It's next week. | 2021-11-15/2021-11-21
 In a Friday statement he quit. | 2021-11-05

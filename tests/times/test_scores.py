@@ -1,10 +1,14 @@
 """The scoring rule of eval/score_times.py, and the grammar's floors under it."""
 
+import re
 import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
+
+from temps_rag import find_times
 
 script = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "eval" / "score_times.py")))
 
@@ -43,3 +47,33 @@ def test_labelled_text(shared_data, name, floor):
 def test_date_arithmetic(shared_data):
     score = script.score_arithmetic(script.read_rows(shared_data / "tempreason" / "l1.jsonl"))
     assert score.right / score.labels >= 0.99
+
+
+def marked_sentences():
+    """Each sentence of sentences.txt, with its anchor and its labels that have both ends."""
+    for line in Path(__file__).with_name("sentences.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("@"):
+            anchor = line.split()[-1]
+        elif not line.startswith("#"):
+            text, times, other = "", [], []
+            for plain, words, vague, days in re.findall(r"([^[]*)(?:\[(.*?)\|(~?)(.*?)\])?", line):
+                text += plain + words
+                span, ends = [len(text) - len(words), len(text)], days.split("..")
+                if all(ends):
+                    start, end = (
+                        np.datetime64(ends[0], "D"),
+                        (np.datetime64(ends[-1]) + 1).astype("M8[D]") - 1,
+                    )
+                    times.append({"span": span, "start": start, "end": end, "vague": bool(vague)})
+                elif words:
+                    other.append(span)
+            yield {"text": text, "anchor": anchor, "times": times, "other": other}
+
+
+def test_short_sentences():
+    rows = list(marked_sentences())
+    score = script.score_labels(rows)
+    assert score.labels > 200
+    assert score.right / score.labels >= 0.94
+    timeless = [row for row in rows if not row["times"] and not row["other"]]
+    assert sum(bool(find_times(row["text"], row["anchor"])) for row in timeless) <= len(timeless) / 15

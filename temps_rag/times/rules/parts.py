@@ -8,6 +8,8 @@ from temps_rag.times.rules.relative import current
 from temps_rag.times.words import ORDINAL, UNITS, WEEKDAYS, number, word_set
 
 _THE_UNIT = Pattern(r"the (?P<unit>week|month|quarter|year|decade|century)(?! (?:of|\d|before|after))")
+_BARE_UNIT = Pattern(r"(?P<unit>week|month|quarter|year)(?! \d)")
+_DEADLINES = word_set("by at before until")
 _THIRDS = {"early": 0, "mid": 1, "middle": 1, "late": 2}
 _OPENINGS = word_set("beginning start outset dawn")
 _LAST = word_set("last final closing")
@@ -78,6 +80,8 @@ def _third(match: Match, reader: Reader) -> Term | None:
 
 def _edge(match: Match, reader: Reader) -> Term | None:
     whole = whole_at(reader, match.end())
+    if bare := reader.previous(match.start()) in _DEADLINES and _BARE_UNIT.match(reader.folded, match.end()):
+        whole = whole or current(reader, match.end(), bare.end(), bare["unit"])
     if not (whole and _is_period(whole, reader)):
         return None
     if (
@@ -96,7 +100,7 @@ def _year_end(match: Match, reader: Reader) -> Term | None:
     whole = current(reader, *match.span(), match["unit"])
     if match["year"]:
         whole = Term(match.end(), years(int(match["year"])), "year")
-    elif reader.previous(match.start()) not in ("by", "at", "before", "until"):
+    elif reader.previous(match.start()) not in _DEADLINES:
         return None
     return _part_of(whole, lambda days: _share(days, 5 / 6, 1))
 

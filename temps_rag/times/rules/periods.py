@@ -50,14 +50,9 @@ def _short_decade(match: Match, reader: Reader) -> Term | None:
     words = [word for word in reader.words_before(start) if word not in _PARTS and word != "to"]
     follows = bool(words) and words[-1] in ("and", "or") and reader.focus and reader.focus.grain == "decade"
     chained = reader.depth and bool(words) and words[-1].endswith("0s")
-    if not (
-        marked
-        or follows
-        or chained
-        or words[-1:] == ["the"]
-        or words[-1:] == ["roaring"]
-        or words[-1:] == ["swinging"]
-    ):
+    # "Late nineties design", but not "her late nineties".
+    parted = reader.previous(start) in _PARTS and (not words or words[-1] in ("in", "from", "of", "since"))
+    if not (marked or follows or chained or parted or words[-1:] in (["the"], ["roaring"], ["swinging"])):
         return None
     if not marked and _NOT_YEARS.search(clause_before(reader, start)):
         return None

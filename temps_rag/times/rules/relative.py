@@ -7,7 +7,7 @@ from temps_rag.times.story import is_news, last_mentioned, story
 from temps_rag.times.words import UNITS, is_rough, number, word_set
 
 _STEPS = (
-    dict.fromkeys(word_set("last previous preceding prior past"), -1)
+    dict.fromkeys(word_set("last previous preceding prior past trailing"), -1)
     | dict.fromkeys(word_set("this current that same"), 0)
     | dict.fromkeys(word_set("next following coming upcoming subsequent"), 1)
 )
@@ -91,9 +91,11 @@ def _stepped(match: Match, reader: Reader) -> Term | None:
         return _in_story(match, reader)
     if reader.anchor is None:
         return Term(end)
-    rolls = word == "past" or (cue and word in ("last", "next") and match["kind"] is None)
+    rolls = word in ("past", "trailing") or (cue and word in ("last", "next") and match["kind"] is None)
     if rolls and unit not in ("weekend", "season", "quarter"):
-        is_window = (word == "past" or reader.depth or cue in _WINDOW_CUES) and match["unit"] != "night"
+        is_window = (word not in ("last", "next") or reader.depth or cue in _WINDOW_CUES) and match[
+            "unit"
+        ] != "night"
         return _window(end, reader.anchor, step, unit) if is_window else Term(end)
     if unit == "day" and match["unit"] == "day":
         return _in_story(match, reader) if word == "this" and reader.previous(start) == "on" else Term(end)
@@ -176,6 +178,14 @@ def _to_date(match: Match, reader: Reader) -> Term:
     return Term(match.end(), (first, reader.anchor), "window", anchored=True)
 
 
+def _reported_quarter(match: Match, reader: Reader) -> Term | None:
+    """Company news speaks of the quarter just ended, and of the same one a year before."""
+    if reader.anchor is None or reader.question:
+        return None
+    days = _period_at(reader.anchor, "quarter", None, -5 if match["before"] else -1, reader)
+    return Term(match.end(), days, "quarter", anchored=True, looks_back=bool(match["before"]))
+
+
 def current(reader: Reader, start: int, end: int, unit: str) -> Term:
     """ "The year" or "the month": the one that the story has reached, or else the anchor's."""
     told = story(reader, start, end)
@@ -205,7 +215,7 @@ RULES = (
     Rule(
         "the past or next n units",
         ("the past six weeks", "2021-09-28/2021-11-09"),
-        word_set("past last previous preceding prior next coming upcoming following these recent"),
+        word_set("past last previous preceding prior trailing next coming upcoming following these recent"),
         r"(?P<step>[a-z]+) (?:<count>(?:-|~))?(?P<span><:unit>|hours|hrs|h)",
         _counted_window,
     ),
@@ -222,6 +232,13 @@ RULES = (
         word_set("week weekend month quarter year night season"),
         rf"{_KINDS}{_PERIOD} (?:(?P<last>before last)|after next)(?! <:unit>| <:month>| <:weekday>)",
         _two_steps,
+    ),
+    Rule(
+        "the quarter reported on",
+        ("Sales rose in the latest quarter.", "2021-07/2021-09"),
+        word_set("latest year"),
+        r"(?:latest|(?P<before>year(?:-| )(?:earlier|ago))) quarter",
+        _reported_quarter,
     ),
     Rule("the unit", ("Sales rose during the year.", "2021"), _THE_UNIT_CUES, r"[a-z]+", _the_unit),
 )
