@@ -50,6 +50,7 @@ _EXTREMES: list[tuple[Literal["latest", "earliest"], float, re.Pattern[str]]] = 
         ("earliest", SURE, r"(?<!at the )\b(earliest)\b(?!\s+(?:i|we|you|possible)\b)"),
         ("latest", SURE, rf"(?:{_OWNER}|^\W*)(last){_NOT_IN_TIME}"),
         ("earliest", SURE, rf"(?:{_OWNER}|^\W*)(first|original){_NOT_IN_TIME}"),
+        ("earliest", SURE, rf"{_OWNER}(original)(?=\s+(?:names?|place|language)\b)"),
         (
             "latest",
             SURE,

@@ -3,9 +3,10 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from temps_rag.scoring.gaussians import Floats
-from temps_rag.scoring.pool import Pool
+from temps_rag.scoring.pool import Pool, Timeline
 from temps_rag.scoring.question import Question
 from temps_rag.scoring.weights import DOUBTS
 from temps_rag.scoring.words import Terms
@@ -25,9 +26,11 @@ def word_doubts(question: Question, pool: Pool) -> Floats:
     in_clause = terms.find([clause for passage in passages for clause in passage.clauses])
     near = terms.weights @ in_clause
     action = terms.without_names([passage.text for passage in passages]) @ in_clause
+    coverage = terms.coverage[times.owner]
+    near, action, coverage = (_handed_over(times, each, near > 0) for each in (near, action, coverage))
     dated, terse = pool.has_date[times.owner], np.array([passage.terse for passage in passages])[times.owner]
     names = np.array([passage.names for passage in passages])[times.owner]
-    missing = ((terms.coverage.max() - terms.coverage) ** 2)[times.owner]
+    missing = (terms.coverage.max() - coverage) ** 2
     asked = [last - first for first, last in question.periods if first is not None and last is not None]
     # "Tomorrow" overrules a date when a day is asked, but hardly when a month is.
     coarsest = np.zeros(len(passages))
@@ -50,6 +53,22 @@ def word_doubts(question: Question, pool: Pool) -> Floats:
     }.items():
         doubts[:, DOUBTS.index(name)] = values
     return doubts
+
+
+def _handed_over(times: Timeline, shares: Floats, may_inherit: NDArray[np.bool_]) -> Floats:
+    """A state that starts as another ends is on much the same topic: "lived in Leeds", "moved to Cork"."""
+    ends = np.flatnonzero(~times.is_period & np.isfinite(times.last))
+    starts = np.flatnonzero((times.role > 0) & may_inherit)
+    if not (len(ends) and len(starts)):
+        return shares
+    ends = ends[np.lexsort((shares[ends], times.last[ends]))]
+    before = ends[np.searchsorted(times.last[ends], times.opening[1][starts], side="right") - 1]
+    follows = (times.opening[0][starts] <= times.last[before]) & (
+        times.last[before] <= times.opening[1][starts]
+    )
+    raised = shares.copy()
+    raised[starts] = np.maximum(shares[starts], follows * (0.8 * shares[before] + 0.2 * shares[starts]))
+    return raised
 
 
 def foremost(doubts: Floats) -> Floats:

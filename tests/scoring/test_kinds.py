@@ -201,3 +201,14 @@ def test_the_module_resolves_relative_words_among_near_misses():
 )
 def test_reasons(query, passage, day, reason):
     assert TemporalRanker().rank(query, [passage], dates=[day], now=NOW)[0].reason == reason
+
+
+def test_cases_that_no_weights_are_fitted_on():
+    passed = [passes(case, "combined") for case in cases("held_out.jsonl")]
+    assert sum(passed) >= 0.9 * len(passed) > 0
+
+
+@pytest.mark.parametrize("scorer", ["calendar", "combined"])
+def test_a_state_that_starts_as_another_ends_takes_over_its_topic(scorer):
+    passages = ["Noor lived in Leeds from 2012 to 2019.", "Noor moved to Cork in 2019."]
+    assert order("Where does Noor currently live?", passages, scorer)[0] == 1
