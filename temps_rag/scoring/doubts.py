@@ -37,6 +37,7 @@ def word_doubts(question: Question, pool: Pool) -> Floats:
     np.maximum.at(coarsest, times.owner, np.where(times.is_period, times.last - times.first, 0))
     decisive = coarsest[times.owner] >= 0.9 * max(asked, default=np.inf)
     backdrop = times.is_period & (times.last - times.first > max(_LONG, 2 * max(asked, default=0)))
+    lifespan = times.is_lifespan & (times.last - times.first > 1.3 * max(asked, default=0))
     for name, values in {
         "words_missing": missing * ~terse,
         "no_words": (terms.coverage == 0)[times.owner] * max(4 * terms.coverage.max() - 3, 0) * ~terse,
@@ -46,7 +47,7 @@ def word_doubts(question: Question, pool: Pool) -> Floats:
         "dated_words_far": (near.max() - near) * dated,
         "dated_low_score": pool.standing.shortfall[times.owner] ** 2 * dated,
         "overruled": times.overruled + times.shifted * np.where(decisive, 2, 0.3),
-        "vague": backdrop | times.is_lifespan,
+        "vague": backdrop | lifespan,
         "crowded": np.log(np.bincount(times.owner)[times.owner]).clip(max=3) / 3 * ~dated,
         "nameless": (names.max() - names) * ~dated * (not _WANTS_NO_NAME.search(question.topic)),
         "terse": terse,

@@ -18,6 +18,7 @@ _STOP_WORDS = frozenset(
     until up us ve versus vs was we went were what when where which while who whom whose why will with would
     year years you your""".split()
 )
+_LIST_WORDS = _STOP_WORDS | {"present", "current", "incumbent", "acting", "interim", "van", "von", "der"}
 _ENDING = re.compile(
     r"(?<=\w{3})(?:(?<=([^aeiouls]))\1)?(?:ations?|ments?|ions?|ing|ie[sd]|e[sd]|[eo]rs?|[sey])$"
 )
@@ -54,7 +55,7 @@ def _needles(word: str) -> tuple[str, ...]:
 
 def is_terse(text: str) -> bool:
     """Whether `text` is a list item or a heading: names and numbers, whose topic is told elsewhere."""
-    return len(text) < 160 and _STOP_WORDS.issuperset(_PLAIN_WORD.findall(text))
+    return len(text) < 160 and _LIST_WORDS.issuperset(_PLAIN_WORD.findall(text))
 
 
 def name_density(text: str) -> float:
