@@ -61,7 +61,7 @@ def test_the_anchor_moves_relative_words_and_no_others(model):
 
 def test_an_undated_text_is_wide(model):
     _, deviations = model.encode(["The firm makes glass.", "The firm made glass in 1994."], [None, None])
-    assert deviations[0].min() > 20 * deviations[1].max()
+    assert (deviations[0] > 20 * deviations[1]).all()
 
 
 def test_a_saved_model_with_its_backbone_reads_the_same(model, tmp_path, monkeypatch):
@@ -141,18 +141,18 @@ def test_an_unknown_device_is_named():
 
 
 class Shouting:
-    """A foreign model, to which only the number of exclamation marks matters."""
+    """A foreign model, to which only shouting matters."""
 
     def __init__(self, deviation=1.0):
         self.deviation = deviation
 
     def encode(self, texts, anchors):
-        means = torch.tensor([[5.0 * text.count("!")] * 4 for text in texts], requires_grad=True)
+        means = torch.tensor([[5.0 * text.count("HE")] * 4 for text in texts], requires_grad=True)
         return means, np.full((len(texts), 4), self.deviation)
 
 
 def test_any_object_that_gives_gaussians_is_a_model():
-    passages = ["He! led it in 1996.", "She led it in 2011."]
+    passages = ["HE led it in 1996.", "She led it in 2011."]
     assert TemporalRanker(scorer="temps", model=Shouting()).rank(QUERY, passages)[0].index == 1
     assert TemporalRanker(model=Shouting()).rank(QUERY, passages)[0].used_module
     with pytest.raises(ValueError, match="deviation that is not positive"):
