@@ -15,7 +15,7 @@ from temps_rag.scoring.gaussians import Floats
 from temps_rag.scoring.pool import Pool, Verdict
 from temps_rag.scoring.question import Question
 from temps_rag.scoring.reasons import asked_for, explain, unchanged
-from temps_rag.scoring.weights import Weights, fitted
+from temps_rag.scoring.weights import DOUBTS, Weights, fitted
 from temps_rag.scoring.words import Terms, fold
 
 # Below this, a signal is noise: nothing in the pool is near the asked time or in force at it.
@@ -26,6 +26,7 @@ _CLEAR_FIT = 0.4
 _USUAL_AGREEMENT = 0.25
 _FITS = [ROW_SIGNALS.index(name) for name in ("inside", "inside_range", "published", "contains")]
 _SUPPOSED = [ROW_SIGNALS.index(name) for name in ("began", "started", "holds", "holds_over_range")]
+_NEARBY = [ROW_SIGNALS.index(name) for name in ("near", "dated_near", "told_soon_after")]
 _NO_MATCH_ALONE = [ROW_SIGNALS.index(name) for name in ("ahead", "began", "agreement")]
 
 
@@ -96,6 +97,8 @@ def gather(
                 expected * ~times.is_date * np.where(fits, 1, 1 - surest.max())
             )
         table[:, ROW_SIGNALS.index("dated_near")] = each.get("near", 0) * pool.has_date[times.owner]
+        # Being published near the asked time says nothing of a text that names another time.
+        table[:, _NEARBY] *= 1 - doubts[:, [DOUBTS.index("overruled")]].clip(0, 1) * (fits == 0)[:, None]
         if np.delete(table, _NO_MATCH_ALONE, axis=1).max() >= _NOISE:
             parts.append(Evidence(doubts, table, times.owner, np.zeros(len(pool.passages), dtype=np.intp)))
     return Case(parts, pivot_row) if parts else None

@@ -21,6 +21,8 @@ from temps_rag.scoring.words import Terms, fold
 _MARGIN, _MOST_CONTESTED = 0.3, 6
 # Sentence vectors this alike, or more, share some meaning. At half of it they share none.
 _RELATED = 0.26
+# The doubt of a passage that holds none of the question's words, where its meaning was not read.
+_USUALLY_UNRELATED = 0.6
 _TOPIC_WORDS = 40
 _SENTENCE = re.compile(r"\w(?:[^.!?\n]|[.!?](?=\S)){0,400}")
 
@@ -44,19 +46,24 @@ class CombinedScorer:
         if (first_look := gather(question, pool, doubts, weights, agreement)) is None:
             return None
         rows = _contested(first_look, pool, weights, alpha)
-        asking = asked_windows(question)
-        topic = opening_words(question.topic, _TOPIC_WORDS), None
         windows = [_window(question, pool, row) for row in rows.tolist()]
-        subject, *readings = self._reader.read([topic, *windows, *asking], topics=True)
-        told, asked = readings[: len(rows)], readings[len(rows) :]
+        no_words = doubts[:, DOUBTS.index("no_words")]
+        # Topic vectors cost the rest of the backbone's layers, so they are made only for a doubt.
+        topics = bool(pool.has_date.any() or no_words[rows].any())
+        topic = [(opening_words(question.topic, _TOPIC_WORDS), None)] * topics
+        asking = asked_windows(question)
+        readings = self._reader.read([*windows, *asking, *topic], topics=topics)
+        told, asked = readings[: len(rows)], readings[len(rows) : len(rows) + len(asking)]
+        doubts[:, DOUBTS.index("unrelated")] = _USUALLY_UNRELATED * no_words
         # Readings are rounded so that they do not depend on what else was in their batch.
-        if subject.topic is not None:
-            alike = np.round([float(each.topic @ subject.topic) for each in told], 2)
+        if (subject := readings[-1].topic) is not None:
+            alike = np.round([float(each.topic @ subject) for each in told], 2)
             # A passage that was not read is taken to be no better than the worst that was.
             by_passage = np.full(len(pool.passages), alike.min())
             by_passage[times.owner[rows]] = alike
-            related, no_words = by_passage[times.owner], doubts[:, DOUBTS.index("no_words")]
-            doubts[:, DOUBTS.index("unrelated")] = no_words * (2 - 2 * related / _RELATED).clip(0, 1)
+            related = by_passage[times.owner]
+            least = _USUALLY_UNRELATED * ~np.isin(times.owner, times.owner[rows])
+            doubts[:, DOUBTS.index("unrelated")] = no_words * (2 - 2 * related / _RELATED).clip(least, 1)
             doubts[:, DOUBTS.index("less_related")] = (alike.max() - related) * pool.has_date[times.owner]
         if question.mentions:
             agreement[rows] = np.exp(-distances(asked, told).mean(axis=2)).max(axis=0).round(2)

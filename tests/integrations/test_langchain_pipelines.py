@@ -99,15 +99,7 @@ def test_a_cut_off_after_ours(store):
     assert len(chain.invoke(TIMED[0][0])) < 10
 
 
-@pytest.mark.parametrize(
-    "scorer",
-    [
-        "calendar",
-        pytest.param(
-            "combined", marks=pytest.mark.xfail(reason="its topic term favours the closer wording of 2018")
-        ),
-    ],
-)
+@pytest.mark.parametrize("scorer", ["calendar", "combined"])
 def test_the_asked_year_wins_even_in_other_words(store, scorer):
     retriever = TemporalRetriever(base_retriever=store.as_retriever(), scorer=scorer, now="2020-06-01")
     assert "£4.10" in retriever.invoke(FARE_LAST_YEAR)[0].page_content
