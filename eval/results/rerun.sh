@@ -3,6 +3,7 @@
 #
 #   eval/results/rerun.sh retrieval [DATA_FOLDER]
 #   eval/results/rerun.sh rag [MODEL]
+#   eval/results/rerun.sh module    # prints the table in docs/training.md
 #
 # Whole runs, with their per-query rows and quoted text, stay in runs/. Only summaries are copied here.
 set -eu
@@ -13,6 +14,14 @@ table() {
     shift
     "$@" --out "runs/$name"
     cp "runs/$name/report.md" "eval/results/$name.md"
+}
+
+variant() {
+    out=runs/module/$1
+    mkdir -p "$out"
+    printf "$2\n" >"$out/settings.toml"
+    temps-rag train "$out" --recipe short --settings "$out/settings.toml" >/dev/null
+    echo "$1 $(tail -n 1 "$out/validation.jsonl")"
 }
 
 case ${1:-} in
@@ -34,8 +43,17 @@ rag)
         --limit 150 --max-tokens 12 --concurrency 1
     cp "runs/$name/report.json" "eval/results/$name.json"
     ;;
+module)
+    for seed in 1 2 3; do variant "seed-$seed" "seed = $seed"; done
+    variant cosent 'loss = "cosent"'
+    variant no-near-misses 'near_negatives = 0\nrandom_negatives = 2'
+    variant paper-labels 'labels = "paper"'
+    variant adamw 'optimizer = "adamw"\nlearning_rate = 1e-3'
+    variant no-digits '[model]\nspells_numbers = false'
+    variant free-gaussian '[model]\ndimensions = 32'
+    ;;
 *)
-    echo "usage: $0 retrieval [DATA_FOLDER] | rag [MODEL]" >&2
+    echo "usage: $0 retrieval [DATA_FOLDER] | rag [MODEL] | module" >&2
     exit 2
     ;;
 esac
