@@ -29,6 +29,8 @@ _NOT_A_FLOW = (
     r"(?!\s+(?:accounts?|assets?|liabilit\w+|ratio|draw|flows?|density|rating|limit|sensor"
     r"|(?:working )?directory|thread|in|of|is|was|through|at|does|and|to|that)\b)(?=\s+\w)"
 )
+# "The last day of the trip" ends the trip, which need not be the newest thing told about it.
+_PART_OF_AN_EVENT = r"\s+(?:day|night|morning|evening|week|weekend|month|year)s?\s+of\b"
 _WHEN_DID = r"\b(?:did|was|were|have|has|had)\b[^?.,;]{1,80}?\s"
 
 # (kind, certainty, pattern whose group is the cue). The first that matches wins.
@@ -48,6 +50,8 @@ _EXTREMES: list[tuple[Literal["latest", "earliest"], float, re.Pattern[str]]] = 
         ),
         ("latest", SURE, rf"(?:{_OWNER}|^\W*)(current|present-day){_NOT_A_FLOW}"),
         ("earliest", SURE, r"(?<!at the )\b(earliest)\b(?!\s+(?:i|we|you|possible)\b)"),
+        ("latest", UNSURE, rf"{_OWNER}(last){_PART_OF_AN_EVENT}"),
+        ("earliest", UNSURE, rf"{_OWNER}(first){_PART_OF_AN_EVENT}"),
         ("latest", SURE, rf"(?:{_OWNER}|^\W*)(last){_NOT_IN_TIME}"),
         ("earliest", SURE, rf"(?:{_OWNER}|^\W*)(first|original){_NOT_IN_TIME}"),
         ("earliest", SURE, rf"{_OWNER}(original)(?=\s+(?:names?|place|language)\b)"),

@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from temps_rag.scoring.cues import SURE, UNSURE
 from temps_rag.scoring.question import read_question
 from temps_rag.times import Conventions, day_number
 
@@ -54,3 +55,15 @@ def test_words_that_only_look_like_time(text):
 
 def test_the_topic_is_the_question_without_its_time():
     assert read("Who ran the mill in March 1996?").topic == "Who ran the mill?"
+
+
+@pytest.mark.parametrize(
+    ("text", "certainty"),
+    [
+        ("What did Owen do on the last day of his trip?", UNSURE),
+        ("Who spoke in the first week of the trial?", UNSURE),
+        ("What did Owen do on his last trip?", SURE),
+    ],
+)
+def test_the_end_of_an_event_is_not_surely_the_newest_passage(text, certainty):
+    assert read(text).cue.certainty == certainty
