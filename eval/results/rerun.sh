@@ -31,9 +31,6 @@ for name in "${@:?name the tables to remake}"; do
         cp "runs/$name/alpha.png" eval/results/timeqa-alpha.png
         ;;
     timeqa-mid-span) report temps-rag eval timeqa-mid-span --retriever minilm --arms temps calendar combined ;;
-    timeqa-cross-encoder)
-        report temps-rag eval timeqa --retriever minilm --arms cross-encoder combined --limit 200
-        ;;
     timeqa-*) report temps-rag eval timeqa --retriever "${name#timeqa-}" --arms rules temps calendar combined ;;
     tempreason-*)
         report temps-rag eval tempreason --retriever bm25 --data "$data/tempreason/${name#tempreason-}.jsonl"
