@@ -19,8 +19,6 @@ VARIANTS = {
     "CoSENT loss": 'loss = "cosent"',
     "no near misses": "near_negatives = 0\nrandom_negatives = 2",
     "the paper's labels": 'labels = "paper"',
-    "no digits": "[model]\nspells_numbers = false",
-    "one free Gaussian": "[model]\ndimensions = 32",
 }
 
 
@@ -29,7 +27,8 @@ def validation(name: str, settings: str) -> dict[str, float]:
     folder.mkdir(parents=True, exist_ok=True)
     (path := folder / "settings.toml").write_text(f"{settings}\n", encoding="utf-8")
     command = ["temps_rag", "train", str(folder), "--recipe", "short", "--settings", str(path)]
-    subprocess.run([sys.executable, "-m", *command], check=True, stdout=subprocess.DEVNULL)
+    if not (folder / "README.md").exists():  # The model card is the last thing that a run writes.
+        subprocess.run([sys.executable, "-m", *command], check=True, stdout=subprocess.DEVNULL)
     return dict(json.loads((folder / "validation.jsonl").read_text(encoding="utf-8").splitlines()[-1]))
 
 
