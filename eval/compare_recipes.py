@@ -27,8 +27,7 @@ def validation(name: str, settings: str) -> dict[str, float]:
     folder.mkdir(parents=True, exist_ok=True)
     (path := folder / "settings.toml").write_text(f"{settings}\n", encoding="utf-8")
     command = ["temps_rag", "train", str(folder), "--recipe", "short", "--settings", str(path)]
-    if not (folder / "README.md").exists():  # The model card is the last thing that a run writes.
-        subprocess.run([sys.executable, "-m", *command], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([sys.executable, "-m", *command], check=True, stdout=subprocess.DEVNULL)
     return dict(json.loads((folder / "validation.jsonl").read_text(encoding="utf-8").splitlines()[-1]))
 
 
@@ -36,7 +35,7 @@ def main() -> None:
     print(f"| Short recipe | {' | '.join(f'`{each}`' for each in FIGURES)} |\n{'|---' * (1 + len(FIGURES))}|")
     for name, settings in VARIANTS.items():
         figures = validation(name, settings)
-        cells = (f"{figures[each]:.3f}" if each in figures else "" for each in FIGURES)
+        cells = (f"{figures[each]:.3f}" for each in FIGURES)
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
