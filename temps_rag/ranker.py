@@ -9,9 +9,11 @@ from typing import Any, Literal, Self, get_args
 import numpy as np
 
 from temps_rag.clock import Now, read_clock
+from temps_rag.intents import Question, Search
 from temps_rag.model.protocol import TemporalModel
 from temps_rag.model.reader import LazyReader
 from temps_rag.scoring.calendar import CalendarScorer
+from temps_rag.scoring.candidate import Candidate
 from temps_rag.scoring.combined import CombinedScorer
 from temps_rag.scoring.fusion import DEFAULT_ALPHA, Standing, fuse, lift, rescale, weigh_scores
 from temps_rag.scoring.pool import Scorer, read_pool
@@ -21,7 +23,8 @@ from temps_rag.scoring.rereading import reread_question
 from temps_rag.scoring.suspects import find_suspects
 from temps_rag.scoring.temps import TempsScorer
 from temps_rag.scoring.words import fold
-from temps_rag.times import Conventions, Mention, scan
+from temps_rag.text.words import terms
+from temps_rag.times import Conventions, Interval, Mention, scan
 
 ScorerName = Literal["combined", "temps", "calendar"]
 _WITH_MODULE: dict[str, Callable[[LazyReader], Scorer]] = {"combined": CombinedScorer, "temps": TempsScorer}
@@ -47,6 +50,9 @@ class RankedPassage:
     reason: str
     used_module: bool
     """Whether the TEMPS module read this passage."""
+    fit: Literal["match", "near", "clash", "undated"] | None = None
+    first_day: np.datetime64 | None = None
+    last_day: np.datetime64 | None = None
 
 
 class TemporalRanker:
@@ -71,16 +77,21 @@ class TemporalRanker:
         alpha: float | None = None,
         model: str | os.PathLike[str] | TemporalModel | None = None,
         device: str | None = None,
-        day_first: bool = False,
+        day_first: bool | None = None,
         fiscal_start: int = 1,
+        reader: Any = None,
+        strict: bool = False,
+        prefer_current: bool = False,
+        language: str | Sequence[str] | None = None,
     ) -> None:
         if scorer not in get_args(ScorerName):
             raise ValueError(f"unknown scorer {scorer!r}: choose from {', '.join(get_args(ScorerName))}")
         if alpha is not None and not (isinstance(alpha, Real) and 0 <= alpha <= 1):
             raise ValueError(f"alpha must be a number from 0 to 1, not {alpha!r}")
         self.scorer = scorer
+        self.strict = strict
         self.alpha = DEFAULT_ALPHA if alpha is None else float(alpha)
-        self.conventions = Conventions(day_first=day_first, fiscal_start=fiscal_start)
+        self.conventions = Conventions(day_first=bool(day_first), fiscal_start=fiscal_start)
         self._reader = LazyReader(model, device)
         self._scorer: Scorer = (
             CalendarScorer() if scorer == "calendar" else _WITH_MODULE[scorer](self._reader)
@@ -110,6 +121,8 @@ class TemporalRanker:
         dates: Sequence[Any] | None = None,
         now: Now = None,
         top_n: int | None = None,
+        contexts: Sequence[str | None] | None = None,
+        during: tuple[Any, Any] | None = None,
     ) -> list[RankedPassage]:
         """Rank `passages`, which come best first, and return them best first.
 
@@ -121,22 +134,55 @@ class TemporalRanker:
             now: When the question is asked; by default, at this call. Its zone is the asker's.
             top_n: How many to return; by default, all.
         """
-        _check_query(query)
+        question = self._read(query, now=now, during=during)
         texts = _checked_passages(passages)
-        given_scores, given_dates = _parallel("scores", scores, texts), _parallel("dates", dates, texts)
-        if top_n is not None and not (isinstance(top_n, Integral) and top_n >= 0):
-            raise ValueError(f"top_n must be a whole number, 0 or more, not {top_n!r}")
+        days = _parallel("dates", dates, texts) or [None] * len(texts)
+        return self._rank(question, list(map(Candidate, texts, days)), scores=scores, top_n=top_n)
+
+    def _read(self, query: str, *, now: Now = None, during: tuple[Any, Any] | None = None) -> Question:
+        _check_query(query)
         clock = read_clock(now)
-        if not texts:
-            return []
-        standing = weigh_scores(given_scores, len(texts))
         mentions: Sequence[Mention] = scan(query, clock.today, self.conventions, question=True)
         if self.scorer != "calendar":
             mentions = reread_question(query, clock.today, mentions, self._reader)
-        question = understand(query, clock.today, mentions)
+        read = understand(query, clock.today, mentions)
+        topic = read.topic if read else query
+        only_time = bool(read and read.mentions and not terms(topic))
+        searches: tuple[Search, ...] = ()
+        if read:
+            end = read.cue.kind if read.cue and read.cue.kind in ("latest", "earliest") else None
+            periods = read.periods or [Interval(None, clock.today)] * bool(end)
+            searches = tuple(Search(days, end, only_time) for days in periods)  # type: ignore[arg-type]
+        return Question(
+            text=query,
+            topic=topic,
+            today=clock.today,
+            zone=clock.zone,
+            timed=bool(read),
+            only_time=only_time,
+            searches=searches,
+            intent=read,
+        )
+
+    def _rank(
+        self,
+        asked: Question,
+        candidates: Sequence[Candidate],
+        *,
+        scores: Sequence[float | None] | None = None,
+        top_n: int | None = None,
+    ) -> list[RankedPassage]:
+        texts = _checked_passages([each.text for each in candidates])
+        given_scores = _parallel("scores", scores, texts)
+        given_dates = [each.sections[0] if each.sections else each.date for each in candidates]
+        if top_n is not None and not (isinstance(top_n, Integral) and top_n >= 0):
+            raise ValueError(f"top_n must be a whole number, 0 or more, not {top_n!r}")
+        if not texts:
+            return []
+        standing, question = weigh_scores(given_scores, len(texts)), asked.intent
         if question is None:
             return _as_they_came(standing, [NO_TIME] * len(texts), frozenset())[:top_n]
-        pool = read_pool(question, texts, given_dates, standing, self.conventions, clock.zone)
+        pool = read_pool(question, texts, given_dates, standing, self.conventions, asked.zone)
         verdict = self._scorer.score(question, pool, self.alpha)
         if verdict.temporal is None:
             return _as_they_came(standing, verdict.reasons, verdict.looked_at)[:top_n]

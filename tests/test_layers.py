@@ -6,9 +6,9 @@ from pathlib import Path
 import temps_rag
 
 LAYERS = [
-    {"display", "extras"}, {"times", "embedding"}, {"clock", "model", "folder"}, {"scoring"}, {"ranker"},
-    {"index"}, {"adapters"}, {"langchain", "llama_index"}, {"eval"}, {"train"}, {"cli"},
-    {"__init__", "__main__"},
+    {"display", "extras", "files"}, {"text"}, {"times", "embedding"}, {"clock", "model"}, {"intents"},
+    {"scoring"}, {"documents", "folder"}, {"ranker"}, {"reach"}, {"index"}, {"adapters"},
+    {"langchain", "llama_index"}, {"eval"}, {"train"}, {"cli"}, {"__init__", "__main__"},
 ]  # fmt: skip
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 
