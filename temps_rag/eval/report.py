@@ -15,7 +15,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from temps_rag.display import one_line
-from temps_rag.eval.files import write_whole
+from temps_rag.files import write_whole
 
 FORMAT = 1
 

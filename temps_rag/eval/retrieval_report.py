@@ -8,11 +8,11 @@ from pathlib import Path
 
 from temps_rag.eval.analysis import cases, label, query_rows, tables
 from temps_rag.eval.data import Benchmark
-from temps_rag.eval.files import write_whole
 from temps_rag.eval.metrics import qrels_of, trec_qrels, trec_run
 from temps_rag.eval.report import Report, versions
 from temps_rag.eval.retrieval import Outcome
 from temps_rag.extras import needs_extra
+from temps_rag.files import write_whole
 
 
 def save_report(folder: Path, benchmark: Benchmark, outcomes: Sequence[Outcome], command: str) -> Report:

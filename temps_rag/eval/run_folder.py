@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from temps_rag.eval.data import located, read_records
-from temps_rag.eval.files import write_whole
 from temps_rag.eval.llm import Answer
 from temps_rag.extras import needs_extra
+from temps_rag.files import write_whole
 
 with needs_extra("eval"):
     from filelock import FileLock, Timeout

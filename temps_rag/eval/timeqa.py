@@ -12,7 +12,7 @@ from urllib.request import urlopen
 
 from temps_rag.embedding import cache_folder
 from temps_rag.eval.data import Benchmark, Passage, Pool, Query, checksums, located
-from temps_rag.eval.files import write_whole
+from temps_rag.files import write_whole
 
 NOW = date(2021, 11, 9)
 SOURCE = (

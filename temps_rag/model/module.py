@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Self
 
 import numpy as np
@@ -12,6 +11,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
+from temps_rag.files import replacing, write_whole
 from temps_rag.model.backbone import Backbone
 from temps_rag.model.config import ModelConfig
 from temps_rag.model.decoding import decode, facets_of
@@ -79,15 +79,12 @@ class TempsModel:
     def save_pretrained(self, folder: str | os.PathLike[str], *, with_backbone: bool = False) -> None:
         """Write the model to `folder`. With its backbone, the folder works with no network and no cache."""
         target = Path(folder)
-        target.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=target) as scratch:
-            weights = {name: tensor.cpu().half() for name, tensor in self._network.state_dict().items()}
-            Path(scratch, WEIGHTS).write_bytes(save(weights))
-            Path(scratch, CONFIG).write_text(self._network.config.to_json(), encoding="utf-8")
-            for name in (WEIGHTS, CONFIG):
-                Path(scratch, name).replace(target / name)
+        weights = {name: tensor.cpu().half() for name, tensor in self._network.state_dict().items()}
+        write_whole(target / WEIGHTS, save(weights))
+        write_whole(target / CONFIG, self._network.config.to_json())
         if with_backbone:
-            self._backbone.save(target / "backbone")
+            with replacing(target / "backbone") as draft:
+                self._backbone.save(draft)
 
     def encode(self, texts: Sequence[str], anchors: Sequence[date | None]) -> tuple[np.ndarray, np.ndarray]:
         """Means and deviations, of shape (texts, facets, dimensions).

@@ -1,7 +1,6 @@
 """A run's state in one safetensors file, replaced in one step so that the last good one survives anything."""
 
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,8 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import nn
+
+from temps_rag.files import replacing
 
 CHECKPOINT = "checkpoint.safetensors"
 _FORMAT_VERSION = 1
@@ -25,11 +26,9 @@ def save_checkpoint(
     for which, optimizer in enumerate(optimizers):
         for number, state in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{which}/{number}/{name}": tensor for name, tensor in state.items()}
-    draft = folder / f"{CHECKPOINT}.draft"
-    save_file(tensors, draft, {"run": json.dumps({"format_version": _FORMAT_VERSION, "step": step, **run})})
-    with draft.open("r+b") as written:
-        os.fsync(written.fileno())
-    draft.replace(folder / CHECKPOINT)
+    state = {"format_version": _FORMAT_VERSION, "step": step, **run}
+    with replacing(folder / CHECKPOINT) as draft:
+        save_file(tensors, draft, {"run": json.dumps(state)})
 
 
 def load_checkpoint(folder: Path, run: dict[str, Any], network: nn.Module, optimizers: Optimizers) -> int:
