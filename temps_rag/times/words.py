@@ -70,6 +70,10 @@ COUNT = NUMBER | {*CARDINALS, *ROUGH_COUNTS, "a", "an", "half"}
 _UNDER_100 = rf"(?:{any_of(_TENS)}(?:(?:-| ){any_of(_ONES)}\b)?|{any_of(_ONES | _TEENS)})\b"
 _NTH = rf"(?:\d\d?(?:st|nd|rd|th)|(?:(?:twenty|thirty)(?:-| ))?{any_of(ORDINALS)})\b"
 _CLOCK = r"\d\d?(?::\d\d){1,2}"
+_COUNT = (
+    rf"(?<!\d[.,])(?:\d{{1,3}}(?:,\d\d\d){{1,2}}|\d{{1,9}})|(?:a )?(?:couple(?: of)?|few)|several"
+    rf"|(?:an?|{_UNDER_100})(?: (?:hundred|thousand|dozen)(?: (?:and )?{_UNDER_100})?)?"
+)
 
 FRAGMENTS = {
     "month": rf"{any_of(MONTHS)}(?![a-z])",
@@ -81,10 +85,8 @@ FRAGMENTS = {
     "day": rf"(?:{_NTH}|\d\d?(?!\d|[.:]\d|,\d\d\d\b|~%))",
     "spelt": _UNDER_100,
     "year": r"[12]\d\d\d(?!\d)",
-    "count": (
-        rf"(?:\d{{1,3}}(?:,\d\d\d)+|\d{{1,9}}(?:\.\d+)?|(?:a )?(?:couple(?: of)?|few)|several|half an?"
-        rf"|(?:an?|{_UNDER_100})(?: (?:hundred|thousand|dozen)(?: (?:and )?{_UNDER_100})?)?)"
-    ),
+    "count": _COUNT,
+    "amount": rf"\d{{1,9}}\.\d{{1,9}}|half an?|{_COUNT}",
     "era": r"(?:b~\.?~c(?:~\.?~e)?|a~\.?~d|c~\.?~e)\b",
     "clock": _CLOCK,
     "dot": r"(?:(?<![a-z]{5})(?<!may|une|uly)~\.)?",
@@ -96,6 +98,11 @@ FRAGMENTS = {
 def is_rough(count: str) -> bool:
     """Whether a count is "a few" or the like."""
     return count.endswith((*ROUGH_COUNTS, " of"))
+
+
+def amount(words: str) -> float:
+    """The value of an `<amount>`, which unlike a `<count>` may be "2.5" or "half a"."""
+    return 0.5 if words.startswith("half") else float(words) if "." in words else number(words)
 
 
 def number(words: str) -> int:

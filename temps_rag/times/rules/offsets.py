@@ -5,11 +5,11 @@ from temps_rag.times.days import DAYS_IN, LONGEST_OFFSET, MONTHS_IN, Days, aroun
 from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
 from temps_rag.times.sentences import clause_before, tense
 from temps_rag.times.story import is_news, last_mentioned
-from temps_rag.times.words import COUNT, SEASONS, UNITS, WEEKDAYS, is_rough, number, word_set
+from temps_rag.times.words import COUNT, SEASONS, UNITS, WEEKDAYS, amount, is_rough, number, word_set
 
 _HALF = r"(?: and a half|-and-a-half)"
 _LENGTH = Pattern(
-    rf"<count>(?P<half>{_HALF})?(?:-|~)(?P<unit><:unit>|(?:hours?|hrs?|minutes?|mins?)\b)(?P<more>{_HALF})?"
+    rf"<amount>(?P<half>{_HALF})?(?:-|~)(?P<unit><:unit>|(?:hours?|hrs?|minutes?|mins?)\b)(?P<more>{_HALF})?"
 )
 _AND = Pattern(r"(?:~,)? (?:and )?(?=\w)")
 _DIRECTION = Pattern(
@@ -54,9 +54,8 @@ def _read_length(reader: Reader, position: int) -> tuple[_Length, int]:
     for _ in range(4):
         if not (part := _LENGTH.match(reader.folded, position)):
             break
-        words = part["count"]
-        count = 0.5 if words.startswith("half") else float(words) if "." in words else number(words)
-        count += 0.5 * bool(part["half"] or part["more"])
+        words = part["amount"]
+        count = amount(words) + 0.5 * bool(part["half"] or part["more"])
         if part["unit"] in UNITS:
             length.add(count, UNITS[part["unit"]])
         else:
@@ -273,7 +272,7 @@ RULES = (
         "n units from a time",
         ("three days ago", "2021-11-06"),
         COUNT | {"00000"},
-        rf"(?=<:count>{_HALF}?(?:-|~)(?:<:unit>|hour|hr|min))",
+        rf"(?=<:amount>{_HALF}?(?:-|~)(?:<:unit>|hour|hr|min))",
         _offset,
     ),
     Rule(

@@ -146,12 +146,7 @@ def _counted_window(match: Match, reader: Reader) -> Term | None:
         return None
     if count in ("a", "an") or (word in ("following", "prior") and not reader.before_the(start)):
         return None  # "past a year", "following ten years at the bank"
-    if (
-        _is_owned(reader, start)
-        or reader.following(end) in ("of", "before")
-        or "half" in count
-        or "." in count
-    ):
+    if _is_owned(reader, start) or reader.following(end) in ("of", "before"):
         return Term(end)
     size, unit = number(count or "few"), UNITS.get(match["span"])
     if unit is None:  # Hours.
