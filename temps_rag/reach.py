@@ -181,7 +181,7 @@ class Reach(Generic[Item]):
         Where those hold none of them, words cannot tell, and everything counts.
         """
         everything = list(self._found.values())
-        if not self._topic:
+        if not (self._topic and everything):
             return everything
         holds = np.array([self._words(found) for found in everything], dtype=float).reshape(
             -1, len(self._topic)
