@@ -4,8 +4,11 @@ A day is an integer that counts from 1970-01-01 in the proleptic Gregorian calen
 `numpy.datetime64[D]` does, so years BC need no special case.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
+
+from temps_rag.text.language import language_codes, regional_day_first
 
 
 class Interval(NamedTuple):
@@ -19,12 +22,26 @@ class Interval(NamedTuple):
 class Conventions:
     """How to read what a text leaves open."""
 
-    day_first: bool = False
+    day_first: bool | None = None
+    """Whether 03/04/2021 is 3 April. None leaves it to the language: month first in English."""
     fiscal_start: int = 1
+    language: str | Sequence[str] | None = None
+    """A code, or the codes to choose from; None for any. It is kept as `codes`, a tuple of bare codes."""
+    fiscal_quarters: bool = False
+    """Whether a quarter that is marked neither way belongs to the fiscal year."""
 
     def __post_init__(self) -> None:
         if self.fiscal_start not in range(1, 13):
             raise ValueError(f"fiscal_start must be a month from 1 to 12, not {self.fiscal_start!r}")
+        tag = self.language
+        object.__setattr__(self, "language", language_codes(tag))
+        if self.day_first is None and isinstance(tag, str):
+            object.__setattr__(self, "day_first", regional_day_first(tag))
+
+    @property
+    def codes(self) -> tuple[str, ...] | None:
+        """The languages that a text may be in; None for any."""
+        return cast("tuple[str, ...] | None", self.language)
 
 
 USUAL = Conventions()

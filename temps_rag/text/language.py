@@ -1,0 +1,204 @@
+"""Which language a text is in.
+
+Its script and its little words settle most texts in microseconds. The rest go to py3langid, which takes
+most of a second to load, and so is never asked about plain English.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+
+from temps_rag.text.stop_words import ALSO_ENGLISH, NAME_PARTS, QUESTION_WORDS, SIGNS, stop_words
+
+_MAIN = tuple(QUESTION_WORDS)
+_ALIASES = {"tl": "fil", "iw": "he", "in": "id"}
+_GLANCE, _WINDOW = 200, 300
+"""Characters read at a first look, and in each of the three windows of a second."""
+
+_VOCABULARY = {code: stop_words(code) | set(words.split()) for code, words in SIGNS.items()}
+_ENGLISH = _VOCABULARY["en"]
+_NAME_PARTS = frozenset(NAME_PARTS.split())
+_TIME_WORDS = frozenset(f"{SIGNS['en']} {SIGNS['de']}".split())
+"""These have capitals without being names."""
+_DOUBTFUL = frozenset(ALSO_ENGLISH.split())
+_FOREIGN = frozenset().union(*_VOCABULARY.values()) - _ENGLISH - _DOUBTFUL
+_ONLY_ENGLISH = _ENGLISH.difference(*(words for code, words in _VOCABULARY.items() if code != "en"))
+_ASKS = frozenset(" ".join(QUESTION_WORDS.values()).split())
+_ANY_CASE = _TIME_WORDS | _ASKS
+_FOREIGN_BYTES = frozenset(word.encode() for word in _FOREIGN)
+_ENGLISH_BYTES = frozenset(word.encode() for word in _ENGLISH)
+_ASCII_WORDS = bytes(c | 32 if chr(c).isalpha() and c < 128 else c if c > 127 else 32 for c in range(256))
+
+_UNUSUAL = re.compile(r"[¡¿À-ÖØ-öø-\u1fff\u2e80-\ud7ff\ufb50-\ufdff\ufe70-\ufefc\uff66-\uff9f]")
+_WORD = re.compile(r"(?<![\w@/\\=.#])[^\W\d_]+(?![\w@/\\=(]|\.\w)")
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u1f00-\u1fff\uac00-\ud7af\ufb50-\ufdff\ufe70-\ufefc]{2,}")
+_HAN_OR_KANA = re.compile(r"[\u3041-\u30fa\u3400-\u9fff\uff66-\uff9f]+")
+_KANA = re.compile(r"[\u3041-\u30fa\uff66-\uff9f]")
+_JAPANESE_KANJI = re.compile("令和|平成|昭和|大正|明治|先[週月]|来週|昨年|報告書|議事録|[曜売発円込駅歳険験経済対]")
+    "令和|平成|昭和|大正|明治|曜|先[週月]|来週|昨年|売|発|円|込|駅|歳|険|験|経|済|対|報告書|議事録"
+)
+_LATIN = re.compile(r"(?<![A-Za-z0-9_./-])[A-Za-z][a-z]+(?=[ ,?\n]|\Z)")
+
+_ENGLISH_ODDS = 1.5
+"""How many foreign words it takes to outweigh an English one: English text quotes many foreign titles."""
+_CLEAR_LEAD = 2
+"""A language that has this many more of the words than any other needs no second opinion."""
+_PROSE_WORDS = 20
+"""English does not run to this many plain words without one of its little ones."""
+_PER_WORD, _MAIN_PRIOR, _COMMON_PRIOR = 6.0, 12.0, 6.0
+"""Added to py3langid's log odds, which on a few words favour small neighbours of the large languages."""
+_COMMON = frozenset({*SIGNS, "ru", "uk", "ar", "fa", "hi", "ko", "he", "el", "th", "bn"})
+
+
+def language_codes(language: str | Iterable[str] | None) -> tuple[str, ...] | None:
+    """`language=` as a tuple of bare codes: "pt-BR" is ("pt",). ValueError for a code that CLDR lacks."""
+    if language is None:
+        return None
+    given = language.split(",") if isinstance(language, str) else language
+    if not isinstance(given, Iterable) or isinstance(given, bytes):
+        raise TypeError(f"language must be a code or a list of codes, not {language!r}")
+    codes = tuple(dict.fromkeys(map(_bare_code, given)))
+    if not codes:
+        raise ValueError("language must name at least one language, or be None to detect it")
+    return codes
+
+
+def _bare_code(tag: object) -> str:
+    code = re.split("[-_]", tag.strip().lower())[0] if isinstance(tag, str) else ""
+    code = _ALIASES.get(code, code)
+    if code in _MAIN or code in cldr_languages():
+        return code
+    raise ValueError(
+        f"unknown language {tag!r}. Full support: {', '.join(_MAIN)}. "
+        f"Basic support: {', '.join(sorted(cldr_languages() - set(_MAIN)))}"
+    )
+
+
+def regional_day_first(tag: str) -> bool | None:
+    """Whether the region of a tag such as "en-GB" puts the day first; None if it names no known region."""
+    if "," in tag or not re.search("[-_]", tag):
+        return None
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        pattern = Locale.parse(tag.strip().replace("-", "_")).date_formats["short"].pattern
+    except (UnknownLocaleError, ValueError):
+        return None
+    return None if pattern.startswith("y") else pattern.index("d") < pattern.index("M")
+
+
+@cache
+def cldr_languages() -> frozenset[str]:
+    """The code of every language that Babel has data for."""
+    from babel.localedata import locale_identifiers
+
+    return frozenset(name for name in locale_identifiers() if "_" not in name)
+
+
+def detect_language(text: str, among: Sequence[str] | None = None, likely: str | None = None) -> str:
+    """The code of the language that `text` is mostly in, out of `among` if that is given.
+
+    A text that shows no language, such as "Q3 2021" or a few nouns, is in the `likely` one: pass that of
+    its surroundings. Failing that it is English, or the first of an `among` without English.
+    """
+    if among and len(among) == 1:
+        return among[0]
+    if among and likely not in among:
+        likely = None if "en" in among else among[0]
+    if likely is None or likely == "en":
+        middle = len(text) // 2
+        glance = text if len(text) <= _GLANCE else text[: _GLANCE // 2] + text[middle : middle + _GLANCE // 2]
+        if glance.isascii() or not _UNUSUAL.search(glance):
+            words = glance.encode(errors="ignore").translate(_ASCII_WORDS).split()
+            if _FOREIGN_BYTES.isdisjoint(words) and (
+                len(words) < _PROSE_WORDS or not _ENGLISH_BYTES.isdisjoint(words)
+            ):
+                return "en"
+    if len(text) > 3 * _WINDOW:
+        third = len(text) // 3
+        text = "\n".join(text[start : start + _WINDOW] for start in (0, third, 2 * third))
+    return _detect(text, tuple(among or ()), likely or "en")
+
+
+@lru_cache(maxsize=1024)
+def _detect(text: str, among: tuple[str, ...], likely: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+        if code := _by_script(text, among, likely):
+            return code
+    words = _WORD.findall(text)
+    present = set(" ".join(words).lower().split())
+    votes = {code: len(known & present) for code, known in _VOCABULARY.items() if not among or code in among}
+    if not _is_foreign(text, words, votes):
+        return "en" if "en" in votes and not _ONLY_ENGLISH.isdisjoint(present) else likely
+    best, second, *_ = [*sorted(votes.values(), reverse=True), 0, 0]
+    leader = max(votes, key=votes.__getitem__, default=likely)
+    if leader in _MAIN and best >= second + _CLEAR_LEAD and 5 * best >= min(len(present), 40):
+        return leader
+    return _by_model(text, among, votes | {likely: votes.get(likely, 0) + (likely != "en")})
+
+
+def _by_script(text: str, among: tuple[str, ...], likely: str) -> str | None:
+    """The language, if the text is in a script other than Latin. Names and code in Latin count for little."""
+    han, other = "".join(_HAN_OR_KANA.findall(text)), _OTHER_SCRIPT.findall(text)
+    if not han and not other:
+        return None
+    against = 0.0
+    for word in _LATIN.findall(text):
+        is_little = word.lower() in _ENGLISH and (word.islower() or word.lower() in _ANY_CASE)
+        against += 3 if is_little else 1 if word.islower() else 0.5
+    if max(len(han) / 2, len(other)) < against or (len(han) + len(other)) * 30 < len(text):
+        return None
+    if len(other) > len(han) / 2:
+        return _by_model(" ".join(other), among, {likely: 1, "en": -100})
+    is_short = len(han) < 40
+    is_japanese = len(_KANA.findall(han)) * 20 > len(han) or (
+        is_short and (likely == "ja" or _JAPANESE_KANJI.search(han))
+    )
+    order = ("ja", "zh") if is_japanese else ("zh", "ja")
+    return next((code for code in order if not among or code in among), None)
+
+
+def _is_foreign(text: str, words: list[str], votes: dict[str, int]) -> bool:
+    """Whether the words outside names speak for another language than English."""
+    rival = max((code for code in votes if code != "en"), key=votes.__getitem__, default=None)
+    shared = _VOCABULARY[rival] if rival and votes[rival] else frozenset()
+    is_shouted = text.isupper() or (text.istitle() and text.endswith("?"))
+    english, foreign, doubtful, plain = 0, 2.0 * ("¿" in text), 0.0, 0
+    for position, (word, following) in enumerate(zip(words, [*words[1:], "-"], strict=False)):
+        lower = word.lower()
+        if word != lower and not is_shouted:
+            is_first = position == 0 and (lower in _ASKS or not following.istitle())
+            if not (is_first or (lower in _TIME_WORDS and (position or f"{word} {following}" not in text))):
+                continue
+        plain += 1
+        if lower in _ENGLISH:
+            english += lower not in shared
+        elif lower in _NAME_PARTS:
+            doubtful += 0.25 if following.istitle() else 0.5
+        elif lower in _FOREIGN:
+            foreign += 1
+        elif lower in _DOUBTFUL:
+            doubtful += 0.5 * (lower in shared and len(word) > 1)
+        elif word.islower() and not word.isascii() and len(word) > 1:
+            foreign += 0.5 if word.replace("é", "").isascii() else 1  # "café" is English too.
+    if foreign + doubtful >= max(1.0 if foreign else 1.5, _ENGLISH_ODDS * english + 0.5):
+        return True
+    return not english and plain >= _PROSE_WORDS and plain > 0.7 * len(text.split()) and ". " in text
+
+
+def _by_model(text: str, among: tuple[str, ...], votes: dict[str, int]) -> str:
+    import py3langid
+
+    allowed = among or cldr_languages()
+    scores = {
+        code: score + _prior(code) + _PER_WORD * votes.get(code, 0)
+        for name, score in py3langid.rank(text.encode(errors="ignore")[:_GLANCE].decode(errors="ignore"))
+        if (code := _ALIASES.get(name, name)) in allowed
+    }
+    return max(scores, key=scores.__getitem__) if scores else among[0]
+
+
+def _prior(code: str) -> float:
+    return _MAIN_PRIOR if code in _MAIN else _COMMON_PRIOR if code in _COMMON else 0.0
