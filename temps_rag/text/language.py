@@ -35,8 +35,8 @@ _WORD = re.compile(r"(?<![\w@/\\=.#])[^\W\d_]+(?![\w@/\\=(]|\.\w)")
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u1f00-\u1fff\uac00-\ud7af\ufb50-\ufdff\ufe70-\ufefc]{2,}")
 _HAN_OR_KANA = re.compile(r"[\u3041-\u30fa\u3400-\u9fff\uff66-\uff9f]+")
 _KANA = re.compile(r"[\u3041-\u30fa\uff66-\uff9f]")
-_JAPANESE_KANJI = re.compile("令和|平成|昭和|大正|明治|先[週月]|来週|昨年|報告書|議事録|[曜売発円込駅歳険験経済対]")
-    "令和|平成|昭和|大正|明治|曜|先[週月]|来週|昨年|売|発|円|込|駅|歳|険|験|経|済|対|報告書|議事録"
+_JAPANESE_KANJI = re.compile(
+    "令和|平成|昭和|大正|明治|先[週月]|来週|昨年|報告書|議事録|[曜売発円込駅歳険験経済対]"
 )
 _LATIN = re.compile(r"(?<![A-Za-z0-9_./-])[A-Za-z][a-z]+(?=[ ,?\n]|\Z)")
 
