@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from temps_rag.display import one_line
 
 if TYPE_CHECKING:
-    from temps_rag.folder.walk import Folder
+    from temps_rag.documents.files.walk import Folder
     from temps_rag.index import Hit
 
 logger = logging.getLogger(__name__)
@@ -97,7 +97,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _read_folder(arguments: argparse.Namespace) -> "Folder":
-    from temps_rag.folder.walk import SUFFIXES, read_folder
+    from temps_rag.documents.files.walk import SUFFIXES, read_folder
 
     folder = read_folder(
         arguments.folder,
@@ -117,7 +117,7 @@ def _read_folder(arguments: argparse.Namespace) -> "Folder":
 
 def _day_first(arguments: argparse.Namespace, folder: "Folder") -> bool:
     """The order for dates in running text. Where nothing shows it, the user is told what is at stake."""
-    from temps_rag.folder.day_order import REMEDY, doubtful_date, shown_order
+    from temps_rag.documents.day_order import REMEDY, doubtful_date, shown_order
 
     for order in (folder.day_first, shown_order([arguments.question])):
         if order is not None:

@@ -8,9 +8,9 @@ from pathlib import PurePath
 import numpy as np
 
 from temps_rag.display import one_line
-from temps_rag.folder.chunks import Chunk, cut, labelled
-from temps_rag.folder.date_fields import Records, date_fields, dating_fields, is_date, record_dates
-from temps_rag.folder.day_order import settle
+from temps_rag.documents.day_order import settle
+from temps_rag.documents.files.chunks import Chunk, cut, labelled
+from temps_rag.documents.files.date_fields import Records, date_fields, dating_fields, is_date, record_dates
 from temps_rag.times import read_date
 
 logger = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from statistics import median_low
 from typing import Any
 
-from temps_rag.folder.date_fields import Records, is_date
+from temps_rag.documents.files.date_fields import Records, is_date
 
 _DELIMITERS = ",;\t|"
 

@@ -8,11 +8,11 @@ from pathlib import Path, PurePath
 
 from tqdm import tqdm
 
-from temps_rag.folder.chunks import Chunk
-from temps_rag.folder.day_order import shown_order
-from temps_rag.folder.prose import read_prose
-from temps_rag.folder.records import read_records
-from temps_rag.folder.tables import csv_records, json_records
+from temps_rag.documents.day_order import shown_order
+from temps_rag.documents.files.chunks import Chunk
+from temps_rag.documents.files.prose import read_prose
+from temps_rag.documents.files.records import read_records
+from temps_rag.documents.files.tables import csv_records, json_records
 
 _TABLES = {".csv": csv_records, ".tsv": csv_records, ".jsonl": json_records, ".ndjson": json_records}
 SUFFIXES = (".txt", ".md", ".markdown", *_TABLES)

@@ -1,12 +1,12 @@
-"""The layout of text and Markdown: front matter, headings, and blocks that can stand alone."""
+"""The layout of text and Markdown: front matter, and blocks that can stand alone."""
 
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from temps_rag.documents.files.chunks import labelled
 from temps_rag.extras import needs_extra
-from temps_rag.folder.chunks import labelled
 
 with needs_extra("search"):
     import yaml
@@ -20,10 +20,6 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["
 class Block(NamedTuple):
     line: int
     text: str
-    level: int = 0
-    """Its level as a heading, or 0."""
-    verbatim: bool = False
-    """Code or a table's row, in which no line is a dateline."""
 
 
 def front_matter(text: str) -> tuple[dict[str, Any], str]:
@@ -41,28 +37,26 @@ def front_matter(text: str) -> tuple[dict[str, Any], str]:
     return {key.lower(): value for key, value in fields.items()}, body
 
 
-def blocks(text: str) -> Iterator[Block]:
-    """Each heading, paragraph, list, quotation, code block and row of a table."""
+def blocks(text: str, first_line: int) -> Iterator[Block]:
+    """Each paragraph, list, quotation, code block and row of a table, in text that has no headings."""
     lines, tokens = text.split("\n"), _MARKDOWN.parse(text)
     for at, token in enumerate(tokens):
         if token.level or not token.map or token.type == "hr":
             continue
         start, end = token.map
         if token.type == "table_open":
-            yield from _rows(tokens, at)
-        elif token.type == "heading_open" and end - start <= 2:
-            yield Block(start + 1, lines[start].strip("# \t"), level=int(token.tag[1]))
+            yield from _rows(tokens, at, first_line)
         else:
-            yield Block(start + 1, "\n".join(lines[start:end]), verbatim=token.type == "fence")
+            yield Block(start + first_line, "\n".join(lines[start:end]))
 
 
-def _rows(tokens: Sequence[Token], at: int) -> Iterator[Block]:
+def _rows(tokens: Sequence[Token], at: int, first_line: int) -> Iterator[Block]:
     rows: list[tuple[int, list[str]]] = []
     while (token := tokens[at]).type != "table_close":
         if token.type == "tr_open" and token.map:
-            rows.append((token.map[0] + 1, []))
+            rows.append((token.map[0] + first_line, []))
         elif token.type == "inline":
             rows[-1][1].append(token.content)
         at += 1
     for line, cells in rows[1:]:
-        yield Block(line, labelled(zip(rows[0][1], cells, strict=True)), verbatim=True)
+        yield Block(line, labelled(zip(rows[0][1], cells, strict=True)))

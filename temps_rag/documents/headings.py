@@ -1,0 +1,116 @@
+"""What one heading or dateline says: its date, its version and its other words."""
+
+import re
+from typing import NamedTuple
+
+from temps_rag.times import Conventions, Interval, Mention, scan
+
+LONGEST_HEADING = 200
+_LONGEST_MONTH = 31
+
+VERSION = re.compile(
+    r"(?<![\w.$€£])(?:v?\d+(?:\.(?:\d+|x\b))+[\w+~-]*|v\d+\b)|\b(?:version|release) \d+\b", re.I
+)
+_UNRELEASED = re.compile(r"\W*(?:unreleased|upcoming|next release|in development)\b", re.I)
+_DOTTED = re.compile(r"[\d.]+")
+# "1.10.12" is a version, but nobody pads a version's parts with zeros or gives one four digits.
+_DOTTED_DATE = re.compile(r"\d{4}|(?<!\d)0\d")
+_CLOCK = re.compile(
+    r"(?:T|,? +(?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m\b)?(?: ?(?:Z|UTC|GMT|[+-]\d\d:?\d\d)\b)?",
+    re.I,
+)
+_CLOCK_BEFORE_YEAR = re.compile(r" \d\d:\d\d:\d\d(?: [A-Z]{3,4})?(?= \d{4}\b)")
+_SPACED_DAY = re.compile(r"\b((?:19|20)\d\d)[ _]([01]\d)[ _]([0-3]\d)\b")
+_LINK_OR_TAG = re.compile(r"(?<=\])\([^()\s]*\)|<[^<>\n]*>|\{#[^{}\s]*\}|https?://\S+")
+# Minutes name other meetings in their headings, and plans name deadlines.
+_ANOTHER_DAY = re.compile(
+    r"\b(?:next|previous|prior|last(?! (?:updated|modified))|due|deadline|approv\w+)\b", re.I
+)
+LABEL = re.compile(
+    r"\W*(?:(?P<label>(?:(?:meeting|release|publication|issue) )?date(?: (?:and|&) time|/time| of meeting)?"
+    r"|dated|when|released?|published|posted|sent|created|held"
+    r"|(?P<edit>(?:last )?(?:updated|modified|revised))"
+    r"|datum|fecha|data|日期|日付|日時|时间)(?: on)?(?![^\W\d]))?\W*",
+    re.I,
+)
+"""What may stand before the date of a dateline."""
+PUNCTUATION = " \t*_:,.|/–—-"
+
+
+class Date(NamedTuple):
+    """A closed period, and where a line names it."""
+
+    start: int
+    end: int
+    written: str
+    """With its clock time and zone, in a form that `read_date` takes."""
+    days: Interval
+
+    @property
+    def precise(self) -> bool:
+        return is_precise(self.days)
+
+
+def is_precise(days: Interval | None) -> bool:
+    """Whether `days` is a month or less."""
+    if not days or days.first is None or days.last is None:
+        return False
+    return days.last - days.first < _LONGEST_MONTH
+
+
+def plain(line: str) -> str:
+    """`line` without its links' targets, tags and addresses, whose digits are no dates."""
+    return " ".join(_LINK_OR_TAG.sub("", line[: 5 * LONGEST_HEADING]).split())[:LONGEST_HEADING]
+
+
+def dates_in(text: str, conventions: Conventions, year: int | None = None) -> list[Date]:
+    """The closed periods that a line names. "3 March" is in `year`, where one is known."""
+    spelt = _SPACED_DAY.sub(r"\1-\2-\3", text)
+    spelt = _CLOCK_BEFORE_YEAR.sub(lambda clock: " " * len(clock[0]), spelt)
+    mentions = scan(spelt, None, conventions, question=spelt.isdecimal())
+    found = [date for mention in mentions if (date := _date(spelt, mention))]
+    if not found and year:
+        end = len(re.split(r"[:|–—]| - ", text)[0].rstrip(PUNCTUATION))
+        dated = dates_in(f"{text[:end]} {year}", conventions)
+        found = [date._replace(end=end) for date in dated if date.precise and date.start < end < date.end]
+    return found
+
+
+def _date(text: str, mention: Mention) -> Date | None:
+    start, end, first, last = mention.start, mention.end, mention.first, mention.last
+    if last is None and mention.opening and text[start:end].lower().startswith("from "):
+        start, (first, last) = start + len("from "), mention.opening  # "Notes from 4 March 2024"
+    if first is None or last is None:
+        return None
+    if first == last and (clock := _CLOCK.match(text, end)):
+        end = clock.end()
+    return Date(start, end, " ".join(text[start:end].split()), Interval(first, last))
+
+
+def heading_date(text: str, conventions: Conventions, year: int | None = None) -> Date | None:
+    """The date of what stands under the heading `text`, if it names one."""
+    dates = dates_in(text, conventions, year)
+    undotted = [date for date in dates if not _DOTTED.fullmatch(date.written)]
+    dates = undotted or [date for date in dates if _DOTTED_DATE.search(date.written)][-1:]
+    if len(dates) > 1:
+        dates = [date for date in dates if date.precise]
+    if len(dates) != 1 or _ANOTHER_DAY.search(text, 0, dates[0].start):
+        return None
+    (date,) = dates
+    # A year in a longer heading is part of its subject: "Errors in the 2021 edition".
+    rest = words_beside(text, date)
+    return date if date.precise or len(rest.split()) <= 2 or is_release(rest) else None
+
+
+def words_beside(text: str, date: Date) -> str:
+    """A heading without its date and the date's label."""
+    rest = re.sub(r"\(\s*\)|\[\s*\]", "", f"{text[: date.start]} {text[date.end :]}").strip(PUNCTUATION)
+    return "" if LABEL.fullmatch(rest) else rest
+
+
+def is_release(words: str) -> bool:
+    """Whether a heading, without its date, opens a release: "v1.2", "Flask 2.0.1 (stable)", "Unreleased"."""
+    if not (version := VERSION.search(words)):
+        return bool(_UNRELEASED.match(words))
+    before, after = words[: version.start()], words[version.end() :]
+    return len(before.split()) <= 5 and not re.match(r"\s+[a-z]+\s+[a-z]|%", after)

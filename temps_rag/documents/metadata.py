@@ -1,0 +1,75 @@
+"""What loaders and splitters put in a chunk's metadata, besides its date."""
+
+import logging
+import re
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from temps_rag.display import one_line
+from temps_rag.documents.headings import plain
+from temps_rag.documents.stamps import Metadata
+from temps_rag.times import Conventions, read_date
+
+logger = logging.getLogger(__name__)
+
+_TITLE_KEYS = ("title", "document_title", "doc_title", "subject", "headline")
+_HEADER_KEY = re.compile(
+    r"(?:h|header|heading)[ _]?([1-6])|header_path|headings?|headers?|section(?:_title)?"
+)
+# LlamaIndex joins headings with slashes, which dates hold too.
+_PATH_SEPARATOR = re.compile(r"(?<![\d ])/|/(?![\d ])")
+
+
+def title_and_headers(metadata: Metadata) -> list[str]:
+    """The chunk's title and the headings above it, outermost first."""
+    found: list[str] = []
+    for _, key in _heading_keys(tuple(metadata)):
+        value = metadata[key]
+        if key == "header_path" and isinstance(value, str):
+            value = _PATH_SEPARATOR.split(value)
+        found += [
+            plain(each) for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
+        ]
+    return list(dict.fromkeys(filter(None, found)))
+
+
+@lru_cache(maxsize=256)
+def _heading_keys(keys: tuple[Any, ...]) -> list[tuple[int, str]]:
+    names = {key.lower(): key for key in keys if isinstance(key, str)}
+    titles = [(0, names[name]) for name in _TITLE_KEYS if name in names]
+    headers = [
+        (int(found[1] or 7), key) for name, key in names.items() if (found := _HEADER_KEY.fullmatch(name))
+    ]
+    return titles + sorted(headers)
+
+
+def fiscal_start(metadata: Metadata, warned: set[str]) -> int | None:
+    """The month in which the document's fiscal year starts, given as a number or a name."""
+    value = metadata.get("fiscal_start")
+    written = str(value).strip()
+    if value is None or written.lower() in ("", "nan"):
+        return None
+    if month := _month(written):
+        return month
+    message = f"metadata key 'fiscal_start' must be a month from 1 to 12, not {value!r}, so it is ignored"
+    if message not in warned:
+        warned.add(message)
+        logger.warning("%s", one_line(message, 300))
+    return None
+
+
+@lru_cache(maxsize=64)
+def _month(written: str) -> int | None:
+    number = written.removesuffix(".0")
+    if number.isdecimal():
+        return int(number) if len(number) <= 2 and 1 <= int(number) <= 12 else None
+    try:
+        days = read_date(f"15 {written} 1970") if written.isalpha() else None
+    except ValueError:
+        return None
+    return days.first // 30 + 1 if days and days.first is not None and days.first == days.last else None
+
+
+def with_fiscal_start(conventions: Conventions, month: int | None) -> Conventions:
+    return replace(conventions, fiscal_start=month) if month else conventions

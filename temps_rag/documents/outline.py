@@ -1,0 +1,169 @@
+"""Which headings and datelines each part of a text stands under, and which of them dates it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from temps_rag.documents.headings import Date, heading_date, is_precise, is_release, words_beside
+from temps_rag.documents.marks import MEETING, Mark, find_marks, year_of
+from temps_rag.documents.reports import OPENING
+from temps_rag.times import Conventions, Interval
+
+_ENTRY_LEVEL = 100
+_UNDER = 0.25
+"""How much deeper than the heading above it a dateline stands: less than any subheading."""
+_ABOUT_THE_DOCUMENT = re.compile(
+    r"\W*(?:meeting )?(?:date|time|when|details|info(?:rmation)?|logistics)\b", re.I
+)
+_WORD = re.compile(r"\w")
+
+
+class Heading(NamedTuple):
+    """A heading, dateline or entry. It holds until the next one whose level is no deeper."""
+
+    level: float
+    text: str
+    """As written, with its date."""
+    words: str
+    """Without its day or month."""
+    date: Date | None = None
+    topical: bool = False
+    """Whether its date may only be its subject, as in "Plans for 2025". The document's date then wins."""
+    style: str = ""
+    """Empty for a heading with markup."""
+
+
+class Section(NamedTuple):
+    """`text[start:body]` is a heading or a dateline, and `text[body:end]` what follows up to the next."""
+
+    start: int
+    body: int
+    end: int
+    above: tuple[Heading, ...]
+    """Outermost first."""
+
+
+def outline(
+    text: str, date: Interval | None, conventions: Conventions, *, report: bool = False
+) -> list[Section]:
+    """`text` cut at each heading and dateline. `date` is its document's.
+
+    In a `report`, a date on a line of its own is a column head or a signature, except in the opening.
+    """
+    marks = [
+        mark
+        for mark in _with_trailers(find_marks(text, date, conventions))
+        if not report or mark.kind == "heading" or mark.start < OPENING
+    ]
+    repeated = Counter(mark.text.lower() for mark in marks if mark.kind == "heading")
+    dated_styles = Counter((mark.level, mark.style) for mark in marks if mark.date)
+    sections = [Section(0, 0, len(text), ())]
+    throughout: tuple[Heading, ...] = ()
+    for mark in marks:
+        last = sections[-1]
+        above = tuple(each for each in last.above if each.level < _ENTRY_LEVEL)
+        if mark.style == "edit" and (date or dating(above, dated=False)):
+            continue
+        if mark.kind != "entry end":
+            directly = not _WORD.search(text, last.body, mark.start)
+            level = _level(mark, above, directly, repeated[mark.text.lower()] > 1)
+            heading = _heading(mark, level)
+            above = tuple(each for each in above if each.level < level)
+            if (
+                mark.date
+                and dated_styles[mark.level, mark.style] == 1
+                and _heads_document(mark, heading, above)
+            ):
+                heading = _as_title(heading, date) if mark.kind == "heading" else heading
+                throughout = throughout or (heading._replace(level=0, words=""),)
+            above += (heading,)
+        if throughout and not any(each.date is throughout[0].date for each in above):
+            above = throughout + above
+        sections[-1] = last._replace(end=mark.start)
+        sections.append(Section(mark.start, min(mark.body, len(text)), len(text), above))
+    return sections
+
+
+def dating(above: Sequence[Heading], *, dated: bool) -> Heading | None:
+    """The innermost heading with a day or a month, or else with any date. `dated`: its document has one."""
+    found = [each for each in reversed(above) if each.date and not (dated and each.topical)]
+    return next((each for each in found if each.date and each.date.precise), found[0] if found else None)
+
+
+def headings_from(
+    lines: Sequence[str], date: Interval | None, conventions: Conventions
+) -> tuple[Heading, ...]:
+    """A title and headings that come apart from the text, as in a splitter's metadata."""
+    headings, year = [], year_of(date)
+    for line in lines:
+        found = heading_date(line, conventions, year)
+        year = (found and year_of(found.days)) or year
+        headings.append(_heading(Mark("heading", 0, 0, line, found), level=0))
+    return (_as_title(headings[0], date), *headings[1:]) if headings else ()
+
+
+def _heading(mark: Mark, level: float) -> Heading:
+    date, words = mark.date, mark.words
+    if words is None:
+        words = words_beside(mark.text, date) if date and mark.text else mark.text
+    topical = bool(date and not date.precise and words and not is_release(words))
+    return Heading(
+        level, mark.text, words if is_precise(date and date.days) else mark.text, date, topical, mark.style
+    )
+
+
+def _as_title(heading: Heading, date: Interval | None) -> Heading:
+    """In a dated document, "The flood of 1 March 2024" is what it is about, and not when it was written."""
+    if not (heading.date and heading.words and is_precise(date)):
+        return heading
+    if MEETING.search(heading.words) or is_release(heading.words):
+        return heading
+    return heading._replace(words=heading.text, topical=True)
+
+
+def _with_trailers(marks: Iterable[Mark]) -> list[Mark]:
+    """Debian signs and dates a release at its end."""
+    found: list[Mark] = []
+    release = None
+    for mark in marks:
+        if mark.kind != "trailer":
+            release = len(found) if mark.style == "release" and not mark.date else release
+            found.append(mark)
+        elif release is not None:
+            opening, release_at, release = found[release], release, None
+            found[release_at] = opening._replace(
+                text=f"{opening.text} {mark.text}", words=opening.text, date=mark.date
+            )
+    return found
+
+
+def _level(mark: Mark, above: Sequence[Heading], directly: bool, repeated: bool) -> float:
+    """`directly`: no text stands between it and the mark before. `repeated`: another heading has its text."""
+    if mark.kind == "entry":
+        return _ENTRY_LEVEL
+    if mark.kind == "heading":
+        # Generated changelogs put "Bug Fixes" at the level of their release, and minutes "Attendees".
+        is_part = (directly or repeated) and not is_release(mark.text) and not re.search(r"\d", mark.text)
+        is_sibling_dated = any(each.date and int(each.level) == mark.level for each in above)
+        return mark.level + 2 * _UNDER if is_part and is_sibling_dated else mark.level
+    under_heading = directly and above and not above[-1].style
+    earlier = [each for each in above if each.style == mark.style]
+    if earlier and not under_heading:
+        return earlier[-1].level
+    if not above:
+        return _UNDER
+    return above[-1].level + (_UNDER / 8 if above[-1].style else _UNDER)
+
+
+def _heads_document(mark: Mark, heading: Heading, above: Sequence[Heading]) -> bool:
+    """Whether the only date of its kind stands at the top, and so holds for all that follows."""
+    if (
+        mark.start > OPENING
+        or mark.kind == "entry"
+        or any(is_release(each.words) for each in (*above, heading))
+    ):
+        return False
+    if mark.kind == "heading":
+        return mark.level == 1 and not above
+    return all(each.level < 2 or _ABOUT_THE_DOCUMENT.match(each.text) for each in above)
