@@ -1,14 +1,14 @@
 """A saved index: one ZIP file, whose checksums show damage. Nothing in it is a pickle."""
 
 import json
-import os
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, Any, Protocol
 from zipfile import BadZipFile, ZipFile
+
+from temps_rag.files import replacing
 
 FORMAT_VERSION = 1
 _HEADER = "index.json"
@@ -33,17 +33,8 @@ def save(path: Path, settings: Mapping[str, Any], parts: Mapping[str, Part]) -> 
     """Replace `path` in one step, once the new file is whole and on disk."""
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder, but an index is saved as one file")
-    path = path.resolve()  # A link keeps pointing at the index.
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix=".saving-") as scratch:
-        draft = Path(scratch, "index")
-        with draft.open("wb") as file:
-            write(file, settings, parts)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.is_file():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+    with replacing(path) as draft, draft.open("wb") as file:
+        write(file, settings, parts)
 
 
 class Saved:

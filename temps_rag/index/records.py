@@ -1,16 +1,14 @@
-"""Passages' text and metadata, in a temporary SQLite file so that memory holds little but the vectors."""
+"""Passages' text and metadata, in temporary files so that memory holds little but the vectors."""
 
 import json
-import sqlite3
-import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
-from threading import Lock
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from temps_rag.index.spool import Spool
 from temps_rag.scoring.passage import Scanned
 from temps_rag.times import Interval, Mention
 
@@ -67,70 +65,64 @@ _encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
 
 
 class Records:
-    """Records by row number and by id."""
+    """Records by row number and by id. Any number of threads may read, or one may change them."""
 
     def __init__(self) -> None:
-        # With no name, SQLite keeps a small cache in memory and the rest in a private file that it removes.
-        self._database = sqlite3.connect("", check_same_thread=False)
-        self._database.execute("CREATE TABLE passages (row INTEGER PRIMARY KEY, id TEXT UNIQUE, json TEXT)")
-        self._lock = Lock()
-        weakref.finalize(self, self._database.close)
+        self._spool = Spool()
+        self._rows: dict[str, int] = {}
+        self._places = np.empty((0, 3), dtype=np.int64)
+        self._deleted_bytes = 0
 
     def __len__(self) -> int:
-        with self._transaction() as database:
-            return database.execute("SELECT count(*) FROM passages").fetchone()[0]
+        return len(self._rows)
+
+    def __contains__(self, id_: str) -> bool:
+        return id_ in self._rows
 
     @contextmanager
     def adding(self, entries: Iterable[tuple[int, Record]]) -> Iterator[None]:
         """Add records at their rows, and keep them only if all are new and the block ends well."""
-        with self._transaction() as database:
+        rows: dict[str, int] = {}
+
+        def encoded() -> Iterator[bytes]:
             for row, record in entries:
-                try:
-                    database.execute(
-                        "INSERT INTO passages VALUES (?, ?, ?)", (row, _encode(record.id), record.to_json())
-                    )
-                except sqlite3.IntegrityError:
+                if record.id in rows or record.id in self._rows:
                     raise ValueError(
                         f"duplicate id {record.id!r}: it is given twice, or is in the index already. "
                         "To replace a passage, delete it first."
-                    ) from None
-            yield
+                    )
+                rows[record.id] = row
+                yield record.to_json().encode()
+
+        places = self._spool.append(encoded())
+        yield
+        if rows:
+            if (short := max(rows.values()) + 1 - len(self._places)) > 0:
+                self._places = np.pad(self._places, ((0, max(short, len(self._places) // 8)), (0, 0)))
+            self._places[list(rows.values())] = places
+            self._rows |= rows
 
     def get(self, rows: Sequence[int]) -> list[Record]:
-        with self._transaction() as database:
-            found = dict(
-                database.execute(
-                    "SELECT row, json FROM passages WHERE row IN (SELECT value FROM json_each(?))",
-                    (_encode(rows),),
-                )
-            )
-        return [Record(*fields) for fields in json.loads(f"[{','.join(found[row] for row in rows)}]")]
+        return [Record(*fields) for fields in json.loads(b"[%b]" % b",".join(self._encoded(rows)))]
 
-    def rows(self, ids: Iterable[str]) -> list[int]:
-        """The rows of those of `ids` that are here."""
-        with self._transaction() as database:
-            query = "SELECT row FROM passages WHERE id = ?"
-            return [row for id_ in set(ids) for (row,) in database.execute(query, (_encode(id_),))]
-
-    def remove(self, rows: Iterable[int]) -> None:
-        with self._transaction() as database:
-            database.executemany("DELETE FROM passages WHERE row = ?", ((row,) for row in rows))
+    def remove(self, ids: Iterable[str]) -> list[int]:
+        """Remove those of `ids` that are here, and return their rows."""
+        rows = [self._rows.pop(id_) for id_ in ids if isinstance(id_, str) and id_ in self._rows]
+        self._deleted_bytes += int(self._places[rows, 2].sum())
+        if 2 * self._deleted_bytes > self._spool.size:
+            with suppress(OSError):  # With no room for a copy, the old files go on serving.
+                spool, kept = Spool(), list(self._rows.values())
+                self._places[kept] = np.reshape(spool.append(self._encoded(kept)), (-1, 3))
+                self._spool, self._deleted_bytes = spool, 0
+        return rows
 
     def write(self, file: IO[bytes]) -> None:
-        with self._transaction() as database:
-            lines = database.execute("SELECT row, json FROM passages")
-            file.writelines(f"[{row},{record}]\n".encode() for row, record in lines)
+        rows = sorted(self._rows.values())
+        file.writelines(b"[%d,%b]\n" % line for line in zip(rows, self._encoded(rows), strict=True))
 
     def read(self, file: IO[bytes]) -> None:
         with self.adding((row, Record(*fields)) for row, fields in map(json.loads, file)):
             pass
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._lock, self._database:
-                yield self._database
-        except sqlite3.OperationalError as error:
-            raise OSError(
-                f"cannot keep the index's texts in the temporary folder (TMPDIR): {error}"
-            ) from error
+    def _encoded(self, rows: Iterable[int]) -> Iterator[bytes]:
+        return (self._spool.read(*self._places[row].tolist()) for row in rows)

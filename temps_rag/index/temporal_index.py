@@ -49,7 +49,8 @@ class Hit:
 class TemporalIndex:
     """Vector search that draws candidates both by similarity and by time, and ranks them by both.
 
-    Threads may search, add, delete and save at once. The first `add` fixes the size of the vectors.
+    Threads may search, add, delete and save at once. A forked process has a copy of its own, which shares
+    memory with the original until one of them changes. The first `add` fixes the size of the vectors.
 
     Args:
         ranker: Ranks the candidates, and says how dates are read. By default, `TemporalRanker()`.
@@ -79,7 +80,7 @@ class TemporalIndex:
             return len(self._vectors)
 
     def __contains__(self, id_: object) -> bool:
-        return isinstance(id_, str) and bool(self._records.rows([id_]))
+        return isinstance(id_, str) and id_ in self._records
 
     def add(
         self,
@@ -121,8 +122,7 @@ class TemporalIndex:
         """Remove passages, and return how many there were. Unknown ids are ignored."""
         ids = as_list("ids", ids)
         with self._lock.writing():
-            if rows := self._records.rows(ids):
-                self._records.remove(rows)
+            if rows := self._records.remove(ids):
                 self._vectors.remove(np.array(rows))
                 self._periods.remove(np.array(rows))
         return len(rows)

@@ -1,5 +1,6 @@
 """The index's vectors in FAISS, each under the row number of its passage."""
 
+import os
 from collections.abc import Iterator
 from importlib import import_module
 from math import ceil, isqrt
@@ -15,6 +16,10 @@ with needs_extra("faiss-cpu"):
     # Untyped, as FAISS's stubs lack much of what its Python layer adds.
     faiss: Any = import_module("faiss")
     from faiss.contrib.inspect_tools import get_invlist
+
+if hasattr(os, "register_at_fork"):
+    # OpenMP's threads do not survive a fork, and a search that hands work to them would wait for ever.
+    os.register_at_fork(after_in_child=lambda: faiss.omp_set_num_threads(1))
 
 Rows = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -53,8 +58,10 @@ class Vectors:
             raise ValueError("FAISS finds no GPU: device='cuda' needs one, and the faiss-gpu extra")
         self.approximate = approximate
         self._index: Any = None
-        self._use_gpu = device != "cpu" and faiss.get_num_gpus() > 0
+        # CUDA does not survive a fork either, so only this process uses the GPU.
+        self._gpu_process = os.getpid() if device != "cpu" and faiss.get_num_gpus() else None
         self._gpu_copy: Any = None
+        self._gpu_stale = True
         self._gpu_lock = Lock()
 
     def __len__(self) -> int:
@@ -80,11 +87,11 @@ class Vectors:
         if self.approximate and total >= _FEWEST_TO_CLUSTER and isqrt(total) >= 2 * self.lists:
             index = self._clustered(vectors, isqrt(total))
         index.add_with_ids(vectors, rows)
-        self._index, self._gpu_copy = index, None
+        self._index, self._gpu_stale = index, True
 
     def remove(self, rows: Rows) -> None:
         self._index.remove_ids(rows)
-        self._gpu_copy = None
+        self._gpu_stale = True
 
     def search(
         self, vector: Floats, depth: int, among: NDArray[np.bool_] | None = None
@@ -97,7 +104,7 @@ class Vectors:
         # The fewer rows are allowed, the more lists it takes to meet as many of them.
         compared = max(len(self) * _SHARE_COMPARED, depth * _COMPARED_PER_NEIGHBOUR)
         probes = min(ceil(self.lists * compared / allowed), self.lists)
-        if among is None and self._use_gpu and max(depth, probes) <= GPU_DEPTH:
+        if among is None and self._gpu_process == os.getpid() and max(depth, probes) <= GPU_DEPTH:
             scores, rows = self._search_on_gpu(vector, depth, probes)
         else:
             only = (
@@ -121,8 +128,10 @@ class Vectors:
 
     def _search_on_gpu(self, vector: Floats, depth: int, probes: int) -> tuple[Floats, Rows]:
         with self._gpu_lock:
-            if self._gpu_copy is None:
+            if self._gpu_stale:
+                self._gpu_copy = None  # Freed first, so that the GPU need not hold two.
                 self._gpu_copy = faiss.index_cpu_to_gpus_list(self._index, ngpu=1)
+                self._gpu_stale = False
             if probes:
                 self._gpu_copy.nprobe = probes
             return self._gpu_copy.search(vector[None], depth)
