@@ -89,7 +89,7 @@ class Backbone:
 
     def __init__(self, name: str, device: torch.device) -> None:
         try:
-            folder = fetch(name, _FILES, needs=_FILES[:3])
+            folder = fetch(name, _FILES[:3], also=_FILES)
             self._tokenizer = AutoTokenizer.from_pretrained(folder)
             self._bert = _load_quietly(folder).to(device).eval().requires_grad_(False)
         except (OSError, ValueError, SafetensorError) as error:

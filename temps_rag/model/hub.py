@@ -1,11 +1,22 @@
 """A model's files, from a folder or the Hugging Face Hub."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 BUNDLED = Path(__file__).with_name("bundled")
-CONFIG, WEIGHTS = "config.json", "model.safetensors"
+CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
+ENCODER_FILES = CONFIG, WEIGHTS, TOKENIZER
+TOKENIZER_SETTINGS = "tokenizer_config.json", "special_tokens_map.json"
+
+BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
+READER = "cross-encoder/ms-marco-TinyBERT-L2-v2"
+REVISIONS = {
+    BACKBONE: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    READER: "81d1926f67cb8eee2c2be17ca9f793c7c3bd20cc",
+}
+"""The defaults are pinned, so that a change on the Hub changes no ranking."""
 
 
 def is_hub_name(name: str) -> bool:
@@ -13,9 +24,12 @@ def is_hub_name(name: str) -> bool:
     return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)) and not Path(name).is_dir()
 
 
-def fetch(name: str, files: Sequence[str], *, needs: Sequence[str]) -> Path:
-    """The folder that holds the files in `needs`. Only a hub name not yet cached touches the network."""
-    folder = _from_hub(name, files, needs) if is_hub_name(name) else Path(name).expanduser()
+def fetch(name: str, needs: Sequence[str], *, also: Sequence[str] = ()) -> Path:
+    """The folder that holds the files in `needs`. Only a hub name not yet cached touches the network.
+
+    A download brings those of `also` that exist.
+    """
+    folder = _from_hub(name, needs, also) if is_hub_name(name) else Path(name).expanduser()
     if not folder.is_dir():
         raise FileNotFoundError(f"the model folder {name} does not exist")
     for file in needs:
@@ -24,14 +38,28 @@ def fetch(name: str, files: Sequence[str], *, needs: Sequence[str]) -> Path:
     return folder
 
 
-def _from_hub(name: str, files: Sequence[str], needs: Sequence[str]) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-
-    cached = [try_to_load_from_cache(name, file) for file in needs]
-    if all(isinstance(path, str) for path in cached):
-        return Path(str(cached[0])).parent
+def version(name: str) -> tuple[int, ...] | None:
+    """Changes when a folder's weights do, so that a ranker built after training gets the new ones."""
     try:
-        return Path(snapshot_download(name, allow_patterns=list(files)))
+        status = os.stat(Path(name, WEIGHTS).expanduser())  # noqa: PTH116
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _from_hub(name: str, needs: Sequence[str], also: Sequence[str]) -> Path:
+    from huggingface_hub import try_to_load_from_cache
+
+    # A cache that was filled without the pin may hold another snapshot, and must go on working offline.
+    for revision in (REVISIONS.get(name), "main"):
+        cached = [try_to_load_from_cache(name, file, revision=revision) for file in needs]
+        if all(isinstance(path, str) for path in cached):
+            return Path(str(cached[0])).parent
+
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(name, revision=REVISIONS.get(name), allow_patterns=[*needs, *also]))
     except Exception as error:  # The hub's errors have no common base.
         raise OSError(
             f"{name} is no folder, and cannot be downloaded from the Hugging Face Hub: {error}"

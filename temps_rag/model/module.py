@@ -53,7 +53,7 @@ class TempsModel:
         The backbone is `backbone`, else the folder's own `backbone/`, else the one that its config names.
         """
         name = os.fspath(BUNDLED if model is None else model)
-        folder = fetch(name, [CONFIG, WEIGHTS], needs=[CONFIG, WEIGHTS])
+        folder = fetch(name, [CONFIG, WEIGHTS])
         config = ModelConfig.read(folder / CONFIG)
         try:
             weights = load_file(folder / WEIGHTS)

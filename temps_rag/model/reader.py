@@ -82,7 +82,7 @@ def _check_source(model: ModelSource) -> None:
     """Raise at once for a model that can never load. Loads nothing."""
     if isinstance(model, str | os.PathLike):
         if not is_hub_name(os.fspath(model)):
-            fetch(os.fspath(model), [], needs=[CONFIG, WEIGHTS])
+            fetch(os.fspath(model), [CONFIG, WEIGHTS])
     elif model is not None and not isinstance(model, TemporalModel):
         raise TypeError(
             "model must be a folder, a hub name or an object with encode(texts, anchors), "

@@ -1,0 +1,107 @@
+"""A BERT or RoBERTa encoder, read from its files with neither torch nor transformers."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
+
+from temps_rag.model.graph import Graph
+from temps_rag.model.hub import CONFIG, ENCODER_FILES, TOKENIZER, WEIGHTS
+
+_FAMILIES = {"bert": "bert.", "roberta": "roberta.", "xlm-roberta": "roberta."}
+
+
+def is_bert(folder: Path) -> bool:
+    """Whether `Bert` computes the model in `folder`. Any other is for transformers."""
+    if not all((folder / file).is_file() for file in ENCODER_FILES):
+        return False
+    config = json.loads((folder / CONFIG).read_bytes())
+    return (
+        config.get("model_type") in _FAMILIES
+        and config.get("hidden_act") == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+        and "bfloat16" not in (config.get("dtype"), config.get("torch_dtype"))
+        and "auto_map" not in config
+    )
+
+
+def read_weights(path: Path) -> dict[str, np.ndarray]:
+    """A safetensors file's floats, in single precision."""
+    try:
+        stored = load_file(path)
+    except SafetensorError as error:
+        raise ValueError(f"{path} is truncated or damaged: {error}") from error
+    return {name: each.astype(np.float32, copy=False) for name, each in stored.items()}
+
+
+def read_tokenizer(folder: Path) -> Tokenizer:
+    """The folder's tokenizer, which neither pads nor cuts."""
+    try:
+        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    except Exception as error:  # The library raises nothing more specific.
+        raise ValueError(f"{folder / TOKENIZER} is damaged: {error}") from error
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def readable(text: str, max_tokens: int) -> str:
+    """As much of `text` as could fill `max_tokens`, without the lone surrogates that tokenizers refuse."""
+    return text[: 20 * max_tokens].encode(errors="replace").decode()
+
+
+class Bert:
+    """One checkpoint. Keep only what its methods return, so that the unrounded weights can be freed."""
+
+    def __init__(self, folder: Path) -> None:
+        config = json.loads((folder / CONFIG).read_bytes())
+        prefix = _FAMILIES[config["model_type"]]
+        self.weights = {
+            name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): each
+            for name, each in read_weights(folder / WEIGHTS).items()
+        }
+        self.tokenizer = read_tokenizer(folder)
+        self.width: int = config["hidden_size"]
+        self.depth: int = config["num_hidden_layers"]
+        self._heads, self._epsilon = config["num_attention_heads"], config.get("layer_norm_eps", 1e-12)
+        first = 0 if prefix == "bert." else config["pad_token_id"] + 1
+        self._positions = self.weights["embeddings.position_embeddings.weight"][first:]
+        self.max_tokens = len(self._positions)
+
+    def embedder(self) -> Callable[[list[int], list[int] | int], np.ndarray]:
+        """From a text's token ids and segment ids to the input of `layers`."""
+        words, segments = (self.weights[f"embeddings.{k}_embeddings.weight"] for k in ("word", "token_type"))
+        positions = self._positions
+        return lambda ids, kinds: (
+            words[ids] + segments.take(kinds, axis=0, mode="clip") + positions[: len(ids)]
+        )[None]
+
+    def layers(
+        self, graph: Graph, states: str, layers: range, *, int8: bool, first_token: bool = False
+    ) -> str:
+        """Add `layers` to `graph`. With `first_token`, the last one works out that token's state alone."""
+        if layers.start == 0:
+            states = graph.norm(states, self.weights, "embeddings.LayerNorm", self._epsilon)
+        for number in layers:
+            wanted = states
+            if first_token and number == layers[-1]:
+                wanted = graph.op("Gather", states, np.zeros(1, np.int64), axis=1)
+            states = self._layer(graph, f"encoder.layer.{number}", states, wanted, int8)
+        return states
+
+    def _layer(self, graph: Graph, layer: str, states: str, wanted: str, int8: bool) -> str:
+        def dense(values: str, name: str) -> str:
+            return graph.dense(values, self.weights, f"{layer}.{name}", int8=int8)
+
+        def add(values: str, change: str, name: str) -> str:
+            total = graph.op("Add", values, dense(change, f"{name}.dense"))
+            return graph.norm(total, self.weights, f"{layer}.{name}.LayerNorm", self._epsilon)
+
+        key, value = dense(states, "attention.self.key"), dense(states, "attention.self.value")
+        mixed = graph.attend(dense(wanted, "attention.self.query"), key, value, self._heads)
+        states = add(wanted, mixed, "attention.output")
+        return add(states, graph.gelu(dense(states, "intermediate.dense")), "output")
