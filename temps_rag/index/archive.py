@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 
 from temps_rag.files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER = "index.json"
 _MALFORMED = BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError
 

@@ -6,15 +6,20 @@ from itertools import islice
 import numpy as np
 
 from temps_rag.index.neighbours import Lend, Neighbours
-from temps_rag.index.periods import FOREVER, Periods, Span, span
+from temps_rag.index.periods import Periods, Span, span
 from temps_rag.index.vectors import GPU_DEPTH, Floats, Rows, Vectors
-from temps_rag.scoring.question import Question
+from temps_rag.intents import Question
+from temps_rag.reach import Reach
+from temps_rag.scoring.candidate import Candidate
+from temps_rag.times import Conventions
 
 # One deep search costs little more than a shallow one, and usually serves every request.
 DEPTH = GPU_DEPTH
-_STEPS = 4
-_STEP_HITS = 30
 _LENDERS = 200
+# Narrowing towards the first or last passage takes at least so many at each step.
+_STEP_HITS = 50
+# Cosines as close as this are equal.
+_TIE = 0.001
 
 
 class Candidates:
@@ -31,35 +36,28 @@ class Candidates:
         """Cosines by row, best first."""
         return self._nearest(size)
 
-    def timed(self, question: Question | None, size: int, neighbours: Neighbours) -> dict[int, float]:
+    def timed(
+        self,
+        question: Question,
+        size: int,
+        neighbours: Neighbours,
+        conventions: Conventions,
+        read: Callable[[list[int]], list[Candidate]],
+    ) -> dict[int, float]:
         """Similarities by row, best first: `size` of the nearest, and about as many that fit the time."""
         # Only the best tenth lends: in a small index, the rest is not about the question.
         self._lend = neighbours.lending(self._nearest(min(_LENDERS, len(self._vectors) // 10)))
         found = self._nearest(size)
-        requests = list(_requests(question)) if question else []
-        for window, from_end in requests:
-            share = -(-size // len(requests))
-            found |= self._nearest(share, window) if from_end is None else self._edge(share, window, from_end)
-        return dict(sorted(found.items(), key=lambda hit: -hit[1]))
-
-    def _edge(self, size: int, window: Span, from_end: bool) -> dict[int, float]:
-        """Similar passages near one end of `window`.
-
-        A topic may have thousands of near-twins, of which only the newest answers. So each step searches
-        again in the days that are nearer to that end than almost all that the last step found.
-        """
-        found: dict[int, float] = {}
-        share = -(-size // (2 * _STEPS))
-        for _ in range(_STEPS):
-            hits = self._nearest(max(share, _STEP_HITS), window, from_end)
-            rows = np.fromiter(hits, np.int64)
-            gaps = self._periods.gaps(window, rows, from_end=from_end)
-            by_gap = np.argsort(gaps, kind="stable")
-            found |= {row: hits[row] for row in (*rows[:share].tolist(), *rows[by_gap[:share]].tolist())}
-            if len(hits) < _STEP_HITS or not (gap := int(gaps[by_gap[_STEP_HITS // 10]])):
-                break
-            window = (window[1] - gap + 1, window[1]) if from_end else (window[0], window[0] + gap - 1)
-        return found
+        end = next((search.end for search in question.searches if search.end), None)
+        share = max(-(-size // max(len(question.searches), 1)), _STEP_HITS if end else 0)
+        reach = Reach(
+            question, list(found), size=share, conventions=conventions, read=read, identity=int, apart=True
+        )
+        for window in reach.windows():
+            hits = self._nearest(share, span(window), end and end == "latest")
+            found |= hits
+            reach.add(list(hits))
+        return dict(sorted(((row, found[row]) for row, _ in reach.pool()), key=lambda hit: -hit[1]))
 
     def _nearest(
         self, size: int, window: Span | None = None, from_end: bool | None = None
@@ -68,12 +66,15 @@ class Candidates:
         for rows, scores in self._deeper(window):
             scores = self._lend(rows, scores) if self._lend else scores
             if window and from_end is not None:
-                order = np.lexsort((self._periods.gaps(window, rows, from_end=from_end), -scores.round(3)))
+                order = np.lexsort(
+                    (self._periods.gaps(window, rows, from_end=from_end), -(scores / _TIE).round())
+                )
             else:
                 order = np.argsort(-scores, kind="stable")
             hits = zip(rows[order].tolist(), scores[order].tolist(), strict=True)
             found = dict(islice((hit for hit in hits if self._keep is None or self._keep(hit[0])), size))
-            if len(found) == size:
+            # Where the list ends in a tie with the last that was taken, nearer days may lie beyond it.
+            if len(found) == size and (from_end is None or len(rows) < DEPTH or np.ptp(scores) >= _TIE):
                 break
         return found
 
@@ -90,17 +91,3 @@ class Candidates:
         while depth < total:
             depth *= 8
             yield self._vectors.search(self._vector, depth, among)
-
-
-def _requests(question: Question) -> Iterator[tuple[Span, bool | None]]:
-    """Each window to search, and whether its end is wanted, or its start, or (None) any of it."""
-    extreme = {"latest": True, "earliest": False}.get(question.cue.kind if question.cue else "")
-    if question.kind in ("latest", "earliest"):
-        yield (-FOREVER, question.today if extreme else FOREVER), extreme
-    for first, last in map(span, question.periods):
-        if question.kind == "as_of":
-            yield (-FOREVER, last), True
-        elif question.kind in ("before", "after") and extreme is None:
-            yield (first, last), question.kind == "before"
-        else:
-            yield (first, last), extreme

@@ -2,23 +2,27 @@
 
 import logging
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import timedelta, timezone
 from itertools import repeat
+from operator import itemgetter
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 from numpy.typing import NDArray
 
+from temps_rag.documents import as_candidates, in_context
 from temps_rag.index.periods import SLOTS, Span, slots, span
 from temps_rag.index.records import Record, full_text
 from temps_rag.ranker import MAX_PASSAGE_CHARACTERS
-from temps_rag.scoring.passage import read_passage
-from temps_rag.times import Conventions, Interval, read_date, time_of_day
+from temps_rag.scoring.candidate import Candidate
+from temps_rag.times import Conventions, Interval, Mention, read_date, scan, time_of_day
 
 logger = logging.getLogger(__name__)
 
 _WEST, _EAST = timezone(timedelta(hours=-12)), timezone(timedelta(hours=14))
+_DATE = "temps_given_date"
 
 
 def as_list(name: str, values: Iterable[Any]) -> list[Any]:
@@ -28,7 +32,7 @@ def as_list(name: str, values: Iterable[Any]) -> list[Any]:
 
 
 def read_passages(
-    texts: list[str], conventions: Conventions, **columns: Iterable[Any] | None
+    texts: list[str], conventions: Conventions, warned: set[str], **columns: Iterable[Any] | None
 ) -> tuple[list[Record], NDArray[np.int32]]:
     """Each passage's record and its `slots`. `columns`: ids, contexts, dates, metadatas, in that order."""
     lists = {name: as_list(name, values) for name, values in columns.items() if values is not None}
@@ -49,18 +53,26 @@ def read_passages(
             {read_date(date, conventions, zone) or dated for zone in (_WEST, _EAST)} if dated else set()
         )
         precise = dated and (len(anywhere) > 1 or time_of_day(date, conventions))
-        mentions = read_passage(full_text(text, context), dated, conventions).mentions
+        candidate = _candidate(text, dated, context, metadata, conventions, warned)
+        mentions, others = _times(candidate, conventions)
+        # What "yesterday" means in such a text is only known with the asker's zone.
+        settled = len(anywhere) < 2 or not any(mention.anchored for mention in mentions)
         record = Record(
-            uuid4().hex if id_ is None else id_,
-            text,
-            context or "",
-            dated,
-            date if precise else None,
-            {**(metadata or {})},
-            mentions,
+            id=uuid4().hex if id_ is None else id_,
+            text=text,
+            context=candidate.context,
+            days=dated,
+            moment=date if precise else None,
+            metadata={**(metadata or {})},
+            mentions=mentions if settled else None,
+            sections=candidate.sections,
+            reported=candidate.reported,
+            fiscal_start=candidate.fiscal_start,
         )
         records.append(record)
-        days[position] = slots([*(span(Interval(m.first, m.last)) for m in mentions), *_hull(anywhere)])
+        about = [*(Interval(m.first, m.last) for m in (*mentions, *others)), candidate.reported]
+        own = [span(section) for section in candidate.sections] or _hull(anywhere)
+        days[position] = slots([*own, *map(span, filter(None, about))])
     if unreadable:
         logger.warning(
             "dates[%d] = %.80r is not a date that can be read; %d passage(s) count as undated",
@@ -68,6 +80,43 @@ def read_passages(
             len(unreadable),
         )
     return records, days
+
+
+def from_format_1(conventions: Conventions, *fields: Any) -> Record:
+    """Format 1 kept no sections, and its mentions came from an older grammar, so the ranker reads afresh."""
+    id_, text, context, days, moment, metadata, _ = fields
+    read = in_context(text, days and Interval(*days), context, conventions)
+    return Record(id_, text, context, days, moment, metadata, None, read.sections, read.reported, None)
+
+
+def _candidate(
+    text: str,
+    dated: Interval | None,
+    context: str | None,
+    metadata: Mapping[str, Any] | None,
+    conventions: Conventions,
+    warned: set[str],
+) -> Candidate:
+    """The passage with what its stamp and headers say. A `context` takes the place of the headers."""
+    read = Candidate(text, dated)
+    if metadata:
+        (read,) = as_candidates([text], [{**metadata, _DATE: dated}], itemgetter(_DATE), conventions, warned)
+    if not context:
+        return read
+    given = in_context(text, dated, context, conventions, fiscal_start=read.fiscal_start)
+    return replace(given, sections=given.sections or read.sections, reported=given.reported or read.reported)
+
+
+def _times(candidate: Candidate, conventions: Conventions) -> tuple[list[Mention], list[Mention]]:
+    """The mentions in the text; and others by which it must be found: in its context, and as fiscal."""
+    if candidate.fiscal_start:
+        conventions = replace(conventions, fiscal_start=candidate.fiscal_start)
+    first, last = next(iter(candidate.sections), candidate.date) or (None, None)
+    anchor = None if first is None or last is None or last - first > 365 else (first + last) // 2
+    mentions, others = (scan(text, anchor, conventions) for text in (candidate.text, candidate.context))
+    if mentions and conventions.fiscal_start != 1:
+        others += scan(candidate.text, anchor, replace(conventions, fiscal_quarters=True))
+    return mentions, others
 
 
 def _check(position: int, text: object, id_: object, context: str | None, metadata: object) -> None:

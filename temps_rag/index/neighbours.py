@@ -33,7 +33,7 @@ class Neighbours:
     def put(self, rows: Rows, records: Sequence[Record]) -> None:
         if (short := rows.max() + 1 - len(self._digests)) > 0:
             self._digests = np.pad(self._digests, (0, max(short, len(self._digests) // 8)))
-        self._digests[rows] = [crc32(ascii((record.days, record.context)).encode()) for record in records]
+        self._digests[rows] = [crc32(ascii(_document(record)).encode()) for record in records]
 
     def lending(self, hits: Mapping[int, float]) -> Lend:
         """A function that moves rows' cosines towards the best of `hits`, as far as these surround them."""
@@ -58,3 +58,7 @@ class Neighbours:
 
     def read(self, file: IO[bytes]) -> None:
         self._digests = np.load(file, allow_pickle=False)
+
+
+def _document(record: Record) -> tuple[object, ...]:
+    return record.days, record.context, *record.sections

@@ -1,7 +1,7 @@
 """Passages' text and metadata, in temporary files so that memory holds little but the vectors."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
 from typing import IO, Any, NamedTuple
@@ -9,7 +9,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from temps_rag.index.spool import Spool
-from temps_rag.scoring.passage import Scanned
+from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Interval, Mention
 
 
@@ -24,20 +24,27 @@ class Record(NamedTuple):
     moment: Any
     """The date as it was given, where its clock time or zone matters."""
     metadata: dict[str, Any]
-    mentions: Sequence[Sequence[Any]]
-    """The fields of each `Mention` that was read in its `full_text`."""
+    mentions: Sequence[Sequence[Any]] | None
+    """The fields of each `Mention` in its text. None where the ranker must read them itself."""
+    sections: Sequence[Sequence[int | None]]
+    reported: Sequence[int | None] | None
+    fiscal_start: int | None
 
-    def scanned(self) -> Scanned:
+    def candidate(self) -> Candidate:
         """What the ranker is given."""
-        text = Scanned(full_text(self.text, self.context))
-        text.date = Interval(*self.days) if self.days else None
-        text.mentions = [
-            Mention(
-                start, end, first, last, form, opening and tuple(opening), closing and tuple(closing), *rest
-            )
-            for start, end, first, last, form, opening, closing, *rest in self.mentions
+        mentions = [
+            Mention(*(tuple(field) if isinstance(field, list) else field for field in fields))  # type: ignore[arg-type]
+            for fields in self.mentions or ()
         ]
-        return text
+        return Candidate(
+            self.text,
+            self.moment or (self.days and Interval(*self.days)),
+            context=self.context,
+            sections=tuple(Interval(*days) for days in self.sections),
+            reported=Interval(*self.reported) if self.reported else None,
+            fiscal_start=self.fiscal_start,
+            mentions=None if self.mentions is None else mentions,
+        )
 
     def to_json(self) -> str:
         try:
@@ -49,7 +56,7 @@ class Record(NamedTuple):
 
 
 def full_text(text: str, context: str | None) -> str:
-    """What is read for times and ranked."""
+    """What to embed, for a passage under a title and headings."""
     return f"{context}.\n{text}" if context else text
 
 
@@ -65,9 +72,13 @@ _encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
 
 
 class Records:
-    """Records by row number and by id. Any number of threads may read, or one may change them."""
+    """Records by row number and by id. Any number of threads may read, or one may change them.
 
-    def __init__(self) -> None:
+    `from_saved` makes a record of the fields in a saved line.
+    """
+
+    def __init__(self, from_saved: Callable[..., Record] = Record) -> None:
+        self._from_saved = from_saved
         self._spool = Spool()
         self._rows: dict[str, int] = {}
         self._places = np.empty((0, 3), dtype=np.int64)
@@ -121,7 +132,7 @@ class Records:
         file.writelines(b"[%d,%b]\n" % line for line in zip(rows, self._encoded(rows), strict=True))
 
     def read(self, file: IO[bytes]) -> None:
-        with self.adding((row, Record(*fields)) for row, fields in map(json.loads, file)):
+        with self.adding((row, self._from_saved(*fields)) for row, fields in map(json.loads, file)):
             pass
 
     def _encoded(self, rows: Iterable[int]) -> Iterator[bytes]:

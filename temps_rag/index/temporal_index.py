@@ -2,37 +2,37 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from datetime import datetime
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, partial
 from io import BytesIO
 from numbers import Integral
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from temps_rag.clock import Now, read_clock
+from temps_rag.clock import Now
 from temps_rag.index import archive
 from temps_rag.index.candidates import Candidates
-from temps_rag.index.ingest import as_list, read_passages
+from temps_rag.index.ingest import as_list, from_format_1, read_passages
 from temps_rag.index.lock import SharedLock
 from temps_rag.index.neighbours import Neighbours
 from temps_rag.index.periods import Periods
 from temps_rag.index.records import Record, Records
 from temps_rag.index.vectors import Vectors, unit_vectors
+from temps_rag.intents import Question
 from temps_rag.ranker import MAX_POOL_PASSAGES, TemporalRanker
-from temps_rag.scoring.question import Question, read_question
-from temps_rag.times import Conventions, Interval
+from temps_rag.scoring.candidate import Candidate
+from temps_rag.times import Conventions
 
-# Requests by time may round their shares up, and the ranker takes only so many passages.
+# Requests by time add as many again, and the ranker takes only so many passages.
 _MOST_CANDIDATES = MAX_POOL_PASSAGES * 2 // 5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Hit:
-    """One passage that a search found. The numbers and the reason are those of `RankedPassage`."""
+    """One passage that a search found. From `score` on, the fields are those of `RankedPassage`."""
 
     id: str
     text: str
@@ -44,6 +44,9 @@ class Hit:
     semantic: float
     temporal: float | None
     reason: str
+    fit: Literal["match", "near", "clash", "undated"] | None = None
+    first_day: np.datetime64 | None = None
+    last_day: np.datetime64 | None = None
 
 
 class TemporalIndex:
@@ -70,6 +73,7 @@ class TemporalIndex:
         self._neighbours = Neighbours()
         self._records = Records()
         self._lock = SharedLock()
+        self._warned: set[str] = set()
 
     @property
     def ranker(self) -> TemporalRanker:
@@ -99,16 +103,17 @@ class TemporalIndex:
             vectors: Their embeddings, a row each. They are compared by cosine.
             ids: Unique strings; None makes one up.
             dates: In any form that `TemporalRanker.rank` takes.
-            metadatas: Whatever JSON can hold. Dates in it come back as ISO strings.
-            contexts: Each passage's title and headings, which lend it their subject and their times.
+            metadatas: Whatever JSON can hold. Dates in it come back as ISO strings. A `TemporalStamper`'s
+                stamp, a title, header keys and `fiscal_start` in it are read as the components read them.
+            contexts: Each passage's title and headings, one on each line. They lend it their subject
+                and their times.
         """
         texts = as_list("texts", texts)
         if not texts and not np.size(vectors):
             return []
         units = unit_vectors(vectors, len(texts))
-        records, days = read_passages(
-            texts, self._ranker.conventions, ids=ids, contexts=contexts, dates=dates, metadatas=metadatas
-        )
+        columns = {"ids": ids, "contexts": contexts, "dates": dates, "metadatas": metadatas}
+        records, days = read_passages(texts, self._ranker.conventions, self._warned, **columns)
         with self._lock.writing():
             self._vectors.check_size(units)
             rows = self._periods.free_rows(len(texts))
@@ -129,7 +134,7 @@ class TemporalIndex:
 
     def search_text(self, query: str, *, now: Now = None) -> str:
         """The text to embed for `query`: without its time words, which pull a vector towards any date."""
-        return _to_embed(query, self._read(query, now)) if self._ranker.asks_time(query, now=now) else query
+        return self._search_text(self._ranker._read(query, now=now))
 
     def search(
         self,
@@ -140,6 +145,7 @@ class TemporalIndex:
         now: Now = None,
         pool_size: int = 30,
         where: Callable[[dict[str, Any]], bool] | None = None,
+        during: tuple[Any, Any] | None = None,
     ) -> list[Hit]:
         """The best passages for `query`, best first.
 
@@ -150,34 +156,53 @@ class TemporalIndex:
             now: When the question is asked; by default, at this call. Its zone is the asker's.
             pool_size: How many candidates to take by similarity, and how many more by time.
             where: A test on a passage's metadata that every result passes. It must not use the index.
+            during: The start and end of the time that is asked about, in place of the question's own.
+                Either may be None.
         """
+        question = self._ranker._read(query, now=now, during=during)
+        return self._search(question, vector, top_n=top_n, pool_size=pool_size, where=where)
+
+    def _search_text(self, question: Question) -> str:
+        # With no days to search, the time words are all that can find the event that the question names.
+        return (
+            question.topic if question.searches and any(map(str.isalpha, question.topic)) else question.text
+        )
+
+    def _search(
+        self,
+        question: Question,
+        vector: ArrayLike | Callable[[str], ArrayLike],
+        *,
+        top_n: int,
+        pool_size: int,
+        where: Callable[[dict[str, Any]], bool] | None,
+    ) -> list[Hit]:
         for name, value in (("top_n", top_n), ("pool_size", pool_size)):
             if not (isinstance(value, Integral) and 1 <= value <= _MOST_CANDIDATES):
                 raise ValueError(
                     f"{name} must be a whole number from 1 to {_MOST_CANDIDATES:,}, not {value!r}"
                 )
-        now = datetime.now().astimezone() if now is None else now
-        timed = self._ranker.asks_time(query, now=now)
-        question = self._read(query, now) if timed else None
-        embedding = vector(_to_embed(query, question)) if callable(vector) else vector
+        embedding = vector(self._search_text(question)) if callable(vector) else vector
         unit = unit_vectors(np.atleast_2d(embedding), 1)
         keep = where and cache(lambda row: where(self._records.get([row])[0].metadata))
+        seen: dict[int, tuple[Record, Candidate]] = {}
+
+        def read(rows: list[int]) -> list[Candidate]:
+            new = [row for row in rows if row not in seen]
+            seen.update(zip(new, ((each, each.candidate()) for each in self._records.get(new)), strict=True))
+            return [seen[row][1] for row in rows]
+
         with self._lock.reading():
             self._vectors.check_size(unit)
-            candidates = Candidates(self._vectors, self._periods, unit[0], keep)
-            if timed:
-                pool = candidates.timed(question, max(pool_size, top_n), self._neighbours)
+            search = Candidates(self._vectors, self._periods, unit[0], keep)
+            if question.timed:
+                size = max(pool_size, top_n)
+                pool = search.timed(question, size, self._neighbours, self._ranker.conventions, read)
             else:
-                pool = candidates.plain(top_n)
-            records = self._records.get(list(pool))
-        results = self._ranker.rank(
-            query,
-            [record.scanned() for record in records],
-            scores=list(pool.values()),
-            dates=[record.moment or (record.days and Interval(*record.days)) for record in records],
-            now=now,
-            top_n=top_n,
-        )
+                pool = search.plain(top_n)
+            rows = list(pool)
+            candidates = read(rows)
+        results = self._ranker._rank(question, candidates, scores=list(pool.values()), top_n=top_n)
         return [
             Hit(
                 id=record.id,
@@ -188,9 +213,12 @@ class TemporalIndex:
                 semantic=result.semantic,
                 temporal=result.temporal,
                 reason=result.reason,
+                fit=result.fit,
+                first_day=result.first_day,
+                last_day=result.last_day,
             )
             for result in results
-            for record in [records[result.index]]
+            for record, _ in [seen[rows[result.index]]]
         ]
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -217,12 +245,18 @@ class TemporalIndex:
     def _restore(cls, file: IO[bytes], name: str, ranker: TemporalRanker | None, device: str | None) -> Self:
         saved = archive.Saved(file, name)
         with saved.checking():
-            conventions = Conventions(**saved.settings["conventions"])
-            approximate = saved.settings["approximate"]
-        ranker = ranker or TemporalRanker(**asdict(conventions))
+            first_format = saved.settings["format_version"] == 1
+            options = dict(saved.settings["conventions"])
+            if first_format:  # It had no way to leave these to a text's language.
+                options["day_first"] = options["day_first"] or None
+                options["language"] = ranker and ranker.conventions.language
+            built_with, approximate = Conventions(**options), saved.settings["approximate"]
+        ranker = ranker or TemporalRanker(**options)
         index = cls(ranker=ranker, approximate=approximate, device=device)
-        if ranker.conventions != conventions:
-            raise ValueError(f"{name} was built with {conventions}, but the ranker has {ranker.conventions}")
+        if _essentials(ranker.conventions) != _essentials(built_with):
+            raise ValueError(f"{name} was built with {built_with}, but the ranker has {ranker.conventions}")
+        if first_format:
+            index._records = Records(partial(from_format_1, built_with))
         with saved.checking():
             saved.fill(index._parts())
             if not len(index._vectors) == len(index._periods) == len(index._records):
@@ -230,7 +264,9 @@ class TemporalIndex:
         return index
 
     def _settings(self) -> dict[str, Any]:
-        return {"approximate": self._vectors.approximate, "conventions": asdict(self._ranker.conventions)}
+        names = "day_first", "fiscal_start", "language"
+        conventions = {name: getattr(self._ranker.conventions, name) for name in names}
+        return {"approximate": self._vectors.approximate, "conventions": conventions}
 
     def _parts(self) -> dict[str, archive.Part]:
         return {
@@ -240,15 +276,10 @@ class TemporalIndex:
             "vectors.faiss": self._vectors,
         }
 
-    def _read(self, query: str, now: Now) -> Question | None:
-        return read_question(query, read_clock(now).today, self._ranker.conventions)
 
-
-def _to_embed(query: str, question: Question | None) -> str:
-    # An event has to be found before it can be a pivot, and "the first aid kit" may be a name.
-    if not question or (question.cue and question.cue.phrase):
-        return query
-    return question.topic if any(map(str.isalpha, question.topic)) else query
+def _essentials(conventions: Conventions) -> tuple[object, ...]:
+    """What two rankers must share to serve one index. Leaving the order of days unsaid goes with False."""
+    return bool(conventions.day_first), conventions.fiscal_start, set(conventions.codes or ())
 
 
 def _shown_date(record: Record) -> Any:

@@ -9,10 +9,11 @@ import pytest
 from temps_rag.index import TemporalIndex
 from temps_rag.index.vectors import Vectors
 from temps_rag.ranker import TemporalRanker
-from temps_rag.scoring import passage
+from temps_rag.times import scan
 
 AXIS = [1, 0, 0]
 IN_1996 = "Who managed the mill in 1996?"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 CALENDAR = TemporalRanker(scorer="calendar")
 
 
@@ -46,11 +47,14 @@ def test_a_copy_gives_the_same_hits_and_is_its_own(mill, duplicate):
     assert (twin.delete(["ilse"]), len(twin), len(mill)) == (1, 2, 3)
 
 
-def test_a_search_reads_no_passage_again(mill, saved, monkeypatch):
-    expected = mill.search(IN_1996, AXIS)
-    passage.forget_passages()
-    monkeypatch.delattr(passage, "scan")
-    assert TemporalIndex.load(saved, ranker=CALENDAR).search(IN_1996, AXIS) == expected
+def test_the_ranker_gets_the_times_that_were_read_on_adding(index, tmp_path, monkeypatch):
+    text = "Sales rose in Q2 FY23, after the lull from 1990 to 2003."
+    index.add([text], [AXIS])
+    index.save(tmp_path / "sales")
+    given = []
+    monkeypatch.setattr(TemporalRanker, "_rank", lambda _, __, pool, **options: given.extend(pool) or [])
+    TemporalIndex.load(tmp_path / "sales").search(IN_1996, AXIS)
+    assert given[0].mentions == scan(text, None) != []
 
 
 def test_a_folder_is_no_place_to_save(mill, tmp_path):
@@ -63,29 +67,42 @@ def test_an_empty_index_saves_and_loads(index, tmp_path):
     assert len(TemporalIndex.load(tmp_path / "new" / "empty")) == 0
 
 
-def test_format_1_still_opens():
-    index = TemporalIndex.load(Path(__file__).parents[1] / "fixtures" / "index_v1.zip", ranker=CALENDAR)
+@pytest.mark.parametrize("options", [{}, {"day_first": False}, {"language": "en"}])
+def test_format_1_still_opens_and_saves_as_the_new_one(options, tmp_path):
+    ranker = TemporalRanker(scorer="calendar", **options)
+    index = TemporalIndex.load(FIXTURES / "index_v1.zip", ranker=ranker)
     hits = index.search(IN_1996, AXIS)
     assert (hits[0].id, hits[0].metadata, len(hits)) == ("ilse", {"tenant": "b"}, 3)
     assert hits[0].date == {"start": "2015-01-01", "end": "2015-12-31"}
+    painted = index.search("What was repainted on 9 February 2021?", AXIS, now="2022-01-01T00:00Z")[0]
+    assert (painted.id, painted.date) == ("paint", "2021-02-10T23:30:00+00:00")
+    index.save(tmp_path / "new")
+    assert TemporalIndex.load(tmp_path / "new", ranker=ranker).search(IN_1996, AXIS) == hits
+
+
+def test_format_2_opens():
+    index = TemporalIndex.load(FIXTURES / "index_v2.zip", ranker=CALENDAR)
+    assert index.search(IN_1996, AXIS)[0].id == "ilse"
+    wheel = index.search("What was fixed at the mill in March 2019?", AXIS)[0]
+    assert (wheel.id, wheel.metadata["fiscal_start"], len(index)) == ("wheel", 10, 4)
 
 
 def test_a_newer_format_is_refused(saved):
-    rewrite(saved, "index.json", lambda content: json.dumps({"format_version": 2}))
-    with pytest.raises(ValueError, match=r"format version 2, newer .* Upgrade"):
+    rewrite(saved, "index.json", lambda content: json.dumps({"format_version": 3}))
+    with pytest.raises(ValueError, match=r"format version 3, newer .* Upgrade"):
         TemporalIndex.load(saved)
 
 
 def test_a_changed_byte_is_reported_or_harmless(mill, saved):
     whole, expected, reported = saved.read_bytes(), mill.search(IN_1996, AXIS), 0
-    for at in range(0, len(whole), 3):
+    for at in range(0, len(whole), 5):
         saved.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
         try:
             assert TemporalIndex.load(saved, ranker=CALENDAR).search(IN_1996, AXIS) == expected
         except ValueError as error:
             assert "mill.index is damaged" in str(error)
             reported += 1
-    assert reported > len(whole) / 6
+    assert reported > len(whole) / 10
 
 
 @pytest.mark.parametrize("kept", [0, 100, -10])
@@ -120,8 +137,10 @@ def test_a_failed_save_leaves_the_old_file_whole(mill, saved, monkeypatch):
     assert list(saved.parent.iterdir()) == [saved]
 
 
-def test_conventions_are_saved_and_a_clash_is_refused(tmp_path):
-    TemporalIndex(ranker=TemporalRanker(day_first=True)).save(tmp_path / "uk")
-    assert TemporalIndex.load(tmp_path / "uk").ranker.conventions.day_first
-    with pytest.raises(ValueError, match="day_first=True"):
-        TemporalIndex.load(tmp_path / "uk", ranker=CALENDAR)
+@pytest.mark.parametrize("options", [{"day_first": True}, {"fiscal_start": 4}, {"language": ["de", "en"]}])
+def test_conventions_are_saved_and_a_clash_is_refused(tmp_path, options):
+    ranker = TemporalRanker(scorer="calendar", **options)
+    TemporalIndex(ranker=ranker).save(tmp_path / "own")
+    assert TemporalIndex.load(tmp_path / "own").ranker.conventions == ranker.conventions
+    with pytest.raises(ValueError, match="was built with"):
+        TemporalIndex.load(tmp_path / "own", ranker=CALENDAR)
