@@ -48,12 +48,33 @@ def settle(term: Term, reader: Reader) -> Term:
             and same_sentence(reader, focus, term.start)
         ):
             told = focus  # "on 15 March and again on the 22nd"
-        if told and told.days and (term.cycle == "year" or _is_within(told, term.cycle)):
+        if reported := _reported(term, told, reader):
+            term.days, term.anchored = reported, True
+        elif told and told.days and (term.cycle == "year" or _is_within(told, term.cycle)):
             term.days, term.anchored = _in_story(term, told, reader), told.anchored
         elif reader.anchor is not None and not (told and _is_long_ago(told, reader)):
             term.days, term.anchored = _from_anchor(term, reader.anchor, reader), True
         term.place = None
     return term
+
+
+_REPORTED_WITHIN = 100
+"""Days after a quarter's end in which it is the one being reported on."""
+
+
+def _reported(term: Term, told: Term | None, reader: Reader) -> Days | None:
+    """The quarter that has just ended, if it fits and the text is not plainly about another year."""
+    anchor = reader.anchor
+    if term.grain not in ("quarter", "half") or anchor is None or reader.question:
+        return None
+    if told and told.days:
+        is_stated = told is reader.heading or (
+            told.grain == "year" and same_sentence(reader, told, term.start)
+        )
+        if is_stated or told.days[1] < anchor - 2 * 366:
+            return None
+    days = latest(term, anchor)
+    return days if days and 0 < anchor - days[1] <= _REPORTED_WITHIN else None
 
 
 _HABIT_BEFORE = re.compile(

@@ -103,6 +103,13 @@ def nth_weekday(within: Days, nth: int, wanted: int) -> int:
     return within[0] + (wanted - weekday(within[0])) % 7 + 7 * (nth - 1)
 
 
+def working_day(day: int, count: int) -> int:
+    """The `count`th day from Monday to Friday after `day`, or before it if `count` is negative."""
+    week, place = divmod(day + 3, 7)
+    weeks, place = divmod(min(place, 4 if count > 0 else 5) + count, 5)
+    return (week + weeks) * 7 + place - 3
+
+
 def fiscal_months(year: int, fiscal_start: int, skip: int = 0, count: int = 12) -> Days:
     """Months of a fiscal year, which is named for the calendar year in which it ends."""
     return months(year - (fiscal_start > 1), fiscal_start + skip, count)

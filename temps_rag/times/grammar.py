@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from temps_rag.times.days import Days
@@ -66,6 +66,9 @@ class Term:
     start: int = 0
     looks_back: bool = False
     """Whether it glances back from the story, as "a year earlier" does, and leaves the story where it is."""
+    is_aside: bool = False
+    """Whether it only serves a comparison, so that nothing later is counted from it."""
+    fiscal: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +139,8 @@ class Reader:
     heading: Term | None = None
     """The date of the heading that the reader is under."""
     section_end: int | None = None
+    foreseen: dict[int, Term] = field(default_factory=dict)
+    """Terms that earlier words have settled, by their start: 2022 in "years ended June 2023 and 2022"."""
     depth: int = 0
     """How many expressions enclose the one being read."""
     is_news: bool | None = None
@@ -145,6 +150,8 @@ class Reader:
 
     def term_at(self, start: int) -> Term | None:
         """The term of the first rule that applies at `start`."""
+        if start in self.foreseen:
+            return replace(self.foreseen[start])
         choice = self.rules.get(_KEY.match(self.shape, start)[0])  # type: ignore[index]
         if choice is None or (first := choice.first(self.folded, start)) is None:
             return None

@@ -69,3 +69,5 @@ class Mention(NamedTuple):
     """Whether the days depend on the anchor."""
     slack: int = 0
     """Days by which the writer may be off either way: about 15 for "two months ago", 0 for a date."""
+    fiscal: bool = False
+    """Whether the text marks it as fiscal, as in "Q2 FY23" and "fiscal 2023"."""

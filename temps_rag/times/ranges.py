@@ -62,7 +62,17 @@ _TAKEN_FROM = word_set(
     "one those anything everything something stat statistic metric revenue earning highlight event model "
     "footage painting poster car wine contract policy policie budget forecast estimate plan agenda lesson "
     "date dated dating up down rose fell increase increased decrease decreased unchanged changed differ "
-    "different percent moved postponed delayed over away apart back memory memorie newspaper diary release"
+    "different percent moved postponed delayed over away apart back memory memorie newspaper diary release "
+    "scan screenshot recording slip stub certificate come came"
+)
+_STARTS_FROM = word_set(
+    "effective effect valid force apply applie applied applicable available payable run start begin commence "
+    "operate open closed banned mandatory compulsory required"
+)
+_PASSES_THROUGH = word_set("all midway halfway way partway go going went walk talk read look you us")
+_IS_FROM = re.compile(
+    r"(?:(?:\b(?:is|are|was|were|be)(?:n't)?|'s|'re)(?: (?:not|all|both|also|[a-z]+ly))?"
+    r"|\b(?:is|are|was|were) (?:it|they|(?:this|that|these|those)(?: [a-z]+){0,2}(?<!ed)(?<!ing)))\s+\Z"
 )
 
 
@@ -100,8 +110,8 @@ def mentions_from(term: Term, reader: Reader, floor: int) -> Iterator[tuple[Term
             yield term, None
             return
         yield term, _single(settle(term, reader), opener, start, reader)
-        if not (other and link and link["list"] and term.days and not term.weak):
-            return
+        if not (other and link and link["list"] and term.days and not term.weak) or other.is_aside:
+            return  # An aside is read afresh, now that there is a term to compare it with.
         other.weak, floor, term = False, term.end, other
 
 
@@ -214,6 +224,7 @@ def _range(term: Term, other: Term, opener: str, start: int, reader: Reader) -> 
         closing,
         anchored and not _is_redated(reader),
         max(term.slack, other.slack),
+        term.fiscal or other.fiscal,
     )
 
 
@@ -272,7 +283,16 @@ def _single(term: Term, opener: str, start: int, reader: Reader) -> Mention | No
     if term.grain == "year" and reader.previous(term.start) in _ROUGHLY:
         term.slack = _ROUGH_YEARS * 365
     return Mention(
-        term.start - 1, term.end - 1, days[0], days[1], term.form, days, days, term.anchored, term.slack
+        term.start - 1,
+        term.end - 1,
+        days[0],
+        days[1],
+        term.form,
+        days,
+        days,
+        term.anchored,
+        term.slack,
+        term.fiscal,
     )
 
 
@@ -282,14 +302,20 @@ def _names_period(term: Term, opener: str, start: int, reader: Reader) -> bool:
     if reader.folded.startswith("'s", term.end):  # "after Monday's vote"
         return opener != "since"
     if opener in ("through", "thru"):
-        return reader.previous(start) in ("all", "midway", "halfway", "way", "partway")
+        return reader.previous(start) in _PASSES_THROUGH
     if opener != "from":
         return False
     previous = reader.previous(start)
-    if previous.removesuffix("s") in _TAKEN_FROM or previous in ("%", "news"):
+    noun = previous.removesuffix("s")
+    if previous in _STARTS_FROM or noun in _STARTS_FROM:
+        return False
+    if noun in _TAKEN_FROM or previous in ("%", "news"):
         return True
     is_past = reader.anchor is not None and term.days[0] <= reader.anchor
-    return term.anchored and is_past and previous.isalpha() and previous not in ("effective", "valid")
+    if (is_past or reader.anchor is None) and _IS_FROM.search(reader.folded, max(start - 50, 0), start):
+        return True
+    is_plural = noun != previous and len(noun) > 2 and noun[-1] not in "sui"
+    return is_past and previous.isalpha() and (term.anchored or (reader.question and is_plural))
 
 
 def _open(term: Term, form: Form, start: int) -> Mention | None:
@@ -302,4 +328,4 @@ def _open(term: Term, form: Form, start: int) -> Mention | None:
         "until": (None, days[1], form, None, days),
         "before": (None, days[0] - 1, form, None, days),
     }[form]
-    return Mention(start - 1, term.end - 1, *ends, term.anchored, term.slack)
+    return Mention(start - 1, term.end - 1, *ends, term.anchored, term.slack, term.fiscal)

@@ -65,6 +65,8 @@ def _term_around(reader: Reader, trigger: int, floor: int) -> Term | None:
         if word in _INDEX and shape[start - 1] == " ":
             starts.append(start)
     for start in reversed(starts):
-        if (term := reader.term_at(start)) and term.end > trigger:
+        term = reader.term_at(start)
+        # One that stops short must lead on to the trigger, as "three" does in "three and six months ended".
+        if term and (term.end > trigger or not reader.foreseen.keys().isdisjoint(range(term.end, trigger))):
             return term
     return reader.term_at(trigger)

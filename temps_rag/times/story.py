@@ -147,6 +147,8 @@ def _is_heading(term: Term, reader: Reader) -> bool:
 
 def _is_aside(term: Term, mention: Mention, reader: Reader) -> bool:
     """Whether a story only glances at this time: "the 1905 treaty", "the worst since 1929"."""
+    if term.is_aside:
+        return True
     if mention.form == "since" and reader.folded.startswith("since", mention.start + 1):
         return True
     if term.grain in ("decade", "century"):

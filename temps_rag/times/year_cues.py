@@ -1,6 +1,7 @@
 """Whether four digits are a year, judged by the words on either side."""
 
 import re
+from collections.abc import Collection
 from enum import Enum
 from typing import NamedTuple
 
@@ -53,6 +54,7 @@ _LABELS = word_set(
     "usd eur gbp rs inr chf aud cad price cost costs paid pay pays worth weighs weighed x times plus minus "
     "equals population pop elevation altitude capacity attendance room hall lab stand booth slot bin shelf "
     "windows excel outlook autocad peugeot "
+    "po rma ref reference quote voucher coupon booking reservation confirmation tracking shipment claim "
     "rack aisle lane pier dock container entry record message document policy permit licence license"
 )
 _TITLES = word_set("policy record event release version edition series bill regulation model form document")
@@ -69,7 +71,7 @@ _AMOUNTS = _LABELS - _TITLES - word_set(
 _ALWAYS = word_set("in since until till til during throughout circa ca year years early late mid anno")
 _OFTEN = word_set(
     "from between before after by for of to through around about c as and or than versus vs on into "
-    "towards toward beyond pre post with"
+    "towards toward beyond pre post with either both"
 )
 _BOUNDS = word_set("from between before after by")
 _DETERMINERS = word_set("the a an his her its their our my your this that s whose which every")
@@ -86,6 +88,8 @@ _NOT_PLURAL = word_set(
 )
 _RANGE_TAIL = Pattern(r"(?:~-~| (?:to|and|or) )(?:\d,\d\d\d|\d{1,5})(?!,\d)")
 _JOINED_AFTER = re.compile(r"[.,:/*^]\d|[%+*=$]| ?%| [*x/+=] ?\d|-\d+-\d|-\d{3}\b|-\d{5}| \d{3,4}[ -]\d{3}")
+_FIGURE_AFTER = re.compile(r" +\d")
+_FIGURES = re.compile(r"\d+(?:[.,:/-]\d+)*(?: +\d+(?:[.,:/-]\d+)*)*")
 _JOINED_BEFORE = re.compile(
     r"(?:[$#+=@^\\]|[$#] |\d[.,:/*-]|\d [*x+=] |\b\d{3}\)? |[a-z][.:/]|//| = |\d - )\Z"
 )
@@ -111,6 +115,8 @@ _SOFTWARE = re.compile(r"`\w|\b[A-Z][A-Za-z]{1,19} v?\d\d?\.\d|github\.com")
 _STREET = re.compile(
     r" (?:[A-Z][\w.]* ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Drive|Lane|Way)\b"
 )
+_CODED = _LABELS - _TITLES | word_set("flights trains orders tickets")
+_PLACES_AND_YEARS = word_set("us uk eu un ay ty hy my ye")
 _VERBS = word_set("made make makes called compare compared covering covers including marked but so if while")
 _ASKS = word_set("what who where when why how which is are was were does do did can")
 
@@ -146,6 +152,8 @@ def judge(reader: Reader, start: int, end: int) -> Verdict:
     """Weigh the number at `start:end`."""
     folded = reader.folded
     year = int(folded[start:end])
+    if _heads_column(folded, start, end):
+        return Verdict.YES
     if _JOINED_AFTER.match(folded, end) and not (folded[end] == "/" and folded[end + 1 : end + 5].isdigit()):
         return Verdict.NO
     tail = _RANGE_TAIL.match(folded, end)
@@ -169,6 +177,26 @@ def judge(reader: Reader, start: int, end: int) -> Verdict:
     counts = following in _COUNTED or (_is_plural(following) and reader.text[last + 1].islower())
     number = _Number(start, end, last, year, previous, following, is_round, 1900 <= year <= 2040, counts)
     return _by_neighbours(number, reader)
+
+
+def _heads_column(folded: str, start: int, end: int) -> bool:
+    """Whether the number is one of a row of near years, "2023 2022 2023 2022", or a row's first cell."""
+    if folded[start : start + 2] not in ("19", "20"):
+        return False
+    if folded[start - 1] == "\n" and folded.startswith(" |", end):
+        return True
+    if not (
+        _FIGURE_AFTER.match(folded, end) or (folded[start - 1] == " " and folded[start - 2] in "0123456789 ")
+    ):
+        return False
+    for row in _FIGURES.finditer(folded, max(start - 80, 0), end + 80):
+        if row.start() <= start < row.end():
+            figures = row[0].split()
+            if not all(len(figure) == 4 and figure.isdigit() for figure in figures):
+                return False
+            years = [int(figure) for figure in figures]
+            return 0 < max(years) - min(years) <= 10 and max(years) <= 2060
+    return False
 
 
 def _by_neighbours(number: _Number, reader: Reader) -> Verdict:
@@ -217,18 +245,20 @@ def _after_determiner(number: _Number) -> Verdict:
 
 def _after_word(number: _Number, reader: Reader) -> Verdict:
     start, end, last, year, previous, following, is_round, is_modern, counts = number
-    words, is_terse = _words_in_sentence(reader, start), _is_terse(reader)
+    words, terse = _words_in_sentence(reader, start), is_terse(reader)
     if last > end and previous.removesuffix("s") in _AMOUNTS:
         return Verdict.NO
-    if previous in _LABELS and not (previous in _TITLES and is_modern and is_terse):
+    if previous in _LABELS and not (previous in _TITLES and is_modern and terse):
         return Verdict.NO
+    if _is_code(number, words, reader):
+        return Verdict.DOUBTFUL
     if previous in _QUANTIFIERS:
         return _verdict(is_modern and not is_round and previous in ("over", "all") and not counts)
     if previous in ("is", "was", "be"):
         return _verdict(year <= 2100 and not {"year", "it", "date", "how", "why"}.isdisjoint(words[-4:]))
     if previous in _DATED:
         return _verdict(year <= 2100)
-    if (counts or previous in _AMOUNTS) and not is_terse:
+    if (counts or previous in _AMOUNTS) and not terse:
         return _verdict(counts and reader.question and is_modern)
     if reader.text[start - len(previous) - 1].isupper():
         return Verdict.NO if _names_product(words, following, is_round, reader) else _verdict(is_modern)
@@ -238,7 +268,19 @@ def _after_word(number: _Number, reader: Reader) -> Verdict:
             return Verdict.YES
         if previous.endswith("ed") and following in (")", ",", ";"):
             return Verdict.YES
-    return _verdict(is_modern and (is_terse or previous in _ASKS or previous in _VERBS))
+    return _verdict(is_modern and (terse or previous in _ASKS or previous in _VERBS))
+
+
+def _is_code(number: _Number, words: list[str], reader: Reader) -> bool:
+    """Whether the letters before it make it an identifier: "flight BA 2016", "Is LH 2019 late?"."""
+    letters = number.previous
+    if len(letters) > 3 or letters in _FUNCTION_WORDS or letters in _PLACES_AND_YEARS:
+        return False
+    is_capitals = reader.text[number.start - len(letters) - 1 : number.start].isupper()
+    if len(words) > 1 and words[-2] in _CODED:
+        return is_capitals or len(letters) == 2
+    is_described = number.counts or number.following in _DATED or number.following in _EVENTS
+    return len(letters) == 2 and is_capitals and not is_described and not is_terse(reader)
 
 
 def _words_in_sentence(reader: Reader, position: int) -> list[str]:
@@ -305,7 +347,7 @@ def _after_mark(number: _Number, reader: Reader) -> Verdict:
     )
 
 
-def _is_terse(reader: Reader) -> bool:
+def is_terse(reader: Reader) -> bool:
     """Whether the text is a few search words rather than a sentence."""
     if len(reader.shape) > 120:
         return False
@@ -313,6 +355,19 @@ def _is_terse(reader: Reader) -> bool:
     if not reader.question and (len(words) > 4 or reader.folded[-2] in ".!"):
         return False
     return not _ASKS.intersection(words)
+
+
+_COMPARED_AFTER = Pattern(
+    r"(?:~/~|,? (?:vs?\.?|versus|and|or|against|compared (?:to|with)) )(?P<other>[a-z]+)\d?"
+)
+_COMPARED_BEFORE = re.compile(r"([a-z]+)\d?,? (?:vs?\.?|versus|and|or|against|compared (?:to|with)) \Z")
+
+
+def is_compared(reader: Reader, start: int, end: int, kind: Collection[str]) -> bool:
+    """Whether the word is set against another of its `kind`: "March vs July", "Q1 and Q3"."""
+    after = _COMPARED_AFTER.match(reader.folded, end)
+    before = _COMPARED_BEFORE.search(reader.folded, max(start - 30, 0), start)
+    return bool((after and after["other"] in kind) or (before and before[1] in kind))
 
 
 def is_labelled(reader: Reader, start: int) -> bool:

@@ -23,3 +23,8 @@ def reads():
         assert [(each.first_day, each.last_day) for each in found] == [*map(_days, expected.split())], found
 
     return check
+
+
+@pytest.fixture(scope="session")
+def parse_days():
+    return _days

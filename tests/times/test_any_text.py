@@ -15,10 +15,13 @@ WHOLE = bool(os.environ.get("TEMPS_RAG_READ_ALL"))
 """Set it to read every shared text and fifty times as many splices, which takes some minutes."""
 
 HERE = Path(__file__).parent
-SOURCES = "\n".join(
-    path.read_text(encoding="utf-8") for path in (HERE / "test_grammar.py", HERE.parents[1] / "docs/dates.md")
-)
-PHRASES = [line.split() for line in re.findall(r"(?m)(?:^(?=.* \|)|`)([^|`\n]+)", SOURCES) if line.split()]
+FILES = (HERE / "test_grammar.py", HERE / "test_readings.py", HERE.parents[1] / "docs" / "dates.md")
+SOURCES = "\n".join(path.read_text(encoding="utf-8") for path in FILES)
+PHRASES = [
+    line.split()
+    for line in re.findall(r"(?m)(?:^(?=.* (?:\||=>))|`)([^|`=\n]+)", SOURCES.replace("¶", " "))
+    if line.split()
+]
 NUMBERS = "0 00 1 9.29 0.5 1,200 1,2 31 32 99 000 0000 9999 2020 1900 00000 123456789 0th 99th '99 ½ ² ٣ 1e9"
 NUMBERS = [*NUMBERS.split(), "9" * 400, "1." + "9" * 400, "1" + ",000" * 1500, "half a", "a few", "a dozen"]
 GAPS = [" "] * 12 + [
@@ -67,7 +70,9 @@ def test_spliced_numbers_line_breaks_and_time_words(seed):
     assert len(PHRASES) > 100
     rng = random.Random(seed)
     for _ in range(10_000):
-        conventions = Conventions(day_first=rng.random() < 0.5, fiscal_start=rng.randint(1, 12))
+        conventions = Conventions(
+            day_first=rng.random() < 0.5, fiscal_start=rng.randint(1, 12), fiscal_quarters=rng.random() < 0.3
+        )
         check(splice(rng), rng.choice(ANCHORS), conventions, rng.random() < 0.3)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from temps_rag.times.days import iso_week, months, one_day
+from temps_rag.times.days import civil, iso_week, months, one_day
 from temps_rag.times.grammar import Match, Reader, Rule, Term
 from temps_rag.times.rules.years import full_year
 from temps_rag.times.words import FOUR_DIGITS, SMALL_NUMBER, WEEKDAYS, word_set
@@ -10,13 +10,25 @@ from temps_rag.times.year_cues import is_labelled, is_quantity
 
 _TIME = r"(?:t\d\d(?::?\d\d){0,2}(?:[.,]\d{1,9})?(?:z|[+-]\d\d(?::?\d\d)?)?)?"
 _ALONE = r"(?![-./,:]\d)"
-_IN_A_CHAIN = re.compile(r"(?:\d[-./:,]|[$#+]|\bv\.?)\Z")
+_IN_A_CHAIN = re.compile(r"(?:\d[-./:]|[$#+]|\bv\.?)\Z")
 _TELLING = re.compile(
     r"(?<![\d./-])(?:(1[3-9]|2\d|3[01])[./-][01]?\d|[01]?\d[./-](?:1[3-9]|2\d|3[01]))[./-]\d{4}"
 )
 _DATE_CUES = word_set("on since until till by before after from due dated date born expires effective")
 _SURE_CUES = _DATE_CUES - {"since", "from", "before", "after", "on"}
 _MONTH_CUES = _DATE_CUES | word_set("in during for of to between through exp")
+_DOTTED_CUES = word_set("in during dated date month since until expires")
+_VERSIONS_AND_SUMS = word_set(
+    "version versions release build firmware driver upgrade upgraded upgrading downgrade update updated "
+    "install installed running runs requires pinned bump bumped price cost costs total subtotal balance "
+    "amount fee paid pay owes owed worth sum average rate rose fell closed index charged refunded usd eur gbp"
+)
+_DATED_THINGS = word_set(
+    "note minute report invoice statement meeting log journal diary budget payroll period"
+)
+_MEASURED = re.compile(r" ?[%$]")
+_DECIMAL = re.compile(r"\d+\.\d+")
+_DOTTED = re.compile(r"\d{4}\.(?:0[1-9]|1[0-2])|(?:0[1-9]|1[0-2])\.\d{4}")
 
 
 def _is_free(match: Match, reader: Reader) -> bool:
@@ -96,6 +108,36 @@ def _month(match: Match, reader: Reader) -> Term | None:
     return Term(match.end(), months(year, month), "month")
 
 
+def _dotted_month(match: Match, reader: Reader) -> Term | None:
+    """2026.04 and 04.2026 are that month, unless they are a version or an amount."""
+    (start, end), year = match.span(), int(match["year"])
+    previous, words = reader.previous(start), reader.words_before(start, 32)[-4:]
+    latest = 2040 if reader.anchor is None else civil(reader.anchor)[0] + 10
+    if not (1950 <= year <= latest and _is_free(match, reader)) or is_quantity(reader, end):
+        return None
+    if previous in ("$", "%", "=", "*", "+") or _MEASURED.match(reader.folded, end):
+        return None
+    if not (reader.depth or previous in _DOTTED_CUES):
+        is_name = (
+            previous.isalpha() and previous not in _MONTH_CUES and _names_product(start, previous, reader)
+        )
+        is_figure = previous in ("is", "was", "at") or _is_among_figures(start, end, reader)
+        if len(match["m"]) < 2 or is_name or is_figure or _VERSIONS_AND_SUMS.intersection(words):
+            return None
+    return Term(end, months(year, int(match["m"])), "month")
+
+
+def _names_product(start: int, previous: str, reader: Reader) -> bool:
+    """ "Ubuntu 2022.04", but not "Minutes 2022.04"."""
+    is_capital = reader.text[start - len(previous) - 1].isupper()
+    return is_capital and previous.removesuffix("s") not in _DATED_THINGS
+
+
+def _is_among_figures(start: int, end: int, reader: Reader) -> bool:
+    nearby = reader.folded[max(start - 16, 0) : start] + " " + reader.folded[end : end + 16]
+    return any(not _DOTTED.fullmatch(figure) for figure in _DECIMAL.findall(nearby))
+
+
 def _week(match: Match, reader: Reader) -> Term:
     week = iso_week(int(match["year"]), int(match["w"]))
     if week and match["d"]:
@@ -122,7 +164,7 @@ RULES = (
         "compact date",
         ("20161016", "2016-10-16"),
         {"0" * 8},
-        rf"(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d){_TIME}(?![.,]\d)",
+        rf"(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d){_TIME}(?!\.\d)",
         _compact,
     ),
     Rule(
@@ -130,7 +172,7 @@ RULES = (
         ("25/12/2020", "2020-12-25"),
         SMALL_NUMBER,
         r"(?P<a>\d\d?)\x20?(?P<mark>[-/.])\x20?(?P<b>\d\d?)\x20?(?P=mark)\x20?"
-        r"(?P<y>[12]\d\d\d|(?<!\x20)\d\d)(?!(?P=mark)\d(?!\d?(?P=mark)\d\d?(?P=mark))|[.,]\d)",
+        r"(?P<y>[12]\d\d\d|(?<!\x20)\d\d)(?!(?P=mark)\d(?!\d?(?P=mark)\d\d?(?P=mark))|\.\d)",
         _year_last,
     ),
     Rule(
@@ -144,15 +186,29 @@ RULES = (
         "year and month",
         ("2015-03", "2015-03"),
         FOUR_DIGITS,
-        rf"<year>[-/](?P<m>0?[1-9]|1[0-2]){_ALONE}",
+        r"<year>[-/](?P<m>0?[1-9]|1[0-2])(?![-./:]\d)",
         _month,
     ),
     Rule(
         "month and year",
         ("03/2015", "2015-03"),
         SMALL_NUMBER,
-        r"(?P<m>0?[1-9]|1[0-2])[-/]<year>(?![./,:]\d|-\d+(?![\d/]))",
+        r"(?P<m>0?[1-9]|1[0-2])[-/]<year>(?![./:]\d|-\d+(?![\d/]))",
         _month,
+    ),
+    Rule(
+        "year, dot and month",
+        ("notes from 2021.04", "2021-04"),
+        FOUR_DIGITS,
+        r"<year>\.(?P<m>0?[1-9]|1[0-2])(?![./:]\d)",
+        _dotted_month,
+    ),
+    Rule(
+        "month, dot and year",
+        ("dated 04.2021", "2021-04"),
+        SMALL_NUMBER,
+        r"(?P<m>0?[1-9]|1[0-2])\.<year>(?![./:]\d)",
+        _dotted_month,
     ),
     Rule(
         "digits with no year",

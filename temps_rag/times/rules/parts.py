@@ -22,12 +22,13 @@ def whole_at(reader: Reader, position: int) -> Term | None:
     return current(reader, position, found.end(), found["unit"])
 
 
-def _part_of(whole: Term, cut: Callable[[Days], Days | None], grain: str | None = None) -> Term:
+def part_of(whole: Term, cut: Callable[[Days], Days | None], grain: str | None = None) -> Term:
     """`whole` cut down, now or once it is known which one is meant."""
     place = whole.place
     part = Term(
         whole.end, whole.days and cut(whole.days), grain or whole.grain, False, whole.anchored, whole.slack
     )
+    part.fiscal = whole.fiscal
     if place:
         part.cycle, part.place = whole.cycle, lambda index: (days := place(index)) and cut(days)
     return part
@@ -68,7 +69,7 @@ def _third(match: Match, reader: Reader) -> Term | None:
         return None
     low = _THIRDS[match["a"]]
     high = max(_THIRDS[match["b"] or match["a"]], low) + 1
-    part = _part_of(whole, lambda days: _share(days, low / 3, high / 3))
+    part = part_of(whole, lambda days: _share(days, low / 3, high / 3))
     part.weak = (
         whole.weak
         and whole.grain == "season"
@@ -93,7 +94,7 @@ def _edge(match: Match, reader: Reader) -> Term | None:
     low, high = (0, 1 / 6) if match["edge"] in _OPENINGS else (5 / 6, 1)
     if whole.grain in ("month", "week", "weekend"):
         low, high = (0, 1 / 4) if low == 0 else (3 / 4, 1)
-    return _part_of(whole, lambda days: _share(days, low, high))
+    return part_of(whole, lambda days: _share(days, low, high))
 
 
 def _year_end(match: Match, reader: Reader) -> Term | None:
@@ -102,7 +103,7 @@ def _year_end(match: Match, reader: Reader) -> Term | None:
         whole = Term(match.end(), years(int(match["year"])), "year")
     elif reader.previous(match.start()) not in _DEADLINES:
         return None
-    return _part_of(whole, lambda days: _share(days, 5 / 6, 1))
+    return part_of(whole, lambda days: _share(days, 5 / 6, 1))
 
 
 def _turn(match: Match, reader: Reader) -> Term | None:
@@ -124,7 +125,7 @@ def _rest(match: Match, reader: Reader) -> Term | None:
     if not (whole and whole.days and whole.anchored and reader.anchor is not None):
         return whole
     today = reader.anchor
-    return _part_of(whole, lambda days: (today, days[1]) if days[0] <= today <= days[1] else days)
+    return part_of(whole, lambda days: (today, days[1]) if days[0] <= today <= days[1] else days)
 
 
 def _fraction(match: Match, reader: Reader) -> Term | None:
@@ -139,9 +140,7 @@ def _fraction(match: Match, reader: Reader) -> Term | None:
         if match["n"] in _LAST | {"latter", "later"}
         else number(match["n"])
     )
-    return (
-        _part_of(whole, lambda days: _share(days, (nth - 1) / parts, nth / parts)) if nth <= parts else None
-    )
+    return part_of(whole, lambda days: _share(days, (nth - 1) / parts, nth / parts)) if nth <= parts else None
 
 
 def _nth_unit(match: Match, reader: Reader) -> Term | None:
@@ -159,16 +158,16 @@ def _nth_unit(match: Match, reader: Reader) -> Term | None:
             return Term(whole.end)  # "the first Monday of the month" is every month.
         wanted, extra = WEEKDAYS.get(word, 5), word == "weekend"
         cut = lambda days: ((day := nth_weekday(days, nth, wanted)), day + extra)  # noqa: E731
-        return _part_of(whole, lambda days: _inside(cut(days), days), "weekend" if extra else "day")
+        return part_of(whole, lambda days: _inside(cut(days), days), "weekend" if extra else "day")
     unit = UNITS[word]
     if count or word.endswith("s"):
         size = number(count) if count else 3
         if abs(nth) != 1 or size > 400:
             return None
-        return _part_of(whole, lambda days: _inside(_run(days, nth, size, unit), days), "window")
+        return part_of(whole, lambda days: _inside(_run(days, nth, size, unit), days), "window")
     if unit == "week" and whole.grain == "year":
-        return _part_of(whole, lambda days: _inside(_week_of_year(days, nth), (days[0] - 3, days[1])), unit)
-    return _part_of(whole, lambda days: _inside(_run(days, nth, 1, unit), days), unit)
+        return part_of(whole, lambda days: _inside(_week_of_year(days, nth), (days[0] - 3, days[1])), unit)
+    return part_of(whole, lambda days: _inside(_run(days, nth, 1, unit), days), unit)
 
 
 def _run(days: Days, nth: int, size: int, unit: str) -> Days:
@@ -190,12 +189,12 @@ def _week_of(match: Match, reader: Reader) -> Term | None:
     if not day or day.grain != "day" or reader.following(day.end) == "-":
         return None
     if match["what"] == "weekend":
-        return _part_of(day, weekend_near, "weekend")
+        return part_of(day, weekend_near, "weekend")
     if match["link"] in ("ending", "ended"):
-        return _part_of(day, lambda days: (days[0] - 6, days[0]), "week")
+        return part_of(day, lambda days: (days[0] - 6, days[0]), "week")
     if match["link"] == "of":
-        return _part_of(day, lambda days: around(days[0] + (weekday(days[0]) == 6), "week"), "week")
-    return _part_of(day, lambda days: (days[0], days[0] + 6), "week")
+        return part_of(day, lambda days: around(days[0] + (weekday(days[0]) == 6), "week"), "week")
+    return part_of(day, lambda days: (days[0], days[0] + 6), "week")
 
 
 def weekend_near(days: Days) -> Days:
@@ -207,18 +206,6 @@ def weekend_near(days: Days) -> Days:
         if weekday(day) not in (1, 2)
         else (saturday, saturday + 1)
     )
-
-
-def _period_ending(match: Match, reader: Reader) -> Term | None:
-    end = reader.inner(match.end())
-    size, unit = number(match["count"]) if match["count"] else 1, UNITS[match["unit"]]
-    if not end or end.grain not in ("day", "month") or not 0 < size < 100:
-        return None
-    if match["link"] == "ended" and not (
-        match["count"] or "fiscal" in match[0] or reader.words_before(match.start())[-2:] == ["for", "the"]
-    ):
-        return None
-    return _part_of(end, lambda days: (shift(days[1] + 1, -size, unit), days[1]), "window")
 
 
 _NTH = r"(?P<n><:nth>|last|final|closing)"
@@ -287,12 +274,5 @@ RULES = (
         {"week", "weekend"},
         r"(?P<what>week|weekend) (?P<link>of|ending|ended|beginning|commencing|starting) (?:on )?",
         _week_of,
-    ),
-    Rule(
-        "period ending",
-        ("the six months ended June 30, 2020", "2020-01/2020-06"),
-        word_set("0 00 three six nine twelve year quarter fiscal"),
-        r"(?:<count> |fiscal )?<unit> (?P<link>ended|ending) (?:on |in )?",
-        _period_ending,
     ),
 )

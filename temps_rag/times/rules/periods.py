@@ -3,12 +3,12 @@
 import re
 
 from temps_rag.times.days import Days, civil, fiscal_months, iso_week, months, shift, years
-from temps_rag.times.grammar import Match, Reader, Rule, Term
+from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
 from temps_rag.times.rules.recurring import owner_at
 from temps_rag.times.rules.years import full_year, is_bc
 from temps_rag.times.sentences import clause_after, clause_before
 from temps_rag.times.words import DECADES, FOUR_DIGITS, ORDINAL, number, word_set
-from temps_rag.times.year_cues import is_labelled, is_quantity
+from temps_rag.times.year_cues import is_compared, is_labelled, is_quantity, is_terse
 
 _PARTS = word_set("early mid late")
 _AMOUNT_CUES = word_set("is was takes took after for = timeout every")
@@ -20,7 +20,10 @@ _BUSINESS = re.compile(
     r"dividend|share|margin|target|report|spend|cost|ship|launch|release|roadmap|output|cent|million|billion|"
     r"compan|net\b|plan|goal(?=s)|okr|hir|churn|number|figure|review|deliver|expect)|[$%]"
 )
-_FISCAL = r"(?:fy|f\.y\.|(?:fiscal|financial|tax)(?:(?: |-)year)?)"
+_ACCOUNTS = re.compile(r"\b(?:revenue|earnings|fiscal|profit|sales|margin|guidance|investor|shareholder)")
+_GAME = re.compile(r"\b(?:scor|touchdown|points?\b|game|match|goal\b|lead\b|led\b|foul|yard|play|moon|bowl)")
+_FISCAL = r"(?:fy|f\.y\.|(?:fiscal|financial|tax)(?:(?: |-)years?)?)"
+_LISTED_YEAR = Pattern(r"(?:~,~|,? (?:and|or) )<year>(?![.,:/-]\d)")
 _YEARS = r"(?P<y>\d\d\d\d|'?\d\d)(?:~[-/]~(?P<z>\d\d\d\d|\d\d)(?![-/]\d))?"
 _SEASON = r"(?:seasons?|campaign|(?:academic|school) year|term|session)"
 
@@ -98,19 +101,57 @@ def _in_year(match: Match, reader: Reader, nth: int, length: int, *, weak: bool)
     if nth * length > 12:
         return None
     grain = "quarter" if length == 3 else "half"
-    start = reader.conventions.fiscal_start if "fiscal" in match[0] else 1
+    fiscal = "fiscal" in match[0]
+    start = _year_start(reader, fiscal=fiscal)
     if owner := owner_at(reader, match.end(), "year"):
         days = owner.days
-        if days and start > 1 and civil(days[0])[1] == 1:
+        is_calendar = reader.folded.startswith(("calendar", "cy"), owner.start)
+        if days and start > 1 and civil(days[0])[1] == 1 and not is_calendar:
             days = fiscal_months(civil(days[0])[0], start)
-        return Term(owner.end, days and _slice(days, nth, length), grain, anchored=owner.anchored)
-    return Term(
-        match.end(), None, grain, weak, place=lambda year: _slice(fiscal_months(year, start), nth, length)
-    )
+        term = Term(owner.end, days and _slice(days, nth, length), grain, anchored=owner.anchored)
+        term.fiscal = fiscal or owner.fiscal
+        return _repeated(term, reader) if match[0].endswith("s") else term
+
+    def place(year: int) -> Days:
+        return _slice(fiscal_months(year, start), nth, length)
+
+    return Term(match.end(), None, grain, weak and not fiscal, place=place, fiscal=fiscal)
+
+
+def _year_start(reader: Reader, *, fiscal: bool) -> int:
+    """The month from which quarters and halves are counted."""
+    return reader.conventions.fiscal_start if fiscal or reader.conventions.fiscal_quarters else 1
+
+
+def _repeated(term: Term, reader: Reader) -> Term:
+    """Let each year listed after "fiscal 2023" or "the third quarters of 2023" be such a period too."""
+    named, end = reader.folded[term.end - 4 : term.end], term.end
+    while term.days and named.isdigit() and (listed := _LISTED_YEAR.match(reader.folded, end)):
+        step, end = int(listed["year"]) - int(named), listed.end()
+        if not 0 < abs(step) <= 10:
+            break
+        days = shift(term.days[0], step, "year"), shift(term.days[1] + 1, step, "year") - 1
+        start = listed.start("year")
+        reader.foreseen[start] = Term(end, days, term.grain, start=start, fiscal=term.fiscal)
+    return term
+
+
+def _sentence(match: Match, reader: Reader) -> str:
+    return clause_before(reader, match.start()) + clause_after(reader, match.end())
 
 
 def _is_business(match: Match, reader: Reader) -> bool:
-    return bool(_BUSINESS.search(clause_before(reader, match.start()) + clause_after(reader, match.end())))
+    return bool(_BUSINESS.search(_sentence(match, reader)))
+
+
+def _is_of_a_year(match: Match, reader: Reader) -> bool:
+    """Whether a quarter with no year is one of a year's, and not of a game's."""
+    if _is_business(match, reader):
+        return True
+    is_likely = reader.question or _ACCOUNTS.search(
+        reader.folded, max(match.start() - 400, 0), match.end() + 400
+    )
+    return bool(is_likely) and not _GAME.search(_sentence(match, reader))
 
 
 def _coded(match: Match, reader: Reader) -> Term | None:
@@ -118,14 +159,19 @@ def _coded(match: Match, reader: Reader) -> Term | None:
     if nth * length > 12 or (reader.previous(match.start()) in ("audi", "<", "/", "$") and not reader.depth):
         return None
     if digits := match["y"]:
-        start = reader.conventions.fiscal_start if match["fiscal"] else 1
-        days = _slice(fiscal_months(full_year(digits, reader), start), nth, length)
-        return Term(match.end(), days, "quarter" if length == 3 else "half")
+        return _of_year(match, reader, digits, nth, length)
     cued = reader.previous(match.start()) in _QUARTER_CUES and (length == 3 or _is_business(match, reader))
-    weak = not (cued or (length == 3 and _is_business(match, reader)))
+    is_keyword = reader.question and (is_terse(reader) or is_compared(reader, *match.span(), _CODES))
+    is_label = is_labelled(reader, match.start()) or reader.previous(match.start()) in _NUMBERED
+    weak = not (cued or (length == 3 and (_is_business(match, reader) or (is_keyword and not is_label))))
+    if length == 6 and is_keyword and is_compared(reader, *match.span(), _CODES):
+        weak = bool(_MARKUP.search(reader.folded))
     return _in_year(match, reader, nth, length, weak=weak or reader.following(match.end()) in (":", ")"))
 
 
+_CODES = word_set("q h")
+_NUMBERED = word_set("question answer survey exam quiz transistor")
+_MARKUP = re.compile(r"\b(?:html|css|head(?:ing|er)|tag|seo|font)")
 _QUARTER_CUES = word_set("in during for since until by before after of from between")
 
 
@@ -133,10 +179,14 @@ def _spelt_part(match: Match, reader: Reader) -> Term | None:
     length = 3 if match["part"][0] == "q" else 6
     nth = 12 // length if match["n"] in ("last", "final", "latter") else number(match["n"])
     owner = owner_at(reader, match.end(), "year")
-    if not owner and (match["n"] == "last" or reader.following(match.end()) == "of"):
+    if not owner and (
+        match["n"] == "last" or match[0].endswith("s") or reader.following(match.end()) == "of"
+    ):
         return None
     weak = (
-        length == 6 or not _is_business(match, reader) or reader.following(match.end()) in ("final", "finals")
+        length == 6
+        or not _is_of_a_year(match, reader)
+        or reader.following(match.end()) in ("final", "finals")
     )
     return _in_year(match, reader, nth, length, weak=weak)
 
@@ -145,10 +195,13 @@ def _year_then_part(match: Match, reader: Reader) -> Term | None:
     nth, length = number(match["n"] or match["nth"]), 6 if match["letter"] == "h" else 3
     if nth * length > 12:
         return None
-    year = fiscal_months(
-        full_year(match["y"], reader), reader.conventions.fiscal_start if match["fiscal"] else 1
-    )
-    return Term(match.end(), _slice(year, nth, length), "quarter" if length == 3 else "half")
+    return _of_year(match, reader, match["y"], nth, length)
+
+
+def _of_year(match: Match, reader: Reader, digits: str, nth: int, length: int) -> Term:
+    fiscal = bool(match["fiscal"]) or "fiscal" in match[0]
+    year = fiscal_months(full_year(digits, reader), _year_start(reader, fiscal=fiscal))
+    return Term(match.end(), _slice(year, nth, length), "quarter" if length == 3 else "half", fiscal=fiscal)
 
 
 def _is_next(match: Match, year: int) -> bool:
@@ -157,14 +210,15 @@ def _is_next(match: Match, year: int) -> bool:
 
 def _fiscal(match: Match, reader: Reader) -> Term | None:
     year, start, end = full_year(match["y"], reader), reader.conventions.fiscal_start, match.end()
-    if not 1700 <= year <= 2200 or (len(match["y"]) < 4 and is_quantity(reader, end, plurals=True)):
+    may_count = len(match["y"]) < 4 and not match[0].startswith("fy")  # "fiscal 22 units"
+    if not 1700 <= year <= 2200 or (may_count and is_quantity(reader, end, plurals=True)):
         return None
     if match["z"] and _is_next(match, year):
         # Written across two years, it cannot be the calendar year.
-        return Term(end, fiscal_months(year + 1, start if start > 1 else 7), "year")
+        return Term(end, fiscal_months(year + 1, start if start > 1 else 7), "year", fiscal=True)
     if match["z"] and match.end("z") == end:
         end = match.end("y")
-    return Term(end, fiscal_months(year, start), "year")
+    return _repeated(Term(end, fiscal_months(year, start), "year", fiscal=True), reader)
 
 
 def _sporting(match: Match, reader: Reader) -> Term | None:
@@ -230,8 +284,8 @@ RULES = (
     Rule(
         "quarter or half in code",
         ("Q3 2022", "2022-07/2022-09"),
-        {"q", "h"},
-        rf"(?P<letter>[qh])(?P<n>[1-4]){_CODE_YEAR}",
+        {"q", "h", "fiscal"},
+        rf"(?:fiscal )?(?P<letter>[qh])(?P<n>[1-4]){_CODE_YEAR}",
         _coded,
     ),
     Rule(
@@ -245,7 +299,7 @@ RULES = (
         "quarter or half in words",
         ("the third quarter of 2022", "2022-07/2022-09"),
         word_set("0 first second third fourth last final latter fiscal"),
-        r"(?:fiscal )?(?P<n><:nth>|last|final|latter)(?:-| )(?:fiscal )?(?P<part>quarter|qtr|half)",
+        r"(?:fiscal )?(?P<n><:nth>|last|final|latter)(?:-| )(?:fiscal )?(?P<part>quarters?|qtr|half)",
         _spelt_part,
     ),
     Rule(

@@ -44,7 +44,9 @@ def complete(term: Term, reader: Reader) -> Term:
         if digits and term.grain in ("month", "day") and "," in reader.folded[term.end : owner.start]:
             return term  # The rules for written dates have turned this number down.
         days = owner.days and _within(term, owner.days)
-        return Term(owner.end, days, term.grain, anchored=owner.anchored, start=term.start)
+        return Term(
+            owner.end, days, term.grain, anchored=owner.anchored, start=term.start, fiscal=term.fiscal
+        )
     if not term.weak and (found := _LAST_OR_NEXT.match(reader.folded, term.end)):
         term.end = found.end()
         return _stepped(term, found["step"], reader)

@@ -1,6 +1,16 @@
 """Periods named from the anchor or the story so far: "last month", "the following year", "the past week"."""
 
-from temps_rag.times.days import LONGEST_OFFSET, Days, around, civil, fiscal_months, months, shift, weekday
+from temps_rag.times.days import (
+    LONGEST_OFFSET,
+    Days,
+    around,
+    civil,
+    fiscal_months,
+    months,
+    shift,
+    weekday,
+    years,
+)
 from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
 from temps_rag.times.sentences import clause_before, tense
 from temps_rag.times.story import is_news, last_mentioned, story
@@ -28,10 +38,11 @@ _KINDS = r"(?:(?P<kind>calendar|fiscal|financial|tax|academic|school|work|workin
 _PERIOD = (
     r"(?P<unit>(?:day|week(?:-?end)?|fortnight|month|quarter|year|decade|century|season|fy|<:daypart>)\b)"
 )
+_FISCAL = word_set("fiscal financial tax")
 _TO_DATE = "(?:year|quarter|month|week)"
 
 
-def _period_at(day: int, unit: str, kind: str | None, step: int, reader: Reader) -> Days:
+def period_at(day: int, unit: str, kind: str | None, step: int, reader: Reader) -> Days:
     """The unit that holds `day`, or the one `step` on; `kind` is "fiscal", "academic" and the like."""
     if unit == "weekend":
         sunday = around(day, "week", step)[1]
@@ -39,7 +50,8 @@ def _period_at(day: int, unit: str, kind: str | None, step: int, reader: Reader)
     year, month, _ = civil(day)
     if unit == "season" or (unit == "year" and kind in ("academic", "school")):
         return months(year - (month < 7) + step, 7, 12)
-    if kind in ("fiscal", "financial", "tax") and unit in ("year", "quarter"):
+    is_fiscal = kind in _FISCAL or (unit == "quarter" and kind is None and reader.conventions.fiscal_quarters)
+    if is_fiscal and unit in ("year", "quarter"):
         start, length = reader.conventions.fiscal_start, 12 if unit == "year" else 3
         passed = (month - start) % 12
         named = year + (1 < start <= month)
@@ -57,11 +69,13 @@ def _unit_of(match: Match) -> tuple[str, str | None]:
 
 def _from_day(match: Match, reader: Reader, day: int | None, step: int, *, anchored: bool = True) -> Term:
     unit, kind = _unit_of(match)
-    days = None if day is None else _period_at(day, unit, kind, step, reader)
-    return Term(match.end(), days, "year" if unit == "season" else unit, anchored=anchored)
+    days = None if day is None else period_at(day, unit, kind, step, reader)
+    return Term(
+        match.end(), days, "year" if unit == "season" else unit, anchored=anchored, fiscal=kind in _FISCAL
+    )
 
 
-def _is_owned(reader: Reader, start: int) -> bool:
+def is_owned(reader: Reader, start: int) -> bool:
     """ "His last year" is no time of the calendar's; "I saw her last year" and "it's next week" are."""
     previous = reader.previous(start)
     if previous == "her":
@@ -83,7 +97,7 @@ def _stepped(match: Match, reader: Reader) -> Term | None:
     step, cue = _STEPS[word], reader.before_the(start)
     if _COMPOUND.match(reader.folded, end):
         return None  # "next day-care"
-    if word not in ("this", "that") and _is_owned(reader, start):
+    if word not in ("this", "that") and is_owned(reader, start):
         return Term(end)
     if cue and word not in _IN_STORY and _ORDERED.match(reader.folded, end):
         return Term(end)  # "the last year of the war"
@@ -146,7 +160,7 @@ def _counted_window(match: Match, reader: Reader) -> Term | None:
         return None
     if count in ("a", "an") or (word in ("following", "prior") and not reader.before_the(start)):
         return None  # "past a year", "following ten years at the bank"
-    if _is_owned(reader, start) or reader.following(end) in ("of", "before"):
+    if is_owned(reader, start) or reader.following(end) in ("of", "before"):
         return Term(end)
     size, unit = number(count or "few"), UNITS.get(match["span"])
     if unit is None:  # Hours.
@@ -169,26 +183,36 @@ def _to_date(match: Match, reader: Reader) -> Term:
         return Term(match.end())
     unit = {"y": "year", "q": "quarter", "m": "month", "w": "week"}[match[str(match.lastgroup)][0]]
     kind = "fiscal" if "fiscal" in match[0] or match[0][0] == "f" else None
-    first = _period_at(reader.anchor, unit, kind, 0, reader)[0]
-    return Term(match.end(), (first, reader.anchor), "window", anchored=True)
+    first = period_at(reader.anchor, unit, kind, 0, reader)[0]
+    return Term(match.end(), (first, reader.anchor), "window", anchored=True, fiscal=bool(kind))
+
+
+def _named_year_to_date(match: Match, reader: Reader) -> Term:
+    first, last = years(int(match["year"]))
+    if reader.anchor is not None and first <= reader.anchor <= last:
+        return Term(match.end(), (first, reader.anchor), "window", anchored=True)
+    return Term(match.end(), (first, last), "year")
 
 
 def _reported_quarter(match: Match, reader: Reader) -> Term | None:
-    """Company news speaks of the quarter just ended, and of the same one a year before."""
+    """Company news speaks of the quarter just ended."""
     if reader.anchor is None or reader.question:
         return None
-    days = _period_at(reader.anchor, "quarter", None, -5 if match["before"] else -1, reader)
-    return Term(match.end(), days, "quarter", anchored=True, looks_back=bool(match["before"]))
+    days = period_at(reader.anchor, "quarter", None, -1, reader)
+    return Term(match.end(), days, "quarter", anchored=True)
 
 
 def current(reader: Reader, start: int, end: int, unit: str) -> Term:
     """ "The year" or "the month": the one that the story has reached, or else the anchor's."""
     told = story(reader, start, end)
     if told and told.days:
-        days = around(told.days[0], unit)
+        days = period_at(told.days[0], unit, None, 0, reader)
         fits = told.days[1] - told.days[0] <= days[1] - days[0]
         return Term(end, days if fits else None, unit, anchored=told.anchored)
-    return Term(end, None if reader.anchor is None else around(reader.anchor, unit), unit, anchored=True)
+    if reader.anchor is None:
+        return Term(end, None, unit, anchored=True)
+    is_reported = unit == "quarter" and not reader.question and tense(reader, start, end) < 0
+    return Term(end, period_at(reader.anchor, unit, None, -is_reported, reader), unit, anchored=True)
 
 
 def _the_unit(match: Match, reader: Reader) -> Term | None:
@@ -199,6 +223,13 @@ def _the_unit(match: Match, reader: Reader) -> Term | None:
 
 
 RULES = (
+    Rule(
+        "a named year to date",
+        ("YTD 2021", "2021-01-01/2021-11-09"),
+        word_set("year ytd"),
+        r"(?:ytd|year(?:-| )to(?:-| )date) <year>",
+        _named_year_to_date,
+    ),
     Rule(
         "period to date",
         ("year to date", "2021-01-01/2021-11-09"),
@@ -231,8 +262,8 @@ RULES = (
     Rule(
         "the quarter reported on",
         ("Sales rose in the latest quarter.", "2021-07/2021-09"),
-        word_set("latest year"),
-        r"(?:latest|(?P<before>year(?:-| )(?:earlier|ago))) quarter",
+        {"latest"},
+        r"latest quarter",
         _reported_quarter,
     ),
     Rule("the unit", ("Sales rose during the year.", "2021"), _THE_UNIT_CUES, r"[a-z]+", _the_unit),

@@ -1,5 +1,7 @@
 """The anchor's own day and those beside it: "yesterday", "now", "over the weekend"."""
 
+import re
+
 from temps_rag.times.days import around, weekday
 from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
 from temps_rag.times.sentences import tense
@@ -8,6 +10,8 @@ from temps_rag.times.words import word_set
 _DAYS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
 _BEFORE_A_DAY = word_set("of from for since until by due")
 _PAPERS = word_set("usa russia india psychology christianity history science physics")
+_LOWER_CASE_WORD = re.compile(r"\b(?!(?:the|and|for|of|in|on|to|at)\b)[a-z]{2}")
+_BEFORE_NOW = word_set("and but so by for until i")
 _WEEKEND_CUES = word_set("over at during on for by since until before after")
 _FILLER = Pattern(
     r"~,| (?:that|and (?:then|again)|then|let|lets|you|we|i|add|click|open|run|take|turn|press|go|try|put|"
@@ -18,7 +22,10 @@ _FILLER = Pattern(
 def _named_day(match: Match, reader: Reader) -> Term:
     previous = reader.previous(match.start())
     is_noun = previous in ("no", "a", "better") or (previous == "the" and not reader.depth)
-    if reader.anchor is None or is_noun or _is_title(match, previous, reader):
+    is_name = _is_title(match, previous, reader) or (
+        previous in _PAPERS and _is_brand(*match.span("word"), reader)
+    )
+    if reader.anchor is None or is_noun or is_name:
         return Term(match.end())
     day = reader.anchor + _DAYS[match["word"]]
     return Term(match.end(), (day, day), anchored=True)
@@ -32,6 +39,16 @@ def _is_title(match: Match, previous: str, reader: Reader) -> bool:
     if text[start - len(previous) - 1].islower():
         return previous not in _BEFORE_A_DAY
     return previous in _PAPERS
+
+
+def _is_brand(start: int, end: int, reader: Reader) -> bool:
+    """ "Arcadia NOW", "Google Now" and "NOW TV", in a sentence that is not all in capitals or title case."""
+    text, previous = reader.text, reader.previous(start)
+    if text[start].islower() or not _LOWER_CASE_WORD.search(text, max(start - 40, 0), end + 40):
+        return False
+    if previous.isalpha() and text[start - 1] == " " and text[start - len(previous) - 1].isupper():
+        return previous not in _BEFORE_NOW
+    return text[start:end].isupper() and text[end] == " " and text[end + 1].isupper() and text[end + 2] != " "
 
 
 def _other_day(match: Match, reader: Reader) -> Term | None:
@@ -59,6 +76,8 @@ def _the_weekend(match: Match, reader: Reader) -> Term | None:
 
 def _present(match: Match, reader: Reader) -> Term | None:
     start, end = match.span()
+    if match[0] == "now" and _is_brand(start, end, reader):
+        return None
     if match[0] == "now" and (filler := _FILLER.match(reader.folded, end)):
         previous = reader.previous(start)
         opens = not previous.isalpha() or previous in ("ok", "okay", "so", "and", "every")

@@ -13,9 +13,9 @@ from temps_rag.times.words import (
     number,
     word_set,
 )
-from temps_rag.times.year_cues import is_labelled, is_quantity
+from temps_rag.times.year_cues import is_compared, is_labelled, is_quantity, is_terse
 
-_YEAR = r"(?:(?:~,~|~[-/]~| of | )<year>(?![.,:]\d|\x20?%|~<:era>))?"
+_YEAR = r"(?:(?:~,~|~[-/]~| of | )<year>(?![.:]\d|\x20?%|~<:era>))?"
 
 _ALSO_WORDS = word_set("may march august mar jan dec sep")
 _ALSO_NAMES = _ALSO_WORDS | word_set("april june")
@@ -48,7 +48,9 @@ _NEXT_DAY = Pattern(r"<:to>(?:the )?")
 def _date(match: Match, reader: Reader) -> Term | None:
     month, day = MONTHS[match["month"]], number(match["day"])
     if not reader.depth and match.start("day") < match.start("month") and _is_tail(reader, match.start()):
-        return None
+        is_cell = match["year"] and reader.folded[match.start() - 1] == ","
+        if not is_cell:
+            return None
     if match["year"] and not _counts(match, reader):
         return Term(match.end(), one_day(int(match["year"]), month, day))
     end = max(match.end("day"), match.end("month"))
@@ -149,11 +151,36 @@ def _month_alone(match: Match, reader: Reader) -> Term | None:
     if word == "may" and (text[start].islower() or following in ("i", "we", "you")) and following in _VERBS:
         return None
     month = MONTHS[word]
-    weak = not _is_month(word, previous, following, text[start].isupper(), reader, start)
+    weak = not (
+        _is_month(word, previous, following, text[start].isupper(), reader, start)
+        or _is_keyword(match, previous, following, reader)
+    )
     return Term(end, None, "month", weak, place=lambda year: months(year, month))
 
 
 _VERBS = word_set("i we you be have not also or well need want help take seem vary cause include contain")
+
+
+_BEFORE_A_NAME = word_set(
+    "with to from by ask tell call email meet dear hi hello thanks mr mrs ms miss dr aunt about theresa "
+    "brian james cape the a s long salt protest death wedding funeral imperial pride i we you it they that"
+)
+_AFTER_A_WORD = _VERBS | _AFTER_A_NAME | word_set("on the a an it he she they madness '")
+
+
+def _is_keyword(match: Match, previous: str, following: str, reader: Reader) -> bool:
+    """Whether it is a month among search words: "standup notes august", "March vs July"."""
+    start, end = match.span()
+    if not reader.question and (
+        previous != reader.text[start - len(previous) - 1 : start - 1] or not previous.isalpha()
+    ):
+        return False
+    if reader.question and is_compared(reader, start, end, MONTHS):
+        return True
+    if not is_terse(reader) or previous in _BEFORE_A_NAME or following in _AFTER_A_WORD:
+        return False
+    is_inside = previous.isalpha() and following.isalpha()
+    return reader.text[start].isupper() or not (is_inside and match[0] in ("may", "march"))
 
 
 def _is_month(word: str, previous: str, following: str, capital: bool, reader: Reader, start: int) -> bool:
@@ -253,7 +280,7 @@ RULES = (
         "month and year",
         ("Jan, 2010", "2010-01"),
         MONTHS,
-        r"<month><:dot>(?:~[,/-]~| of |~)(?P<y><:year>(?![.,:]\d|\x20?%|~<:era>)"
+        r"<month><:dot>(?:~[,/-]~| of |~)(?P<y><:year>(?![.:]\d|\x20?%|~<:era>)"
         r"|'\d\d|(?<=of\x20)[4-9]\d(?=~[^\w\s%]|\s*\Z))",
         _month_of_year,
     ),

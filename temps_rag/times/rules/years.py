@@ -154,7 +154,7 @@ RULES = (
         "the year n",
         ("in the year 800", "0800"),
         {"year", "calendar", "cy"},
-        r"(?:(?:calendar )?year(?: of)? |cy~)(?P<y>\d{1,4})(?![.,]\d)",
+        r"(?:(?:calendar )?year(?: of)? |calendar (?=\d{4})|cy~)(?P<y>\d{1,4})(?![.,]\d)",
         _named,
     ),
     Rule("year cut short", ("in '98", "1998"), SMALL_NUMBER, r"(?<=')\d\d(?!['\"])", _short),
