@@ -71,7 +71,7 @@ def _reported(term: Term, told: Term | None, reader: Reader) -> Days | None:
         is_stated = told is reader.heading or (
             told.grain == "year" and same_sentence(reader, told, term.start)
         )
-        if is_stated or told.days[1] < anchor - 2 * 366:
+        if is_stated or told.days[1] < anchor - 2 * 366 or told.days[0] > anchor:
             return None
     days = latest(term, anchor)
     return days if days and 0 < anchor - days[1] <= _REPORTED_WITHIN else None

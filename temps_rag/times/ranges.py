@@ -84,7 +84,7 @@ def mentions_from(term: Term, reader: Reader, floor: int) -> Iterator[tuple[Term
     while True:
         opener, start = _opener(term, reader, floor)
         link = _LINK.match(reader.folded, term.end)
-        other = None
+        other, is_listed = None, bool(link and link["list"])
         if link and (term.days or term.place):
             joins = bool(link["dash"] or link["to"] or (link["list"] == "and" and opener == "between"))
             joins = joins or (link[0] == "/" and reader.folded[term.end - 3] == "-")  # An ISO 8601 interval.
@@ -104,13 +104,16 @@ def mentions_from(term: Term, reader: Reader, floor: int) -> Iterator[tuple[Term
             if other and joins and (mention := _range(term, other, opener, start, reader)):
                 yield _further(other, mention, opener, reader) if link["dash"] else (other, mention)
                 return
+            if other and link["to"] and opener == "from" and other.grain == term.grain and not other.weak:
+                # "The change from 2019 to 2018" compares two years.
+                opener, start, is_listed = "", term.start, True
             if other and not joins:
                 _share(term, other, reader)
         if term.weak and term.place:
             yield term, None
             return
         yield term, _single(settle(term, reader), opener, start, reader)
-        if not (other and link and link["list"] and term.days and not term.weak) or other.is_aside:
+        if not (other and is_listed and term.days and not term.weak) or other.is_aside:
             return  # An aside is read afresh, now that there is a term to compare it with.
         other.weak, floor, term = False, term.end, other
 

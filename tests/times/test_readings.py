@@ -125,6 +125,8 @@ It's probably from 1994. => 1994
 Are these slides from March 2020? => 2020-03
 Is this rule valid from March 2020? => 2020-03/..
 Which payslips from 2019 are missing? => 2019
+What was the change in costs from 2019 to 2018? => 2019 2018
+In July 2022 we will publish the Q3 report. => 2022-07 2022-07/2022-09
 He was mayor from 1994. => 1994/..
 """
 

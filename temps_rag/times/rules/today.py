@@ -11,7 +11,7 @@ _DAYS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
 _BEFORE_A_DAY = word_set("of from for since until by due")
 _PAPERS = word_set("usa russia india psychology christianity history science physics")
 _LOWER_CASE_WORD = re.compile(r"\b(?!(?:the|and|for|of|in|on|to|at)\b)[a-z]{2}")
-_BEFORE_NOW = word_set("and but so by for until i")
+_BEFORE_NOW = word_set("and but so by for until i it")
 _WEEKEND_CUES = word_set("over at during on for by since until before after")
 _FILLER = Pattern(
     r"~,| (?:that|and (?:then|again)|then|let|lets|you|we|i|add|click|open|run|take|turn|press|go|try|put|"
