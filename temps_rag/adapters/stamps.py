@@ -1,25 +1,14 @@
-"""A passage's period as flat numbers that any vector store can filter on, and the window to filter by.
-
-Days count from 1970-01-01 and are inclusive. A passage fits a window when the two overlap.
-"""
+"""The window to filter a store by."""
 
 from collections.abc import Iterable, Sequence
-from datetime import timedelta, timezone
 from typing import NamedTuple
 
-from temps_rag.adapters.options import Metadata
+from temps_rag.documents.stamps import FIRST, LAST, OPEN, Metadata, has_stamps, without_stamp
 from temps_rag.scoring.question import Question
-from temps_rag.times import Conventions, Interval, read_date, scan
+from temps_rag.times import Interval
 
-FORMAT = 1
-VERSION, FIRST, LAST = KEYS = ("temps_version", "temps_first", "temps_last")
-OPEN = 1_000_000_000
-"""Stands for an open end. It fits a 32-bit column."""
+__all__ = ["FIRST", "LAST", "Window", "has_stamps", "window", "without_stamp"]
 
-# The asker's zone decides which day a zoned moment falls on.
-_FARTHEST_ZONES = timezone(timedelta(hours=-12)), timezone(timedelta(hours=14))
-# A mail about next June is also about the day it was sent; a history is not about the day it was published.
-_NEAR_DAYS = 366
 # A request for "the latest" keeps one passage in so many, and so reaches that many times deeper.
 _THINNING = 10
 
@@ -32,42 +21,6 @@ class Window(NamedTuple):
 def _hull(periods: Iterable[Interval | Window]) -> Window:
     firsts, lasts = zip(*periods, strict=True)
     return Window(-OPEN if None in firsts else min(firsts), OPEN if None in lasts else max(lasts))
-
-
-def without_stamp(metadata: Metadata) -> dict[str, object]:
-    return {key: value for key, value in metadata.items() if key not in KEYS}
-
-
-def stamped(metadata: Metadata, text: str, date: object, conventions: Conventions) -> dict[str, object]:
-    """`metadata` with a fresh stamp. A passage with no time at all gets only the version."""
-    period = _period(text, date, conventions)
-    return without_stamp(metadata) | dict(zip(KEYS, (FORMAT, *(period or ())), strict=False))
-
-
-def _period(text: str, date: object, conventions: Conventions) -> Window | None:
-    """The span of the times that `text` names, with its date if that is near them or there are none."""
-    dated = read_date(date, conventions)
-    anchor = None if dated is None else dated.last if dated.first is None else dated.first
-    times = {Interval(mention.first, mention.last) for mention in scan(text, anchor, conventions)}
-    times.discard(Interval(None, None))
-    named = _hull(times) if times else None
-    if dated is None:
-        return named
-    own = _hull(read_date(date, conventions, zone) or dated for zone in _FARTHEST_ZONES)
-    if named is None:
-        return own
-    return _hull([named, own]) if max(own.first - named.last, named.first - own.last) <= _NEAR_DAYS else named
-
-
-def has_stamps(metadatas: Sequence[Metadata]) -> bool:
-    """Whether any passage is stamped. Stamps of a newer format are refused."""
-    newest = max((int(metadata.get(VERSION) or 0) for metadata in metadatas), default=0)
-    if newest > FORMAT:
-        raise ValueError(
-            f"The store's time stamps have format {newest}, and this temps-rag reads up to {FORMAT}. "
-            "Upgrade temps-rag, or pass time_filter=False."
-        )
-    return newest > 0
 
 
 def window(question: Question, pool: Sequence[Metadata]) -> Window | None:

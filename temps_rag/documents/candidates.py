@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from temps_rag.documents import stamps
 from temps_rag.documents.headings import LONGEST_HEADING, is_precise
-from temps_rag.documents.metadata import fiscal_start, title_and_headers, with_fiscal_start
+from temps_rag.documents.metadata import fiscal_start, headers, titles, with_fiscal_start
 from temps_rag.documents.outline import dating, headings_from
 from temps_rag.documents.reports import reported_period
 from temps_rag.documents.stamps import Metadata
@@ -37,7 +37,7 @@ def as_candidates(
 def _candidate(
     text: str, metadata: Metadata, date: object, conventions: Conventions, month: int | None
 ) -> Candidate:
-    headings = title_and_headers(metadata)
+    headings = list(dict.fromkeys([*titles(metadata), *(words for _, words in headers(metadata))]))
     # Version 1 holds nothing that the text and the date do not, and a later one may mean something else.
     if stamps.version_of(metadata) != stamps.FORMAT:
         return in_context(text, date, "\n".join(headings), conventions, fiscal_start=month)

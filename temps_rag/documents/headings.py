@@ -9,7 +9,8 @@ LONGEST_HEADING = 200
 _LONGEST_MONTH = 31
 
 VERSION = re.compile(
-    r"(?<![\w.$€£])(?:v?\d+(?:\.(?:\d+|x\b))+[\w+~-]*|v\d+\b)|\b(?:version|release) \d+\b", re.I
+    r"(?<![\w.$€£])(?:v?\d+(?:\.(?:\d+|x\b))++(?! ?[ap]\.?m\b)[\w+~-]*|v\d+\b)|\b(?:version|release) \d+\b",
+    re.I,
 )
 _UNRELEASED = re.compile(r"\W*(?:unreleased|upcoming|next release|in development)\b", re.I)
 _DOTTED = re.compile(r"[\d.]+")
@@ -21,14 +22,14 @@ _CLOCK = re.compile(
 )
 _CLOCK_BEFORE_YEAR = re.compile(r" \d\d:\d\d:\d\d(?: [A-Z]{3,4})?(?= \d{4}\b)")
 _SPACED_DAY = re.compile(r"\b((?:19|20)\d\d)[ _]([01]\d)[ _]([0-3]\d)\b")
-_LINK_OR_TAG = re.compile(r"(?<=\])\([^()\s]*\)|<[^<>\n]*>|\{#[^{}\s]*\}|https?://\S+")
+_LINK_OR_TAG = re.compile(r"(?<=\])\([^()\s]*\)|<[^<>\n]*>|\{#[^{}\s]*\}|https?://\S+|\b_+(?=\w)|_+\b")
 # Minutes name other meetings in their headings, and plans name deadlines.
 _ANOTHER_DAY = re.compile(
     r"\b(?:next|previous|prior|last(?! (?:updated|modified))|due|deadline|approv\w+)\b", re.I
 )
 LABEL = re.compile(
     r"\W*(?:(?P<label>(?:(?:meeting|release|publication|issue) )?date(?: (?:and|&) time|/time| of meeting)?"
-    r"|dated|when|released?|published|posted|sent|created|held"
+    r"|dated|when|(?:(?:\S+ ){1,3}was )?released?|published|posted|sent|created|held"
     r"|(?P<edit>(?:last )?(?:updated|modified|revised))"
     r"|datum|fecha|data|日期|日付|日時|时间)(?: on)?(?![^\W\d]))?\W*",
     re.I,

@@ -33,8 +33,11 @@ _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
 _FULL_DATE = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d|\d[-/.]\d\d?[-/.]\d\d|\d年")
 _DIGIT = re.compile(r"\d")
 _SEPARATOR = re.compile(r"[*_\])]*(?:\s*[:|–—-][*_]*(?!\S)|(?<=\])|\t)\s*")
+_EMPHASIS = re.compile(r"</?[a-z]{1,6}(?: [^<>@]{0,80})?/?>|\b_+|_+\b")
 _SENTENCE_ENDS = (".", "!", "?", ":", "。")
 _DATE_WITHIN = 120
+_TITLE_LINES, _LONGEST_TITLE = 5, 60
+_FRONT_MATTER = re.compile(r"\s*---\r?\n(?:.*\n){1,40}?---")
 
 MEETING = re.compile(
     r"\b(?:minutes|meeting|agenda|notes|stand-?up|sync|retro(?:spective)?|session|call|diary|journal|entry|week"
@@ -44,7 +47,7 @@ MEETING = re.compile(
 )
 _VERB = re.compile(r"\b(?:is|are|was|were|will|ha[sd]|have|we|i|moved|postponed|scheduled|see)\b", re.I)
 _RELEASE_LEAD = re.compile(
-    r"\W*(?:(?:\w+ )?(?:changes|changelog|new|news|notes) (?:in|for|with|of) )?"
+    r"\W*(?:(?:\w+ )?(?:changes|changelog|new|news|notes) (?:in|for|with|of|between) )?"
     r"(?:[\w@/.-]+ )?(?:version|release)?\W*",
     re.I,
 )
@@ -110,6 +113,7 @@ class _Lines:
         lines = self.text.split("\n")
         self.starts = [0, *accumulate(len(line) + 1 for line in lines)]
         self.lines = [line.rstrip().lstrip("\ufeff\f") for line in lines]
+        self.front_matter_end = found.end() if (found := _FRONT_MATTER.match(self.text)) else 0
         self.last_fence = max(self.text.rfind("```"), self.text.rfind("~~~"))
         if self.text.startswith("# ") or "\n## " in self.text:
             self.levels = {"=": 1, "-": 2}
@@ -143,6 +147,9 @@ class _Lines:
         before, line = self.lines[at - 1], self.lines[at]
         if before.endswith(_SENTENCE_ENDS) or _RULE.match(before):
             return True
+        is_title = len(before) < _LONGEST_TITLE and not before.rpartition(" ")[2].islower()
+        if is_title and (at <= _TITLE_LINES or LABEL.fullmatch(before) or MEETING.search(before)):
+            return True
         return not line[0].isspace() and bool(before[:1].isspace() or _BULLET.match(before))
 
     def _past_code(self, at: int) -> int:
@@ -161,7 +168,7 @@ class _Lines:
         if hashes := _HASHES.match(line):
             level, taken = int(hashes[2] or len(hashes[1])), 1
             title = line[hashes.end() :].rstrip("#= \t")
-        elif not apart:
+        elif not apart or self.starts[at] < self.front_matter_end:
             return None
         elif line == self._line(at + 2) and below and _RULE.match(line) and _underlines(line, below, True):
             level, taken, title = self._level(line[:2]), 3, below
@@ -225,6 +232,7 @@ class _Lines:
         line, start, end = self.lines[at][skipped:], self.starts[at], self.starts[at + 1]
         if not _DIGIT.search(line, 0, 50):
             return None
+        line = _EMPHASIS.sub(lambda found: "*" * len(found[0]), line)
         dates = dates_in(line[:_DATE_WITHIN], self.conventions, self.year)
         if not dates or not dates[0].precise:
             return None
@@ -268,7 +276,7 @@ class _Lines:
 
     def _titled(self, at: int, skipped: int, apart: bool) -> Mark | None:
         """A release's or a meeting's title with no markup: "1.2 (2024-03-04)", "Minutes of 4 March 2024"."""
-        line = plain(self.lines[at][skipped:])
+        line = plain(self.lines[at][skipped:].removeprefix("title:"))
         is_meeting = apart and not skipped and MEETING.search(line) and not _VERB.search(line)
         if len(line) > _DATE_WITHIN or not (is_meeting or VERSION.search(line)):
             return None
@@ -280,9 +288,10 @@ class _Lines:
             # With no date that can be read, it must at least look as if it had one: "1.2 (2024-02-30)".
             fits = len(after.split()) <= 4 if date and date.precise else re.fullmatch(r"\W+\d{4}-\S+", after)
             indented = self.lines[at][0].isspace() and not apart
-            style = "release" if fits and not indented and not _VERB.search(after) else ""
+            is_prose_or_row = _VERB.search(after) or len(VERSION.findall(after)) > 1
+            style = "release" if fits and not indented and not is_prose_or_row else ""
         else:
-            style = "meeting" if is_meeting and date and date.precise and len(words.split()) <= 12 else ""
+            style = "meeting" if is_meeting and date and date.precise and len(words.split()) <= 20 else ""
         mark = Mark(
             "dateline", self.starts[at], self.starts[at + 1], line.strip(PUNCTUATION), date, 0, style, words
         )

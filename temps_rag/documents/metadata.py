@@ -19,29 +19,46 @@ _HEADER_KEY = re.compile(
 )
 # LlamaIndex joins headings with slashes, which dates hold too.
 _PATH_SEPARATOR = re.compile(r"(?<![\d ])/|/(?![\d ])")
+_FILE_NAME = re.compile(r"(?:^|[/\\])([^/\\]{1,200})\.[A-Za-z]{2,8}$")
 
 
-def title_and_headers(metadata: Metadata) -> list[str]:
-    """The chunk's title and the headings above it, outermost first."""
-    found: list[str] = []
-    for _, key in _heading_keys(tuple(metadata)):
+def titles(metadata: Metadata) -> list[str]:
+    values = (metadata[key] for key in _heading_keys(tuple(metadata))[0])
+    return [title for value in values if isinstance(value, str) and (title := plain(value))]
+
+
+def headers(metadata: Metadata) -> list[tuple[int, str]]:
+    """The level and text of each heading that a splitter found above the chunk, outermost first."""
+    found: list[tuple[int, str]] = []
+    for level, key in _heading_keys(tuple(metadata))[1]:
         value = metadata[key]
         if key == "header_path" and isinstance(value, str):
-            value = _PATH_SEPARATOR.split(value)
-        found += [
-            plain(each) for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
-        ]
-    return list(dict.fromkeys(filter(None, found)))
+            value = _PATH_SEPARATOR.split(value.strip("/"))
+        for each in value if isinstance(value, list) else [value]:
+            if isinstance(each, str) and (text := plain(each)):
+                found.append((level or min(len(found) + 1, 6), text))
+    return found
 
 
 @lru_cache(maxsize=256)
-def _heading_keys(keys: tuple[Any, ...]) -> list[tuple[int, str]]:
+def _heading_keys(keys: tuple[Any, ...]) -> tuple[list[str], list[tuple[int, str]]]:
+    """The keys of titles, and those of headers with their levels, or 0."""
     names = {key.lower(): key for key in keys if isinstance(key, str)}
-    titles = [(0, names[name]) for name in _TITLE_KEYS if name in names]
-    headers = [
-        (int(found[1] or 7), key) for name, key in names.items() if (found := _HEADER_KEY.fullmatch(name))
+    found = [
+        (int(match[1] or 0), key) for name, key in names.items() if (match := _HEADER_KEY.fullmatch(name))
     ]
-    return titles + sorted(headers)
+    return [names[name] for name in _TITLE_KEYS if name in names], sorted(
+        found, key=lambda each: each[0] or 7
+    )
+
+
+def words_in_name(metadata: Metadata) -> str:
+    """The words in its file's name, which stand in for a title."""
+    paths = (
+        str(metadata[key]) for key in ("file_name", "filename", "file_path", "source") if key in metadata
+    )
+    name = next(filter(None, map(_FILE_NAME.search, paths)), None)
+    return " ".join(re.findall(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])", name[1])) if name else ""
 
 
 def fiscal_start(metadata: Metadata, warned: set[str]) -> int | None:

@@ -33,6 +33,10 @@ class Heading(NamedTuple):
     style: str = ""
     """Empty for a heading with markup."""
 
+    @property
+    def is_entry(self) -> bool:
+        return self.level == _ENTRY_LEVEL
+
 
 class Section(NamedTuple):
     """`text[start:body]` is a heading or a dateline, and `text[body:end]` what follows up to the next."""
@@ -62,7 +66,7 @@ def outline(
     throughout: tuple[Heading, ...] = ()
     for mark in marks:
         last = sections[-1]
-        above = tuple(each for each in last.above if each.level < _ENTRY_LEVEL)
+        above = tuple(each for each in last.above if not each.is_entry)
         if mark.style == "edit" and (date or dating(above, dated=False)):
             continue
         if mark.kind != "entry end":

@@ -29,7 +29,12 @@ _ENDED = re.compile(
 _REPORT = re.compile(
     r"\b(?:earnings|results|report|conference call|10-?[qk]|(?:share|stock)holder letter)\b", re.I
 )
-_ANNOUNCES = re.compile(r"\b(?:welcome|announce[sd]|reports|reported)\b", re.I)
+# "Welcome to our third quarter earnings call", "Acme today announced its results for fiscal 2023".
+_ANNOUNCES = re.compile(
+    r"(?=.*\b(?:welcome|announce[sd]|report(?:s|ed)|discuss)\b)(?=.*\b(?:earnings|results|call)\b)"
+    r"(?=.*\b(?:quarter|q[1-4]|fiscal|full[ -]year|half))",
+    re.I | re.S,
+)
 _SENTENCE = re.compile(r"\n\s*\n|(?<=[a-z]{3}[.!?])\s")
 _LONGEST_TITLE = 12
 # A fiscal quarter has 13 or 14 weeks, and a fiscal year 52 or 53.
@@ -49,7 +54,7 @@ def reported_period(
     anchor = date.last if date and is_precise(date) else None
     first_line = opening.lstrip().partition("\n")[0]
     titles = [title, first_line] if len(first_line.split()) <= _LONGEST_TITLE else [title]
-    for words in (*titles, *filter(_ANNOUNCES.search, _SENTENCE.split(opening))):
+    for words in (*titles, *filter(_ANNOUNCES.match, _SENTENCE.split(opening))):
         if _REPORT.search(words):
             for mention in scan(" ".join(words.split()), anchor, conventions, question=True):
                 first, last = mention.first, mention.last

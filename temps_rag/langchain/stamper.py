@@ -1,4 +1,4 @@
-"""The ingestion step that lets a vector store filter by time."""
+"""The ingestion step that keeps each chunk's dates, and lets a vector store filter by time."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,17 +6,25 @@ from typing import Any
 from langchain_core.documents import BaseDocumentTransformer, Document
 
 from temps_rag.adapters.options import ReadingOptions
-from temps_rag.adapters.stamps import stamped
+from temps_rag.documents.pieces import Piece
+from temps_rag.documents.stamping import stamp_all
+from temps_rag.documents.stamps import without_stamp
 
 
 class TemporalStamper(ReadingOptions, BaseDocumentTransformer):
-    """Returns copies of documents with their period in the metadata. Run it after the splitter."""
+    """Returns copies of chunks with their dates in the metadata.
+
+    Run it after the splitter, on all of a document's chunks at once: a heading's date is carried to the
+    chunks that follow it and have the same `source`.
+    """
 
     def transform_documents(self, documents: Sequence[Document], **kwargs: Any) -> list[Document]:
         documents = list(documents)
-        dates = self._dates([document.metadata for document in documents])
-        return [self._stamped(document, date) for document, date in zip(documents, dates, strict=True)]
-
-    def _stamped(self, document: Document, date: object) -> Document:
-        metadata = stamped(document.metadata, document.page_content, date, self._conventions())
-        return document.model_copy(update={"metadata": metadata})
+        pieces = [
+            Piece(each.page_content, each.metadata, each.metadata.get("start_index")) for each in documents
+        ]
+        stamps = stamp_all(pieces, self.date_key, self._conventions(), self._warned.dates)
+        return [
+            document.model_copy(update={"metadata": without_stamp(document.metadata) | stamp})
+            for document, stamp in zip(documents, stamps, strict=True)
+        ]

@@ -1,20 +1,25 @@
-"""The ingestion step that lets a vector store filter by time."""
+"""The ingestion step that keeps each node's dates, and lets a vector store filter by time."""
 
 import asyncio
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
+from uuid import uuid4
 
 from llama_index.core.schema import BaseNode, MetadataMode, TransformComponent
 from pydantic import BaseModel, ConfigDict
 
 from temps_rag.adapters.options import ReadingOptions
-from temps_rag.adapters.stamps import KEYS, stamped
+from temps_rag.documents.pieces import Piece
+from temps_rag.documents.stamping import Stamp, stamp_all
+from temps_rag.documents.stamps import FORMAT, KEYS, without_stamp
+
+_CACHE_KEY = "cache_key"
 
 
 class TemporalStamper(TransformComponent, ReadingOptions):
-    """Returns copies of nodes with their period in the metadata, hidden from prompts and embeddings.
+    """Returns copies of nodes with their dates in the metadata, hidden from prompts and embeddings.
 
-    Put it after the splitter.
+    Put it after the splitter: a heading's date is carried to the following nodes of the same document.
     """
 
     model_config = ConfigDict(extra="forbid")
@@ -26,17 +31,40 @@ class TemporalStamper(TransformComponent, ReadingOptions):
     def class_name(cls) -> str:
         return "TemporalStamper"
 
+    def to_dict(self, **kwargs: Any) -> dict[str, Any]:
+        """The options and the stamp's format, which an ingestion cache takes for this step's key.
+
+        Nothing shows whether a function still does what it did, so a key that holds one never matches.
+        """
+        return super().to_dict(**kwargs) | {_CACHE_KEY: uuid4().hex if callable(self.date_key) else FORMAT}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any], **kwargs: Any) -> Self:
+        return super().from_dict({key: value for key, value in data.items() if key != _CACHE_KEY}, **kwargs)
+
     def __call__(self, nodes: Sequence[BaseNode], **kwargs: Any) -> list[BaseNode]:
-        dates = self._dates([node.metadata for node in nodes])
-        return [self._stamped(node, date) for node, date in zip(nodes, dates, strict=True)]
+        stamps = stamp_all(list(map(_piece, nodes)), self.date_key, self._conventions(), self._warned.dates)
+        return [_stamped(node, stamp) for node, stamp in zip(nodes, stamps, strict=True)]
 
     async def acall(self, nodes: Sequence[BaseNode], **kwargs: Any) -> list[BaseNode]:
         return await asyncio.to_thread(self, nodes)
 
-    def _stamped(self, node: BaseNode, date: object) -> BaseNode:
-        metadata = stamped(node.metadata, node.get_content(MetadataMode.NONE), date, self._conventions())
-        hidden = {
-            field: list(dict.fromkeys([*getattr(node, field), *KEYS]))
-            for field in ("excluded_embed_metadata_keys", "excluded_llm_metadata_keys")
-        }
-        return node.model_copy(update={"metadata": metadata, **hidden})
+
+def _piece(node: BaseNode) -> Piece:
+    source, previous = node.source_node, node.prev_node
+    return Piece(
+        node.get_content(MetadataMode.NONE),
+        node.metadata,
+        start=getattr(node, "start_char_idx", None),
+        parent=source.node_id if source else None,
+        id=node.node_id,
+        previous=previous.node_id if previous else None,
+    )
+
+
+def _stamped(node: BaseNode, stamp: Stamp) -> BaseNode:
+    hidden = {
+        field: list(dict.fromkeys([*getattr(node, field), *KEYS]))
+        for field in ("excluded_embed_metadata_keys", "excluded_llm_metadata_keys")
+    }
+    return node.model_copy(update={"metadata": without_stamp(node.metadata) | stamp, **hidden})

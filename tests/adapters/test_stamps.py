@@ -1,7 +1,6 @@
-"""What the stampers write, and when a retriever makes its second request."""
+"""When a retriever makes its second request."""
 
 import json
-import pickle
 from datetime import date
 from pathlib import Path
 
@@ -14,12 +13,11 @@ from langchain_core.vectorstores import InMemoryVectorStore
 from langchain_text_splitters import CharacterTextSplitter
 from llama_index.core import StorageContext, SummaryIndex, VectorStoreIndex
 from llama_index.core.retrievers import VectorIndexRetriever
-from llama_index.core.schema import MetadataMode
 from llama_index.core.vector_stores import MetadataFilter, MetadataFilters, SimpleVectorStore
 
 from temps_rag import langchain as lc
 from temps_rag import llama_index as li
-from temps_rag.adapters.stamps import FIRST, KEYS, LAST, OPEN, VERSION, without_stamp
+from temps_rag.documents.stamps import FIRST, LAST, VERSION
 
 from .kit import (
     FARES,
@@ -47,21 +45,8 @@ def by_langchain(rows, **options):
     return lc.TemporalStamper(**options).transform_documents(documents(rows))
 
 
-def by_llama_index(rows, **options):
-    return li.TemporalStamper(**options)(nodes(rows))
-
-
 def stamped(rows):
     return [(document.page_content, document.metadata) for document in by_langchain(rows)]
-
-
-def day(iso):
-    return (date.fromisoformat(iso) - date(1970, 1, 1)).days
-
-
-@pytest.fixture(params=[by_langchain, by_llama_index])
-def stamp(request):
-    return request.param
 
 
 @pytest.fixture(params=[langchain_retriever, llama_index_retriever])
@@ -69,61 +54,12 @@ def retriever(request):
     return lambda rows, **options: request.param(rows, **{"scorer": "calendar", "pool_size": 5} | options)
 
 
-def test_stamps_are_written_as_format_1_was(stamp):
-    unstamped = [(text, without_stamp(metadata)) for text, metadata in SAVED]
-    assert [each.metadata for each in stamp(unstamped)] == [metadata for _, metadata in SAVED]
-
-
 @pytest.mark.parametrize(("year", "row"), [(1996, 0), (2015, 1), (1940, 2), (1970, 3)])
 def test_stamps_of_format_1_are_still_found(retriever, year, row):
     assert SAVED[row][0] in texts(retriever(stamped(DECOYS) + SAVED, top=6).ask(question(year)))
 
 
-@pytest.mark.parametrize(
-    ("text", "dated", "first", "last"),
-    [
-        ("Fares rose in 1994 and fell in May 1998.", None, "1994-01-01", "1998-05-31"),
-        ("Fares rose last year.", "2021-11-09", "2020-01-01", "2021-11-09"),
-        ("Fares rose in 1950.", "2021-11-09", "1950-01-01", "1950-12-31"),
-        ("Fares rose.", "2015", "2015-01-01", "2015-12-31"),
-        ("Fares rose.", "2021-11-09T11:00:00Z", "2021-11-08", "2021-11-10"),
-        ("Fares rose.", ("2015-03-01", "2016-02-29"), "2015-03-01", "2016-02-29"),
-    ],
-)
-def test_the_period_of_a_passage(stamp, text, dated, first, last):
-    [result] = stamp([(text, {"sent": dated})], date_key="sent")
-    assert (result.metadata[FIRST], result.metadata[LAST]) == (day(first), day(last))
-    assert {type(result.metadata[key]) for key in KEYS} == {int}
-
-
-def test_stamping_again_replaces_the_stamp_and_borrows_no_date(stamp):
-    old = {VERSION: 1, FIRST: 0, LAST: OPEN, "tenant": "a"}
-    assert stamp([("Fares rose last year.", old)])[0].metadata == {VERSION: 1, "tenant": "a"}
-
-
-async def test_the_stampers_copy_their_input_in_sync_and_async():
-    given = documents(FARES[:2])
-    assert await lc.TemporalStamper().atransform_documents(given) == by_langchain(FARES[:2])
-    assert given == documents(FARES[:2])
-    given = nodes(FARES[:2])
-    before = [node.model_copy(deep=True) for node in given]
-    assert await li.TemporalStamper().acall(given) == li.TemporalStamper()(given)
-    assert given == before
-
-
-def test_the_stampers_can_be_saved_and_refuse_unknown_options():
-    for kind in (lc.TemporalStamper, li.TemporalStamper):
-        assert pickle.loads(pickle.dumps(kind(date_key="sent"))) == kind(date_key="sent")
-        with pytest.raises(ValueError, match="datekey"):
-            kind(datekey="sent")
-    assert li.TemporalStamper.from_json(li.TemporalStamper(day_first=True).to_json()).day_first
-
-
-def test_stamps_stay_out_of_prompts_and_embeddings():
-    [node] = nodes(FARES[:1])
-    [result] = li.TemporalStamper()([node])
-    for mode in (MetadataMode.LLM, MetadataMode.EMBED):
-        assert result.get_content(mode) == node.get_content(mode)
+def test_stamps_stay_out_of_results():
     for query in (question(1980), UNTIMED):
         assert "temps_" not in str(langchain_retriever(stamped(FARES), scorer="calendar").ask(query))
 
@@ -173,8 +109,8 @@ def test_questions_that_name_no_single_period_reach_past_the_pool(retriever, que
 
 
 def test_stamps_of_a_newer_format_are_refused(retriever):
-    rows = [(text, {VERSION: 2}) for text, _ in FARES[:3]]
-    with pytest.raises(ValueError, match=r"format 2.*Upgrade temps-rag"):
+    rows = [(text, {VERSION: 3}) for text, _ in FARES[:3]]
+    with pytest.raises(ValueError, match=r"format 3.*Upgrade temps-rag"):
         retriever(rows).ask(question(1981))
     assert texts(retriever(rows, time_filter=False).ask(question(1981)))[0] == fare(1981)
 

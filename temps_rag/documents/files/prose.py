@@ -8,6 +8,7 @@ from temps_rag.documents.day_order import settle
 from temps_rag.documents.files.blocks import Block, blocks, front_matter
 from temps_rag.documents.files.chunks import Chunk, cut
 from temps_rag.documents.files.date_fields import date_fields, dating_fields, record_dates
+from temps_rag.documents.metadata import words_in_name
 from temps_rag.documents.outline import dating, outline
 from temps_rag.times import Conventions, find_dates, read_date
 
@@ -24,19 +25,20 @@ def read_prose(source: PurePath, text: str, date_keys: Sequence[str], day_first:
     (stated,) = record_dates(source, record, keys)
     days = read_date(stated or find_dates([{"path": source}])[0])
     title = fields["title"] if isinstance(fields.get("title"), str) else ""
+    name = words_in_name({"source": source})
     chunks, line = [], 1
     for start, opening, end, above in outline(body, days, Conventions(day_first=bool(day_first))):
         heading = dating(above, dated=days is not None)
         date = heading.date.written if heading and heading.date else stated or source
         has_title = any(each.level == 1 and each.words for each in above)
-        context = [title or ("" if has_title else _words_in(source)), *(each.words for each in above)]
+        context = [title or ("" if has_title else name), *(each.words for each in above)]
         first_line = line + body.count("\n", start, opening)
         for block in _joined(blocks(body[opening:end], first_line)):
             chunks += cut(source, block.line, block.text, context, settle(date, day_first, block.line))
         line += body.count("\n", start, end)
     if chunks or not body.strip():
         return chunks
-    return cut(source, 1, body, [title or _words_in(source)], settle(stated or source, day_first, 1))
+    return cut(source, 1, body, [title or name], settle(stated or source, day_first, 1))
 
 
 def _joined(parts: Iterator[Block]) -> list[Block]:
@@ -48,7 +50,3 @@ def _joined(parts: Iterator[Block]) -> list[Block]:
         else:
             joined.append(block)
     return joined
-
-
-def _words_in(source: PurePath) -> str:
-    return " ".join(re.findall(r"[^\W\d_]{2,}", source.stem))

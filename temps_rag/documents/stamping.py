@@ -1,0 +1,177 @@
+"""Stamps for a batch of chunks: each takes its dates and headings from the document that it was cut from."""
+
+import logging
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta, timezone
+
+from temps_rag.documents import stamps
+from temps_rag.documents.day_order import shown_order
+from temps_rag.documents.headings import is_release
+from temps_rag.documents.metadata import fiscal_start, titles, with_fiscal_start, words_in_name
+from temps_rag.documents.outline import Heading, Section, dating, headings_from, outline
+from temps_rag.documents.pieces import Piece, documents_of, identity, rejoin
+from temps_rag.documents.reports import OPENING, reported_period
+from temps_rag.times import Conventions, DateKey, Interval, find_dates, read_date, scan
+
+logger = logging.getLogger(__name__)
+
+Stamp = dict[str, int | str]
+
+# The asker's zone decides which day a zoned moment falls on.
+_FARTHEST_ZONES = timezone(timedelta(hours=-12)), timezone(timedelta(hours=14))
+# Minutes that recall 2015 are also about the day of the meeting. A history is not about the day it came out.
+_NEAR_DAYS = 3653
+# Stores limit the size of metadata. Any further sections are named in the chunk's own text.
+_MOST_SECTIONS = 50
+_FRONT_MATTER_TITLE = re.compile(
+    r"\A\s*(?:---|\+\+\+)\r?\n(?:.+\n){0,30}?title ?[:=] *[\"']?(.+?)[\"']?\r?$", re.M | re.I
+)
+_WORD = re.compile(r"\w")
+_NO_SOURCE = (
+    "Chunks with no source take no date from the chunks before them, which may be of another document. "
+    'Give each document a "source" in its metadata before you split it.'
+)
+
+
+def stamp_all(
+    pieces: Sequence[Piece], date_key: DateKey, conventions: Conventions, warned: set[str]
+) -> list[Stamp]:
+    """A stamp for each piece, in the order given. Any stamp that they already have plays no part."""
+    dates = find_dates([piece.metadata for piece in pieces], date_key, conventions, warned=warned)
+    found: list[Stamp] = [{}] * len(pieces)
+    for document in documents_of(pieces, dates):
+        own = with_fiscal_start(conventions, fiscal_start(pieces[document[0]].metadata, warned))
+        made = _stamp_document([pieces[at] for at in document], dates[document[0]], own)
+        for at, stamp in zip(document, made, strict=True):
+            found[at] = stamp
+    if _NO_SOURCE not in warned and any(
+        stamps.SECTIONS in before and stamps.SECTIONS not in stamp and date is None and not identity(piece)
+        for before, stamp, date, piece in zip(found, found[1:], dates[1:], pieces[1:], strict=False)
+    ):
+        warned.add(_NO_SOURCE)
+        logger.warning(_NO_SOURCE)
+    return found
+
+
+def _stamp_document(pieces: Sequence[Piece], date: object, conventions: Conventions) -> Iterator[Stamp]:
+    text, starts = rejoin(pieces)
+    days = read_date(date, conventions)
+    in_any_zone = days and _hull(read_date(date, conventions, zone) or days for zone in _FARTHEST_ZONES)
+    if conventions.day_first is None:
+        conventions = replace(conventions, day_first=shown_order([text]))
+    stated = titles(pieces[0].metadata)[:1] or _FRONT_MATTER_TITLE.findall(text, 0, OPENING)
+    top = headings_from(stated, days, conventions)
+    sections, reported = _read(text, "".join(stated), days, conventions)
+    title = "".join(stated) or _first_heading(text, sections) or words_in_name(pieces[0].metadata)
+    ends = [section.end for section in sections]
+    for piece, start in zip(pieces, starts, strict=True):
+        spanned = _spanned(text, sections, bisect_right(ends, start), start, start + len(piece.text))
+        periods = _periods([(top + each.above, each.start < start) for each in spanned], days)
+        stamp = _days(piece.text, periods, days, in_any_zone, reported, conventions)
+        context = dict.fromkeys(filter(None, [title, *_dated_headings(spanned[0].above)]))
+        written = {
+            stamps.SECTIONS: stamps.write_periods(periods[:_MOST_SECTIONS]),
+            stamps.REPORTED: stamps.write_periods([reported] if reported else []),
+            stamps.CONTEXT: "\n".join(context),
+        }
+        yield (
+            {stamps.VERSION: stamps.FORMAT} | stamp | {key: value for key, value in written.items() if value}
+        )
+
+
+def _read(
+    text: str, title: str, days: Interval | None, conventions: Conventions
+) -> tuple[list[Section], Interval | None]:
+    """A document's sections, and the period that it reports on."""
+    reported = reported_period(title, text, days, conventions)
+    sections = outline(text, days, conventions, report=reported is not None)
+    opening = (dating(each.above, dated=False) for each in sections[:20] if each.start < OPENING)
+    # "Third quarter results" has no year until the dateline below it gives one.
+    if not reported and not days and (first := next(filter(None, opening), None)) and first.date:
+        reported = reported_period(title, text, first.date.days, conventions)
+    return sections, reported
+
+
+def _first_heading(text: str, sections: Sequence[Section]) -> str:
+    """The heading that a document opens with, unless it is just the first of its releases or days."""
+    first = sections[1].above[-1] if len(sections) > 1 and sections[1].start < OPENING else None
+    is_title = first and first.level == 1 and not first.date and not is_release(first.text)
+    return first.text if first and is_title else ""
+
+
+def _spanned(text: str, sections: Sequence[Section], at: int, start: int, end: int) -> list[Section]:
+    """The sections that have text in `text[start:end]`. A heading at the very end has none there."""
+    touched = [sections[min(at, len(sections) - 1)]]
+    while (at := at + 1) < len(sections) and sections[at].start < end:
+        touched.append(sections[at])
+    with_text = [each for each in touched if _WORD.search(text, max(each.body, start), min(each.end, end))]
+    return with_text or touched[-1:]
+
+
+def _periods(spanned: Sequence[tuple[tuple[Heading, ...], bool]], days: Interval | None) -> list[Interval]:
+    """The dates of a chunk's sections, from the headings of each and whether it began before the chunk."""
+    found: dict[Interval, None] = {}
+    entries: dict[Interval, None] = {}
+    closed = days if days and None not in days else None
+    for above, began_earlier in spanned:
+        heading = dating(above, dated=days is not None)
+        period = heading.date.days if heading and heading.date else closed
+        if period:
+            (entries if heading and heading.is_entry and not began_earlier else found)[period] = None
+    if not any(dating(above, dated=days is not None) for above, _ in spanned):
+        return []
+    # Among other text, a list of dated lines is a schedule or a history. The text itself names those dates.
+    carried_entry = spanned[0][1] and any(each.is_entry for each in spanned[0][0])
+    return list(found | entries if not found or (carried_entry and len(found) == 1) else found)
+
+
+def _dated_headings(above: Sequence[Heading]) -> Iterator[str]:
+    """Each release and dated heading, on one line with the dateline under it."""
+    for heading, below in zip(above, [*above[1:], None], strict=False):
+        dateline = (
+            below if below and below.style and below.date and not (below.words or heading.date) else None
+        )
+        if dateline:
+            yield f"{heading.text} {dateline.text}"
+        elif heading.words and (heading.date or is_release(heading.text)):
+            yield heading.text
+
+
+def _days(
+    text: str,
+    periods: Sequence[Interval],
+    days: Interval | None,
+    in_any_zone: Interval | None,
+    reported: Interval | None,
+    conventions: Conventions,
+) -> Stamp:
+    """The four numbers that a store filters on; none for a chunk with no time at all."""
+    written = periods[0] if periods else days
+    anchor = None if written is None else written.last if written.first is None else written.first
+    times = {Interval(mention.first, mention.last) for mention in scan(text, anchor, conventions)}
+    about = [each for each in (*times, reported) if each and each != (None, None)]
+    own = _hull(periods) if periods and periods != [days] else in_any_zone
+    if own and (periods or not about or _days_between(own, _hull(about)) <= _NEAR_DAYS):
+        about.append(own)
+    if not about:
+        return {}
+    span = _hull(about)
+    keys = stamps.FIRST, stamps.LAST, stamps.DATE_FIRST, stamps.DATE_LAST
+    return dict(zip(keys, (*_closed(span), *_closed(own or reported or span)), strict=True))
+
+
+def _hull(periods: Iterable[Interval]) -> Interval:
+    firsts, lasts = zip(*periods, strict=True)
+    return Interval(None if None in firsts else min(firsts), None if None in lasts else max(lasts))
+
+
+def _closed(days: Interval) -> tuple[int, int]:
+    return -stamps.OPEN if days.first is None else days.first, stamps.OPEN if days.last is None else days.last
+
+
+def _days_between(one: Interval, other: Interval) -> int:
+    (first, last), (other_first, other_last) = _closed(one), _closed(other)
+    return max(first - other_last, other_first - last)
