@@ -104,7 +104,7 @@ def mentions_from(term: Term, reader: Reader, floor: int) -> Iterator[tuple[Term
             if other and joins and (mention := _range(term, other, opener, start, reader)):
                 yield _further(other, mention, opener, reader) if link["dash"] else (other, mention)
                 return
-            if other and link["to"] and opener == "from" and other.grain == term.grain and not other.weak:
+            if other and link["to"] and opener == "from" and _is_recent(other, term):
                 # "The change from 2019 to 2018" compares two years.
                 opener, start, is_listed = "", term.start, True
             if other and not joins:
@@ -116,6 +116,13 @@ def mentions_from(term: Term, reader: Reader, floor: int) -> Iterator[tuple[Term
         if not (other and is_listed and term.days and not term.weak) or other.is_aside:
             return  # An aside is read afresh, now that there is a term to compare it with.
         other.weak, floor, term = False, term.end, other
+
+
+def _is_recent(other: Term, term: Term) -> bool:
+    """Whether `other` is a period like `term`, in the ten years before it."""
+    if not (term.days and other.days and term.grain == other.grain):
+        return False
+    return 0 < term.days[0] - other.days[0] <= 3660
 
 
 def _opener(term: Term, reader: Reader, floor: int) -> tuple[str, int]:
