@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, PositiveInt
 
-from temps_rag.adapters.options import ClockOptions, DateOptions, Metadata
-from temps_rag.clock import Now
-from temps_rag.times import Conventions
+from temps_rag.adapters.options import AskingOptions, Metadata
+from temps_rag.adapters.passages import shown
+from temps_rag.documents import as_candidates
+from temps_rag.intents import Question
+from temps_rag.ranker import TemporalRanker
 
 if TYPE_CHECKING:
     from temps_rag.index import Hit
@@ -25,7 +27,7 @@ def _checked_index(index: object) -> object:
     return index
 
 
-class IndexOptions(DateOptions, ClockOptions):
+class IndexOptions(AskingOptions):
     index: Annotated[Any, AfterValidator(_checked_index)]
     """The `TemporalIndex`. Its ranker holds the ranking options."""
     pool_size: PositiveInt = POOL_SIZE
@@ -33,11 +35,23 @@ class IndexOptions(DateOptions, ClockOptions):
     where: Where = None
     """A test on a passage's metadata, such as its tenant, that every result passes."""
 
-    def _conventions(self) -> Conventions:
-        return self.index.ranker.conventions
+    def _ranker(self) -> TemporalRanker:
+        return self.index.ranker
 
-    def _search(self, query: str, vector: Any, top_n: int, now: Now, where: Where = None) -> "list[Hit]":
+    def _search(self, question: Question, vector: Any, top_n: int, where: Where = None) -> "list[Hit]":
         tests = [test for test in (self.where, where) if test]
         passes = (lambda metadata: all(test(metadata) for test in tests)) if tests else None
         size = max(self.pool_size, top_n)
-        return self.index.search(query, vector, top_n=top_n, now=now, pool_size=size, where=passes)
+        return self.index._search(question, vector, top_n=top_n, pool_size=size, where=passes)
+
+    def _shown(self, hit: "Hit") -> str:
+        if not self.show_dates:
+            return hit.text
+        [candidate] = as_candidates(
+            [hit.text], [hit.metadata], lambda _: _date(hit), self._conventions(), set()
+        )
+        return shown(self, candidate)
+
+
+def _date(hit: "Hit") -> Any:
+    return (hit.date["start"], hit.date["end"]) if isinstance(hit.date, dict) else hit.date

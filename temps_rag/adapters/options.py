@@ -1,10 +1,11 @@
 """The components' options, as pydantic fields that both frameworks' base classes can mix in."""
 
+import logging
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -18,17 +19,18 @@ from pydantic import (
 )
 
 from temps_rag.clock import Now, read_clock
-from temps_rag.ranker import RankedPassage, ScorerName, TemporalRanker
+from temps_rag.intents import Question
+from temps_rag.ranker import ScorerName, TemporalRanker
 from temps_rag.times import Conventions, find_dates
 
+logger = logging.getLogger(__name__)
+
 Clock = Now | Callable[[], Now]
+During = tuple[Any, Any] | None
 Metadata = Mapping[str, Any]
 
-
-def request_time(clock: Clock) -> date | str:
-    """What the clock says. Read it once a request, so that every step has the same day."""
-    now = clock() if callable(clock) else clock
-    return datetime.now().astimezone() if now is None else now
+_READING = "day_first", "fiscal_start", "language"
+_RANKING = *_READING, "scorer", "alpha", "model", "device", "reader", "strict", "prefer_current"
 
 
 def checked_clock(clock: Clock) -> Clock:
@@ -42,6 +44,14 @@ def _checked_date_key(date_key: Any) -> Any:
     return date_key
 
 
+def _list_as_tuple(value: object) -> object:
+    return tuple(value) if isinstance(value, list) else value
+
+
+def _as_text(moment: object) -> object:
+    return moment.isoformat() if isinstance(moment, date) else moment
+
+
 def _path_as_text(value: object) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
@@ -51,7 +61,7 @@ class _Warned:
     """The warnings that a component has given. They have no say in whether components are equal."""
 
     dates: set[str] = field(default_factory=set, compare=False)
-    pools: dict[str, object] = field(default_factory=dict, compare=False)
+    others: dict[str, object] = field(default_factory=dict, compare=False)
 
 
 class DateOptions(BaseModel):
@@ -71,14 +81,21 @@ class DateOptions(BaseModel):
     def _dates(self, metadatas: Sequence[Metadata]) -> list[object]:
         return find_dates(metadatas, self.date_key, self._conventions(), warned=self._warned.dates)
 
+    def _warn_once(self, message: str, *arguments: object) -> None:
+        mine = object()
+        if self._warned.others.setdefault(message, mine) is mine:  # one step, so racing threads warn once
+            logger.warning(message, *arguments)
+
 
 class ReadingOptions(DateOptions):
     """How a passage's times are read."""
 
-    day_first: bool = False
-    """Whether 03/04/2021 is 3 April, where the text leaves it open."""
+    day_first: bool | None = None
+    """Whether 03/04/2021 is 3 April, where the text leaves it open. None is the language's own order."""
     fiscal_start: int = 1
     """The month in which the fiscal year starts."""
+    language: str | list[str] | None = None
+    """The code of the texts' language, or several. None detects it."""
 
     @model_validator(mode="after")
     def _check_conventions(self) -> Self:
@@ -86,21 +103,53 @@ class ReadingOptions(DateOptions):
         return self
 
     def _conventions(self) -> Conventions:
-        return Conventions(day_first=self.day_first, fiscal_start=self.fiscal_start)
+        return Conventions(**{name: getattr(self, name) for name in _READING})
 
 
-class ClockOptions(BaseModel):
-    """When the question is asked."""
-
-    model_config = ConfigDict(extra="forbid")
+class AskingOptions(DateOptions):
+    """When a question is asked, about when, and how its results are shown."""
 
     # Not typed as a date: pydantic would read "2015" as a second in 1970.
     now: Annotated[Any, AfterValidator(checked_clock)] = None
     """A date, a datetime, an ISO string, or a function that returns one. None is the time of each call."""
+    during: Annotated[Any, AfterValidator(_list_as_tuple)] = None
+    """A window `(start, end)` that overrides the question's own time. Either end may be None."""
+    show_dates: bool = False
+    """Whether each result's text starts with its date, and has its relative words resolved."""
 
     @field_serializer("now")
     def _now_as_text(self, now: Any) -> Any:
-        return now.isoformat() if isinstance(now, date) else now
+        return _as_text(now)
+
+    @field_serializer("during")
+    def _during_as_text(self, during: Any) -> Any:
+        return during and [_as_text(end) for end in during]
+
+    @model_validator(mode="after")
+    def _check_during(self) -> Self:
+        if self.during is not None:
+            self._ranker()._read("", during=self.during)
+        return self
+
+    @abstractmethod
+    def _ranker(self) -> TemporalRanker: ...
+
+    def _conventions(self) -> Conventions:
+        return self._ranker().conventions
+
+    def _read(self, query: str, now: Clock = None, during: During = None) -> Question:
+        """The question of one request, whose own clock and window outrank the component's."""
+        clock = now or self.now
+        window = self.during if during is None else during
+        return self._ranker()._read(query, now=clock() if callable(clock) else clock, during=window)
+
+    def _with_now(self, now: Clock) -> Self:
+        return self.model_copy(update={"now": checked_clock(now)})
+
+    def _with_during(self, start: Any, end: Any) -> Self:
+        during = tuple(start) if isinstance(start, tuple | list) and end is None else (start, end)
+        self._ranker()._read("", during=during)
+        return self.model_copy(update={"during": during})
 
 
 @dataclass(frozen=True)
@@ -111,8 +160,8 @@ class _Built:
     ranker: TemporalRanker = field(compare=False)
 
 
-class RankingOptions(ReadingOptions, ClockOptions):
-    """`TemporalRanker`'s options, a date key and a clock."""
+class RankingOptions(AskingOptions, ReadingOptions):
+    """`TemporalRanker`'s options, beside those of reading and asking."""
 
     scorer: ScorerName = "combined"
     """`calendar` uses the dates that the rules read, `temps` the learned module, `combined` both."""
@@ -122,6 +171,13 @@ class RankingOptions(ReadingOptions, ClockOptions):
     """A model folder, a hub name or a `TemporalModel`. None is the bundled model."""
     device: Annotated[str | None, BeforeValidator(lambda device: device and str(device))] = None
     """A torch device. None is CUDA where there is one."""
+    reader: Annotated[Any, BeforeValidator(_path_as_text)] = None
+    """A cross-encoder's name or folder, or a function `(question, texts) -> scores`. None is the default
+    reader, and False is no reader."""
+    strict: bool = False
+    """Whether to leave out what clashes with the asked time."""
+    prefer_current: bool = False
+    """Whether a question with no time asks for what still holds."""
 
     _built: _Built | None = PrivateAttr(None)
 
@@ -137,22 +193,7 @@ class RankingOptions(ReadingOptions, ClockOptions):
 
     def _ranker(self) -> TemporalRanker:
         # An assignment or `model_copy(update=...)` may have changed a field since the last call.
-        names = "scorer", "alpha", "model", "device", "day_first", "fiscal_start"
-        options, built = {name: getattr(self, name) for name in names}, self._built
+        options, built = {name: getattr(self, name) for name in _RANKING}, self._built
         if built is None or built.options != options:
             self._built = built = _Built(options, TemporalRanker(**options))
         return built.ranker
-
-    def _rank(
-        self,
-        query: str,
-        texts: Sequence[str],
-        metadatas: Sequence[Metadata],
-        *,
-        scores: Sequence[float | None] | None,
-        now: Now,
-        top_n: int | None,
-    ) -> list[RankedPassage]:
-        ranker = self._ranker()
-        dates = self._dates(metadatas) if ranker.asks_time(query, now=now) else None
-        return ranker.rank(query, texts, scores=scores, dates=dates, now=now, top_n=top_n)

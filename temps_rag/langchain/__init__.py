@@ -9,5 +9,12 @@ from temps_rag.langchain.index import TemporalIndexRetriever
 from temps_rag.langchain.reranker import TemporalReranker
 from temps_rag.langchain.retriever import TemporalRetriever
 from temps_rag.langchain.stamper import TemporalStamper
+from temps_rag.langchain.tool import temporal_tool
 
-__all__ = ["TemporalIndexRetriever", "TemporalReranker", "TemporalRetriever", "TemporalStamper"]
+__all__ = [
+    "TemporalIndexRetriever",
+    "TemporalReranker",
+    "TemporalRetriever",
+    "TemporalStamper",
+    "temporal_tool",
+]

@@ -7,9 +7,10 @@ where they live.
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import (
     Runnable,
@@ -24,25 +25,22 @@ from langchain_core.runnables.config import merge_configs
 from langchain_core.runnables.configurable import DynamicRunnable
 from langchain_core.vectorstores import VectorStore
 
-from temps_rag.langchain.filters import SearchKwargs
+from temps_rag.adapters.rewrite import Rewrite, is_stock
+from temps_rag.langchain import searches
+from temps_rag.langchain.documents import identity
+from temps_rag.langchain.filters import SearchKwargs, TimeFilter, built_in_filter
 
-_DEFAULT_K, _DEFAULT_FETCH_K = 4, 20
+_ACCESSED = "last_accessed_at"
+_NOTHING: Runnable = RunnableLambda(lambda query: [], name="Unfiltered")
 
 
 @dataclass
-class Rewrite:
-    """One rewrite of a child, and what it found there."""
+class ChildRewrite(Rewrite):
+    time_filter: bool | TimeFilter | None = None
 
-    size: int
-    """The least number of documents to ask for. A child that asks for more is left so."""
-    keep_order: bool = False
-    """Leave alone what would change the first results: MMR's candidates and the retrievers inside another."""
-    restrict: Callable[[BaseRetriever, VectorStore, SearchKwargs], SearchKwargs | None] | None = None
-    """The search arguments that add the time filter; None for a store that cannot take it."""
-
-    own_size: int | None = None
-    """How many documents the child was set to return. None if that is out of reach."""
-    restricted: bool = False
+    _depth: int = 0
+    """How many retrievers that merge or process results lie above the one at hand."""
+    _memories: list[list[Document]] = field(default_factory=list)
 
     def apply(self, child: Runnable, kwargs: dict[str, Any], config: RunnableConfig) -> Runnable:
         """A runnable that does what `child.invoke(query, config, **kwargs)` would, but rewritten."""
@@ -57,59 +55,148 @@ class Rewrite:
             kept = (child.config or {}) | RunnableConfig(configurable=config["configurable"])
             return RunnableBinding(bound=self.apply(chosen, kwargs, config), config=kept)
         if isinstance(child, RunnableWithFallbacks):
-            first, *others = (self.apply(runnable, kwargs, config) for runnable in child.runnables)
+            first = self.apply(child.runnable, kwargs, config)
+            filtered = self.filtered  # a fallback's filter is of no use while the first choice works
+            others = [self.apply(each, kwargs, config) for each in child.fallbacks]
+            self.filtered = filtered
             return child.model_copy(update={"runnable": first, "fallbacks": others})
         if isinstance(child, RunnableSequence):
-            child = child.model_copy(update={"last": self.apply(child.last, {}, config)})
+            first, *middle = (self.remembering(step, "invoke", "ainvoke") for step in child.steps[:-1])
+            last = self.apply(child.last, {}, config)
+            child = child.model_copy(update={"first": first, "middle": middle, "last": last})
         elif isinstance(child, BaseRetriever):
             child, kwargs = self._retriever(child, kwargs, config)
         return child.bind(**kwargs) if kwargs else child
+
+    def mark_accessed(self, results: list[Document]) -> None:
+        """Tell a time-weighted child which of its memories were used."""
+        for memories in self._memories:
+            for result in results:
+                at = result.metadata.get("buffer_idx", len(memories))
+                if at < len(memories) and memories[at].page_content == result.page_content:
+                    memories[at].metadata[_ACCESSED] = result.metadata[_ACCESSED]
 
     def _retriever(
         self, child: BaseRetriever, kwargs: dict[str, Any], config: RunnableConfig
     ) -> tuple[Runnable, dict[str, Any]]:
         fields = dict(child)
-        changes: dict[str, Any] = {}
-        update: dict[str, Any]
-        if name := next((name for name in ("k", "top_k") if isinstance(fields.get(name), int)), None):
-            changes = update = {name: self._wider(kwargs.get(name, fields[name]))}
-        elif isinstance(fields.get("search_kwargs"), dict):
-            changes = self._search(child, fields["search_kwargs"] | kwargs)
-            # A child that ignores the call's filter must keep its own.
-            own = {key: value for key, value in changes.items() if key not in kwargs}
-            update = {"search_kwargs": fields["search_kwargs"] | own}
-        elif isinstance(fields.get("retrievers"), list) and not self.keep_order:
-            update = {"retrievers": [self.apply(member, {}, config) for member in fields["retrievers"]]}
-        elif isinstance(fields.get("retriever"), Runnable) and not self.keep_order:
-            update = {"retriever": self.apply(fields["retriever"], {}, config)}
-        else:
-            return self._by_argument(child, kwargs)
-        # An argument of the call outranks the field, so it has to change too.
-        return child.model_copy(update=update), {key: changes.get(key, kwargs[key]) for key in kwargs}
+        size_field = next((name for name in ("k", "top_k") if isinstance(fields.get(name), int)), None)
+        if hasattr(child, "query_constructor") and hasattr(child, "_prepare_query"):
+            return self._self_query(child), kwargs
+        if size_field or isinstance(fields.get("search_kwargs"), dict):
+            return self._searcher(child, size_field, kwargs)
+        if isinstance(fields.get("retrievers"), list) and self.widening:
+            members = [self._member(member, config) for member in fields["retrievers"]]
+            return child.model_copy(update={"retrievers": members}), kwargs
+        if isinstance(fields.get("retriever"), Runnable) and self.widening:
+            update = {"retriever": self._member(fields["retriever"], config)}
+            if isinstance(fields.get("llm_chain"), Runnable):
+                update["llm_chain"] = self.remembering(fields["llm_chain"], "invoke", "ainvoke")
+            asking = self.remembering(child, "generate_queries", "agenerate_queries")
+            return asking.model_copy(update=update), kwargs
+        return self._by_argument(child, kwargs)
 
-    def _search(self, child: BaseRetriever, search: SearchKwargs) -> SearchKwargs:
-        changes: SearchKwargs = {"k": self._wider(search.get("k", _DEFAULT_K))}
-        if getattr(child, "search_type", None) == "mmr" and not self.keep_order:
-            changes["fetch_k"] = max(search.get("fetch_k", _DEFAULT_FETCH_K), changes["k"])
+    def _member(self, member: Runnable, config: RunnableConfig) -> Runnable:
+        """A retriever inside another. One that cannot take the window would only repeat itself."""
+        filtered = self.filtered
+        self._depth += 1
+        member = self.apply(member, {}, config)
+        self._depth -= 1
+        return _NOTHING if self.window and self.filtered == filtered else member
+
+    def _searcher(
+        self, child: Any, size_field: str | None, kwargs: dict[str, Any]
+    ) -> tuple[Runnable, dict[str, Any]]:
+        store, own = getattr(child, "vectorstore", None), getattr(child, "search_kwargs", None)
+        search = (own if isinstance(own, dict) else {}) | kwargs
+        update: dict[str, Any] = {}
+        if size_field:
+            update[size_field] = size = self.wider(kwargs.get(size_field) or getattr(child, size_field))
+            changes = {"k": max(search["k"], size)} if isinstance(search.get("k"), int) else {}
+        else:
+            changes = self._wider_search(child, search)
+        if isinstance(own, dict):
+            if self.window and isinstance(store, VectorStore) and (dialect := self.dialect(child, store)):
+                changes |= dialect(*self.window, search | changes)
+                self.filtered += 1
+            # A child that ignores the call's filter must keep its own.
+            update["search_kwargs"] = own | {key: changes[key] for key in changes.keys() - kwargs.keys()}
+        if isinstance(memories := getattr(child, "memory_stream", None), list):
+            self._memories.append(memories)
+            update["memory_stream"] = _Copies(memories)
+        clone = child.model_copy(update=update)
+        if self.widening and not self.question.only_time and (words := _lexicon(child)):
+            self._find_padding(clone, words)
+        # An argument of the call outranks the field, so it has to change too.
+        return clone, {key: (changes | update).get(key, kwargs[key]) for key in kwargs}
+
+    def dialect(self, child: BaseRetriever, store: VectorStore) -> TimeFilter | None:
+        if callable(self.time_filter):
+            return self.time_filter
+        trusted = self.time_filter or is_stock(child, store)
+        return built_in_filter(store, mmr=_is_mmr(child)) if trusted else None
+
+    def _wider_search(self, child: Any, search: SearchKwargs) -> SearchKwargs:
         store = getattr(child, "vectorstore", None)
-        # A self-query retriever has its LLM write the filter, in place of any other.
-        if self.restrict and isinstance(store, VectorStore) and not hasattr(child, "query_constructor"):
-            time_filter = self.restrict(child, store, search | changes)
-            self.restricted |= time_filter is not None
-            changes |= time_filter or {}
-        return changes
+        size = self.wider(searches.own_size(store, search))
+        caps = searches.lifted_caps(store, search, size, mmr=_is_mmr(child), reorder=self.widening)
+        return {"k": size, **caps}
+
+    def _self_query(self, child: Any) -> Runnable:
+        """Its LLM writes the filter, in place of any other, and may set the count: widen after that."""
+
+        def prepare(query: str, structured_query: Any) -> tuple[str, SearchKwargs]:
+            query, search = child._prepare_query(query, structured_query)
+            return query, search | self._wider_search(child, search)
+
+        clone = child.model_copy()
+        vars(clone)["_prepare_query"] = prepare
+        return clone
+
+    def _find_padding(self, clone: Any, words: Callable[[str], list[str]]) -> None:
+        """A keyword search fills its count with documents that match nothing."""
+        search, inside = clone._get_relevant_documents, self._depth > 0
+
+        def searched(query: str, **arguments: Any) -> list[Document]:
+            asked, documents = set(words(query)), search(query, **arguments)
+            hits = [
+                not asked.isdisjoint(words(each.page_content)) or self.shares_a_word(query, each.page_content)
+                for each in documents
+            ]
+            if inside:  # another member may really find it, and a fusion would reward it
+                return [each for each, hit in zip(documents, hits, strict=True) if hit]
+            self.padding.update(identity(each) for each, hit in zip(documents, hits, strict=True) if not hit)
+            return documents
+
+        vars(clone)["_get_relevant_documents"] = searched
 
     def _by_argument(self, child: BaseRetriever, kwargs: dict[str, Any]) -> tuple[Runnable, dict[str, Any]]:
         parameter = inspect.signature(child._get_relevant_documents).parameters.get("k")
         if parameter is None and "k" not in kwargs:
             return child, kwargs
         own = kwargs.get("k", parameter and parameter.default)
-        kwargs = kwargs | {"k": self._wider(own if isinstance(own, int) else _DEFAULT_K)}
+        kwargs = kwargs | {"k": self.wider(own if isinstance(own, int) else searches.DEFAULT_K)}
         if type(child)._aget_relevant_documents is BaseRetriever._aget_relevant_documents:
             # The inherited async method takes no `k`; a lambda runs the sync one in a thread.
             return RunnableLambda(child.invoke, name=child.get_name()), kwargs
         return child, kwargs
 
-    def _wider(self, own: int) -> int:
-        self.own_size = max(own, self.own_size or 0)
-        return max(own, self.size)
+
+class _Copies(list[Document]):
+    """Memories for `TimeWeightedVectorStoreRetriever`, which marks each one that it returns as accessed."""
+
+    def __getitem__(self, at: Any) -> Any:
+        found = super().__getitem__(at)
+        return found if isinstance(at, slice) else found.model_copy(update={"metadata": dict(found.metadata)})
+
+
+def _is_mmr(child: BaseRetriever) -> bool:
+    return getattr(child, "search_type", None) == "mmr"
+
+
+def _lexicon(child: Any) -> Callable[[str], list[str]] | None:
+    """How a BM25 or TF-IDF retriever splits a text into words."""
+    vectorizer = getattr(child, "vectorizer", None)
+    if hasattr(vectorizer, "build_analyzer"):
+        return vectorizer.build_analyzer()  # type: ignore[union-attr]
+    return None if vectorizer is None else getattr(child, "preprocess_func", None)

@@ -11,16 +11,16 @@ from langchain_core.retrievers import BaseRetriever
 from pydantic import ConfigDict, PositiveInt
 
 from temps_rag.adapters.index import IndexOptions, Where
-from temps_rag.adapters.options import Clock
-from temps_rag.clock import Now
-from temps_rag.langchain.reranker import REASON, SCORE
-from temps_rag.langchain.retriever import call_options
+from temps_rag.intents import Question
+from temps_rag.langchain.documents import SCORE, scored_copy
+from temps_rag.langchain.retriever import read_call
 
 
 class TemporalIndexRetriever(BaseRetriever, IndexOptions):
     """Searches a `TemporalIndex`, with vectors from a LangChain embeddings class.
 
-    A call takes its own `k`, `now` and `where`. Its `where` holds on top of the retriever's.
+    A call takes its own `k`, `now`, `during`, `show_dates` and `where`. Its `where` holds on top of the
+    retriever's.
     """
 
     model_config = ConfigDict(extra="forbid")
@@ -43,35 +43,25 @@ class TemporalIndexRetriever(BaseRetriever, IndexOptions):
         )
 
     def _get_relevant_documents(
-        self,
-        query: str,
-        *,
-        run_manager: CallbackManagerForRetrieverRun,
-        k: int | None = None,
-        now: Clock = None,
-        where: Where = None,
+        self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **kwargs: Any
     ) -> list[Document]:
-        k, now = call_options(self, run_manager, k, now)
-        vector = self.embeddings.embed_query(self.index.search_text(query, now=now))
-        return self._documents(query, vector, k, now, where)
+        retriever, question, others = read_call(self, query, run_manager, **kwargs)
+        vector = self.embeddings.embed_query(self.index._search_text(question))
+        return retriever._documents(question, vector, **others)
 
     async def _aget_relevant_documents(
-        self,
-        query: str,
-        *,
-        run_manager: AsyncCallbackManagerForRetrieverRun,
-        k: int | None = None,
-        now: Clock = None,
-        where: Where = None,
+        self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **kwargs: Any
     ) -> list[Document]:
-        k, now = call_options(self, run_manager, k, now)
-        vector = await self.embeddings.aembed_query(self.index.search_text(query, now=now))
-        return await asyncio.to_thread(self._documents, query, vector, k, now, where)
+        retriever, question, others = await asyncio.to_thread(read_call, self, query, run_manager, **kwargs)
+        vector = await self.embeddings.aembed_query(self.index._search_text(question))
+        return await asyncio.to_thread(retriever._documents, question, vector, **others)
 
-    def _documents(self, query: str, vector: Any, k: int | None, now: Now, where: Where) -> list[Document]:
-        documents = []
-        for hit in self._search(query, vector, k or self.k, now, where):
-            reason = {} if hit.temporal is None else {REASON: hit.reason}
-            metadata = hit.metadata | {SCORE: float(hit.score)} | reason
-            documents.append(Document(hit.text, id=hit.id, metadata=metadata))
-        return documents
+    def _documents(self, question: Question, vector: Any, *, where: Where = None) -> list[Document]:
+        return [
+            scored_copy(
+                Document(hit.text, id=hit.id, metadata=hit.metadata | {SCORE: hit.score}),
+                self._shown(hit),
+                hit,
+            )
+            for hit in self._search(question, vector, self.k, where)
+        ]

@@ -9,5 +9,12 @@ from temps_rag.llama_index.index import TemporalIndexRetriever
 from temps_rag.llama_index.reranker import TemporalReranker
 from temps_rag.llama_index.retriever import TemporalRetriever
 from temps_rag.llama_index.stamper import TemporalStamper
+from temps_rag.llama_index.tool import temporal_tool
 
-__all__ = ["TemporalIndexRetriever", "TemporalReranker", "TemporalRetriever", "TemporalStamper"]
+__all__ = [
+    "TemporalIndexRetriever",
+    "TemporalReranker",
+    "TemporalRetriever",
+    "TemporalStamper",
+    "temporal_tool",
+]

@@ -4,10 +4,12 @@ A LlamaIndex retriever takes no arguments with a call, so the settings change on
 """
 
 import copy
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 from llama_index.core.base.base_query_engine import BaseQueryEngine
+from llama_index.core.indices.document_summary import DocumentSummaryIndexEmbeddingRetriever
 from llama_index.core.retrievers import (
     AutoMergingRetriever,
     BaseRetriever,
@@ -15,77 +17,95 @@ from llama_index.core.retrievers import (
     TransformRetriever,
     VectorIndexRetriever,
 )
-from llama_index.core.schema import NodeWithScore, QueryBundle
-from llama_index.core.vector_stores import (
-    FilterCondition,
-    FilterOperator,
-    MetadataFilter,
-    MetadataFilters,
-    SimpleVectorStore,
-)
-from llama_index.core.vector_stores.utils import build_metadata_filter_fn
+from llama_index.core.schema import MetadataMode, NodeWithScore, QueryBundle
 
-from temps_rag.adapters.pools import is_stock
-from temps_rag.adapters.stamps import FIRST, LAST, Window
+from temps_rag.adapters.rewrite import Rewrite
+from temps_rag.llama_index.filters import restrict
 
-_TUNING = {"hnsw_ef_search", "ivfflat_probes", "mmr_prefetch_factor", "mmr_threshold", "search_params"}
-"""`vector_store_kwargs` that are known to be no filter."""
-_NESTING = {"ChromaVectorStore", "PGVectorStore", "QdrantVectorStore", "SimpleVectorStore"}
-"""Stores that are tested to keep a user's OR or NOT filter beside ours."""
 _SIZES = "_similarity_top_k", "similarity_top_k", "_top_k", "top_k"
+
+Search = Callable[[QueryBundle], list[NodeWithScore]]
 
 
 @dataclass
-class Rewrite:
-    """One rewrite of a child, and what it found there."""
-
-    size: int
-    """The least number of nodes to ask for. A child that asks for more is left so."""
-    keep_order: bool = False
-    """Leave alone what would change the first results: the inputs of a fusion or a merge."""
-    window: Window | None = None
+class ChildRewrite(Rewrite):
     vouched: bool = False
     """The user says that the child applies `MetadataFilters` as given."""
+    choose: Callable[[BaseRetriever, QueryBundle], list[NodeWithScore]] = field(kw_only=True)
+    """A retriever's best nodes by topic and time, from a plan of its own."""
 
-    own_size: int | None = None
-    """How many nodes the child was set to return. None if that is out of reach."""
-    restricted: bool = False
-
-    def apply(self, original: BaseRetriever) -> BaseRetriever:
+    def apply(self, original: BaseRetriever, *, inside: bool = False) -> BaseRetriever:
+        """`inside` says that a fusion takes the results."""
         child: Any = copy.copy(original)
         if isinstance(child, TransformRetriever):
-            child._retriever = self.apply(child._retriever)
+            child._query_transform = self.remembering(child._query_transform, "run")
+            child._retriever = self.apply(child._retriever, inside=inside)
             return child
-        if isinstance(child, AutoMergingRetriever) and not self.keep_order:
-            child._vector_retriever = self.apply(child._vector_retriever)  # type: ignore[assignment]
+        if isinstance(child, AutoMergingRetriever) and self.widening:
+            # A wide pool would merge into the roots. So time chooses the leaves, and they merge as ever.
+            leaves, self.delegated = child._vector_retriever, True
+            child._vector_retriever = _Searching(lambda query: self.choose(leaves, query))  # type: ignore[assignment]
             return child
         name = next((name for name in _SIZES if name in vars(child)), "")
         own = getattr(child, name, None)
-        if not isinstance(own, int) or _runs_engines(child):
+        # A summary index counts documents, and returns every node of each.
+        if (
+            not isinstance(own, int)
+            or _runs_engines(child)
+            or isinstance(child, DocumentSummaryIndexEmbeddingRetriever)
+        ):
             return original
         size = max(own, self.size)
         setattr(child, name, size)
-        if isinstance(child, QueryFusionRetriever) and not self.keep_order:
-            child._retrievers = [self.apply(member) for member in child._retrievers]
+        if isinstance(child, QueryFusionRetriever) and self.widening:
+            child = self.remembering(child, "_get_queries", "_aget_queries")
+            child._retrievers = [self._member(member) for member in child._retrievers]
         elif isinstance(child, VectorIndexRetriever):
             own = self._vector(child, size) or own
-        elif hasattr(child, "corpus_weight_mask") and size > own:
-            # BM25 raises if asked for more nodes than it has, and pads with those that its filter excludes.
-            child.similarity_top_k = min(size, len(child.corpus))
-            child = _WithoutPadding(child) if child.corpus_weight_mask else child
+        elif hasattr(child, "corpus_weight_mask"):
+            child.similarity_top_k = min(size, len(child.corpus))  # BM25 raises if asked for more
+            bm25 = child
+            child = _Searching(lambda query: self._without_padding(bm25, query, inside))
         self.own_size = own
         return child
+
+    def _member(self, member: BaseRetriever) -> BaseRetriever:
+        """A retriever inside a fusion. One that cannot take the window would only repeat itself."""
+        filtered = self.filtered
+        member = self.apply(member, inside=True)
+        return _Searching(lambda query: []) if self.window and self.filtered == filtered else member
 
     def _vector(self, child: VectorIndexRetriever, size: int) -> int | None:
         """Adjust a vector retriever. Returns the size of its hybrid search, if it sets one."""
         hybrid = child._hybrid_top_k
-        if not self.keep_order:
+        if self.widening:
             child._sparse_top_k = child._sparse_top_k and max(child._sparse_top_k, size)
             child._hybrid_top_k = hybrid and max(hybrid, size)
-        if self.window and _takes_filters(child) and (self.vouched or _is_known(child)):
-            _restrict(child, self.window)
-            self.restricted = True
+            if prefetch := child._kwargs.get("mmr_prefetch_k"):
+                child._kwargs = child._kwargs | {"mmr_prefetch_k": max(prefetch, size)}
+        if self.window:
+            self.filtered += restrict(child, self.window, vouched=self.vouched)
         return hybrid
+
+    def _without_padding(self, bm25: Any, query: QueryBundle, inside: bool) -> list[NodeWithScore]:
+        """BM25 fills its count with nodes that match nothing, and with those that its filter excludes."""
+        nodes = bm25.retrieve(query)
+        if bm25.corpus_weight_mask and not all(node.score for node in nodes):
+            rows = zip(bm25.corpus, bm25.corpus_weight_mask, strict=True)
+            allowed = {row["node_id"] for row, weight in rows if weight}
+            nodes = [node for node in nodes if node.node_id in allowed]
+        if not self.widening or self.question.only_time:
+            return nodes
+        padding = {
+            node.node_id
+            for node in nodes
+            if node.get_score() <= 0
+            and not self.shares_a_word(query.query_str, node.node.get_content(MetadataMode.EMBED))
+        }
+        if inside:  # another member may really find it, and a fusion would reward it
+            return [node for node in nodes if node.node_id not in padding]
+        self.padding |= padding
+        return nodes
 
 
 def _runs_engines(child: BaseRetriever) -> bool:
@@ -93,46 +113,14 @@ def _runs_engines(child: BaseRetriever) -> bool:
     return any(isinstance(each, BaseQueryEngine) for each in getattr(child, "object_map", {}).values())
 
 
-def _is_known(child: VectorIndexRetriever) -> bool:
-    store = child._vector_store
-    return is_stock(child, store) and (_is_flat(child._filters) or type(store).__name__ in _NESTING)
-
-
-def _is_flat(own: MetadataFilters | None) -> bool:
-    """Whether our conditions can stand in one list with the user's."""
-    return own is None or not own.filters or own.condition in (None, FilterCondition.AND)
-
-
-def _takes_filters(child: VectorIndexRetriever) -> bool:
-    """Whether adding `MetadataFilters` is safe: in some stores they replace any other restriction."""
-    if isinstance(child._vector_store, SimpleVectorStore):
-        return True
-    some_nodes = child._node_ids and len(child._node_ids) != len(child._index.index_struct.nodes_dict)
-    return not (some_nodes or child._doc_ids or child._kwargs.keys() - _TUNING)
-
-
-def _restrict(child: VectorIndexRetriever, window: Window) -> None:
-    overlap: list[Any] = [
-        MetadataFilter(key=FIRST, operator=FilterOperator.LTE, value=window.last),
-        MetadataFilter(key=LAST, operator=FilterOperator.GTE, value=window.first),
-    ]
-    own, store = child._filters, child._vector_store
-    if own is None:
-        child._filters = MetadataFilters(filters=overlap)
-    elif _is_flat(own):
-        child._filters = MetadataFilters(filters=[*own.filters, *overlap])
-    elif isinstance(store, SimpleVectorStore):  # it refuses nested filters, so the time goes in as ids
-        metadata = store.data.metadata_dict
-        fits = build_metadata_filter_fn(lambda id_: metadata.get(id_, {}), MetadataFilters(filters=overlap))
-        child._node_ids = list(filter(fits, list(metadata) if child._node_ids is None else child._node_ids))
-    else:
-        child._filters = MetadataFilters(filters=[own, *overlap])
-
-
-class _WithoutPadding(BaseRetriever):
-    def __init__(self, child: BaseRetriever) -> None:
+class _Searching(BaseRetriever):
+    def __init__(self, search: Search) -> None:
         super().__init__()
-        self._child = child
+        self._search = search
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        return [node for node in self._child.retrieve(query_bundle) if node.score]
+        return self._search(query_bundle)
+
+    def retrieve(self, str_or_query_bundle: Any) -> list[NodeWithScore]:
+        """With no events of its own: it only stands in for the retriever that it calls."""
+        return self._retrieve(str_or_query_bundle)

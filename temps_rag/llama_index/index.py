@@ -8,13 +8,14 @@ from llama_index.core import Settings
 from llama_index.core.base.embeddings.base import BaseEmbedding
 from llama_index.core.callbacks import CallbackManager
 from llama_index.core.indices.utils import embed_nodes
-from llama_index.core.schema import BaseNode, MetadataMode, NodeWithScore, QueryBundle, TextNode
+from llama_index.core.schema import BaseNode, MetadataMode, NodeWithScore, QueryBundle, QueryType, TextNode
 from llama_index.core.vector_stores.utils import metadata_dict_to_node, node_to_metadata_dict
 from pydantic import PositiveInt
 
 from temps_rag.adapters.index import POOL_SIZE, IndexOptions, Where
-from temps_rag.adapters.options import Clock, request_time
-from temps_rag.clock import Now
+from temps_rag.adapters.options import Clock, During
+from temps_rag.intents import Question
+from temps_rag.llama_index.reranker import as_bundle, with_text
 from temps_rag.llama_index.retriever import ClockedRetriever
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ class TemporalIndexRetriever(ClockedRetriever):
         where: A test on a node's metadata, such as its tenant, that every result passes.
         date_key: Where an inserted node's date is in its metadata.
         now: The clock, as for `TemporalReranker`.
+        during: A window that overrides the question's own time.
+        show_dates: Whether each result's text starts with its date, and has its relative words resolved.
     """
 
     _options: _Options
@@ -50,10 +53,19 @@ class TemporalIndexRetriever(ClockedRetriever):
         where: Where = None,
         date_key: Any = None,
         now: Clock = None,
+        during: During = None,
+        show_dates: bool = False,
         callback_manager: CallbackManager | None = None,
     ) -> None:
         self._options = _Options(
-            index=index, top_k=top_k, pool_size=pool_size, where=where, date_key=date_key, now=now
+            index=index,
+            top_k=top_k,
+            pool_size=pool_size,
+            where=where,
+            date_key=date_key,
+            now=now,
+            during=during,
+            show_dates=show_dates,
         )
         self._embed_model = embed_model or Settings.embed_model
         super().__init__(callback_manager or Settings.callback_manager)
@@ -66,27 +78,41 @@ class TemporalIndexRetriever(ClockedRetriever):
             [vectors[node.node_id] for node in nodes],
             ids=[node.node_id for node in nodes],
             dates=self._options._dates([node.metadata for node in nodes]),
-            metadatas=[node_to_metadata_dict(node, remove_text=True) for node in nodes],
+            metadatas=[_stored(node) for node in nodes],
         )
 
-    def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        now = request_time(self._options.now)
-        texts = self._to_embed(query_bundle, now)
-        vector = query_bundle.embedding or self._embed_model.get_agg_embedding_from_queries(texts)
-        return self._nodes(query_bundle, vector, now)
+    def explain(self, query: QueryType) -> "list[tuple[NodeWithScore, Hit]]":
+        """What `retrieve` returns, each node beside its score's parts, its fit and its reason."""
+        bundle = as_bundle(query)
+        question = self._options._read(bundle.query_str)
+        texts = self._to_embed(bundle, question)
+        return self._nodes(
+            question, bundle.embedding or self._embed_model.get_agg_embedding_from_queries(texts)
+        )
 
-    async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        now = request_time(self._options.now)
-        texts = self._to_embed(query_bundle, now)
-        vector = query_bundle.embedding or await self._embed_model.aget_agg_embedding_from_queries(texts)
-        return await asyncio.to_thread(self._nodes, query_bundle, vector, now)
+    async def _aexplain(self, query: QueryBundle) -> "list[tuple[NodeWithScore, Hit]]":
+        question = await asyncio.to_thread(self._options._read, query.query_str)
+        texts = self._to_embed(query, question)
+        vector = query.embedding or await self._embed_model.aget_agg_embedding_from_queries(texts)
+        return await asyncio.to_thread(self._nodes, question, vector)
 
-    def _to_embed(self, query: QueryBundle, now: Now) -> list[str]:
-        return query.custom_embedding_strs or [self._options.index.search_text(query.query_str, now=now)]
+    def _to_embed(self, query: QueryBundle, question: Question) -> list[str]:
+        return query.custom_embedding_strs or [self._options.index._search_text(question)]
 
-    def _nodes(self, query: QueryBundle, vector: list[float], now: Now) -> list[NodeWithScore]:
-        hits = self._options._search(query.query_str, vector, self._options.top_k, now)
-        return [NodeWithScore(node=_node(hit), score=hit.score) for hit in hits]
+    def _nodes(self, question: Question, vector: list[float]) -> "list[tuple[NodeWithScore, Hit]]":
+        options = self._options
+        return [
+            (NodeWithScore(node=with_text(_node(hit), options._shown(hit)), score=hit.score), hit)
+            for hit in options._search(question, vector, options.top_k)
+        ]
+
+
+def _stored(node: BaseNode) -> dict[str, Any]:
+    """LlamaIndex writes its own `doc_id`, `document_id` and `ref_doc_id`, but `where` must see the user's."""
+    return (
+        node_to_metadata_dict(node, remove_text=True)
+        | node.model_dump(mode="json", include={"metadata"})["metadata"]
+    )
 
 
 def _node(hit: "Hit") -> BaseNode:

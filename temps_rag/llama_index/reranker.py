@@ -1,16 +1,18 @@
 """Nodes in, nodes out, ranked by time."""
 
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from llama_index.core.callbacks import CallbackManager, CBEventType, EventPayload
 from llama_index.core.instrumentation import get_dispatcher
 from llama_index.core.instrumentation.events.rerank import ReRankEndEvent, ReRankStartEvent
 from llama_index.core.postprocessor.types import BaseNodePostprocessor
-from llama_index.core.schema import MetadataMode, NodeWithScore, QueryBundle, QueryType
+from llama_index.core.schema import BaseNode, MetadataMode, NodeWithScore, QueryBundle, QueryType
 from pydantic import BaseModel, ConfigDict, PositiveInt
 
-from temps_rag.adapters.options import Clock, RankingOptions, checked_clock, request_time
-from temps_rag.clock import Now
+from temps_rag.adapters import passages
+from temps_rag.adapters.options import Clock, RankingOptions
+from temps_rag.adapters.passages import Passage, Ranked
 from temps_rag.ranker import RankedPassage
 
 dispatcher = get_dispatcher(__name__)
@@ -22,15 +24,31 @@ def as_bundle(query: QueryType) -> QueryBundle:
     return QueryBundle(query) if isinstance(query, str) else query
 
 
+def as_passages(nodes: Sequence[NodeWithScore]) -> list[Passage]:
+    return [
+        Passage(each, each.node_id, each.node.get_content(MetadataMode.NONE), each.node.metadata, each.score)
+        for each in nodes
+    ]
+
+
+def with_text(node: BaseNode, text: str) -> BaseNode:
+    """The node itself if that is its text, or else a copy with the same id."""
+    if text == node.get_content(MetadataMode.NONE):
+        return node
+    clone = node.model_copy(update={"metadata": dict(node.metadata)})
+    clone.set_content(text)
+    return clone
+
+
 def rerank(
     options: RankingOptions,
     callback_manager: CallbackManager,
     nodes: list[NodeWithScore],
     query: QueryBundle,
-    now: Now,
     top_n: int | None,
+    rank: Callable[[], list[Ranked]],
 ) -> Explained:
-    """New `NodeWithScore`s for the same nodes, best first, reported to callbacks and instrumentation."""
+    """What `rank` makes of `nodes`, as new `NodeWithScore`s, reported to callbacks and instrumentation."""
     if not nodes:
         return []
     top_n, name = top_n or len(nodes), f"temps-rag/{options.scorer}"
@@ -42,28 +60,22 @@ def rerank(
         EventPayload.TOP_K: top_n,
     }
     with callback_manager.event(CBEventType.RERANKING, payload=payload) as event:
-        results = options._rank(
-            query.query_str,
-            [node.node.get_content(MetadataMode.NONE) for node in nodes],
-            [node.node.metadata for node in nodes],
-            scores=[node.score for node in nodes],
-            now=now,
-            top_n=top_n,
-        )
-        ranked = [_rescored(nodes[result.index], result) for result in results]
+        explained = [(_rescored(*each), each.result) for each in rank()]
+        ranked = [node for node, _ in explained]
         event.on_end(payload={EventPayload.NODES: ranked})
     dispatcher.event(ReRankEndEvent(nodes=ranked))
-    return list(zip(ranked, results, strict=True))
+    return explained
 
 
-def _rescored(node: NodeWithScore, result: RankedPassage) -> NodeWithScore:
-    return NodeWithScore(node=node.node, score=node.score if result.temporal is None else result.score)
+def _rescored(node: NodeWithScore, text: str, result: RankedPassage) -> NodeWithScore:
+    score = node.score if result.temporal is None else result.score
+    return NodeWithScore(node=with_text(node.node, text), score=score)
 
 
 class TemporalReranker(BaseNodePostprocessor, RankingOptions):
     """Reorders nodes, given best first, by how well they fit the time that the question asks about.
 
-    Scores stay on the retriever's scale. Nodes and their metadata are not touched.
+    Scores stay on the retriever's scale. The nodes that are given are not touched.
     """
 
     model_config = ConfigDict(extra="forbid")
@@ -77,13 +89,20 @@ class TemporalReranker(BaseNodePostprocessor, RankingOptions):
 
     def with_now(self, now: Clock) -> Self:
         """A cheap copy with another clock, for one request."""
-        return self.model_copy(update={"now": checked_clock(now)})
+        return self._with_now(now)
+
+    def with_during(self, start: Any = None, end: Any = None) -> Self:
+        """A cheap copy with a window that overrides the question's own time. Either end may be None."""
+        return self._with_during(start, end)
 
     def explain(self, nodes: list[NodeWithScore], query: QueryType) -> Explained:
-        """What `postprocess_nodes` returns, each node beside its score's parts and its reason."""
-        return rerank(
-            self, self.callback_manager, nodes, as_bundle(query), request_time(self.now), self.top_n
-        )
+        """What `postprocess_nodes` returns, each node beside its score's parts, its fit and its reason."""
+        bundle = as_bundle(query)
+
+        def rank() -> list[Ranked]:
+            return passages.rank(self, self._read(bundle.query_str), as_passages(nodes), self.top_n)
+
+        return rerank(self, self.callback_manager, nodes, bundle, self.top_n, rank)
 
     def _postprocess_nodes(
         self, nodes: list[NodeWithScore], query_bundle: QueryBundle | None = None

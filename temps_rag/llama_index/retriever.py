@@ -2,6 +2,8 @@
 
 import asyncio
 import copy
+from abc import abstractmethod
+from collections.abc import Hashable, Sequence
 from typing import Any, Self
 
 from llama_index.core.callbacks import CallbackManager
@@ -9,31 +11,51 @@ from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle, QueryType
 from pydantic import PositiveInt
 
-from temps_rag.adapters.options import Clock, checked_clock, request_time
-from temps_rag.adapters.pools import POOL_SIZE, PoolOptions, merge
-from temps_rag.adapters.stamps import Window
-from temps_rag.llama_index.children import Rewrite
-from temps_rag.llama_index.reranker import Explained, as_bundle, rerank
-from temps_rag.model.reader import ModelSource
+from temps_rag.adapters.options import Clock, During
+from temps_rag.adapters.passages import Passage
+from temps_rag.adapters.plan import POOL_SIZE, Plan, PoolOptions
+from temps_rag.adapters.rewrite import Window
+from temps_rag.intents import Question
+from temps_rag.llama_index.children import ChildRewrite
+from temps_rag.llama_index.reranker import Explained, as_bundle, as_passages, rerank
 from temps_rag.ranker import ScorerName
 from temps_rag.times import DateKey
 
 _NO_FILTER = (
     "Cannot filter this retriever by time. That takes a vector index's retriever that is restricted by "
     "MetadataFilters alone, not by doc_ids, node_ids or vector_store_kwargs; and time_filter=True for "
-    "a subclass, or for an OR or NOT filter on a store other than PostgreSQL, Qdrant and Chroma."
+    "a subclass, or for an OR or NOT filter on a store other than PostgreSQL, Qdrant, Chroma and Azure."
 )
 
 
 class ClockedRetriever(BaseRetriever):
-    """A retriever with options, one of them a clock."""
+    """A retriever with options, among them a clock and a window."""
 
     _options: Any
 
     def with_now(self, now: Clock) -> Self:
         """A cheap copy with another clock, for one request."""
+        return self._with(self._options._with_now(now))
+
+    def with_during(self, start: Any = None, end: Any = None) -> Self:
+        """A cheap copy with a window that overrides the question's own time. Either end may be None."""
+        return self._with(self._options._with_during(start, end))
+
+    @abstractmethod
+    def explain(self, query: QueryType) -> list[tuple[NodeWithScore, Any]]: ...
+
+    @abstractmethod
+    async def _aexplain(self, query: QueryBundle) -> list[tuple[NodeWithScore, Any]]: ...
+
+    def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+        return [node for node, _ in self.explain(query_bundle)]
+
+    async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+        return [node for node, _ in await self._aexplain(query_bundle)]
+
+    def _with(self, options: Any) -> Self:
         clone = copy.copy(self)
-        clone._options = self._options.model_copy(update={"now": checked_clock(now)})
+        clone._options = options
         return clone
 
 
@@ -49,8 +71,8 @@ class TemporalRetriever(ClockedRetriever):
         base_retriever: Any retriever. It is never changed.
         top_k: How many nodes to return. None is as many as the child was set to.
         pool_size: How many nodes to ask the child for when the question has a time.
-        time_filter: Whether to make a second request, filtered on `TemporalStamper`'s stamps. None makes
-            one when the first returns a stamped node.
+        time_filter: Whether to make further requests, filtered on `TemporalStamper`'s stamps. None makes
+            them when the first returns a stamped node.
         callback_manager: By default, the child's.
 
     The other options are `TemporalReranker`'s.
@@ -67,12 +89,18 @@ class TemporalRetriever(ClockedRetriever):
         time_filter: bool | None = None,
         scorer: ScorerName = "combined",
         alpha: float | None = None,
-        model: ModelSource = None,
+        model: Any = None,
         device: str | None = None,
-        day_first: bool = False,
+        day_first: bool | None = None,
         fiscal_start: int = 1,
+        reader: Any = None,
+        strict: bool = False,
+        prefer_current: bool = False,
+        language: str | Sequence[str] | None = None,
         date_key: DateKey = None,
         now: Clock = None,
+        during: During = None,
+        show_dates: bool = False,
         callback_manager: CallbackManager | None = None,
     ) -> None:
         if not isinstance(base_retriever, BaseRetriever):
@@ -89,10 +117,16 @@ class TemporalRetriever(ClockedRetriever):
             device=device,
             day_first=day_first,
             fiscal_start=fiscal_start,
+            reader=reader,
+            strict=strict,
+            prefer_current=prefer_current,
+            language=language,  # type: ignore[arg-type]
             date_key=date_key,
             now=now,
+            during=during,
+            show_dates=show_dates,
         )
-        if time_filter and not self._filtered(0, Window(0, 0)):
+        if time_filter and not self._can_filter():
             raise ValueError(_NO_FILTER)
         super().__init__(callback_manager or getattr(base_retriever, "callback_manager", None))
 
@@ -102,66 +136,64 @@ class TemporalRetriever(ClockedRetriever):
         return self
 
     def explain(self, query: QueryType) -> Explained:
-        """What `retrieve` returns, each node beside its score's parts and its reason."""
-        request = _Request(self, as_bundle(query))
-        pool = request.plain.retrieve(request.query)
-        filtered = request.follow_up(pool)
-        return request.rank(pool, filtered.retrieve(request.query) if filtered else [])
+        """What `retrieve` returns, each node beside its score's parts, its fit and its reason."""
+        bundle = as_bundle(query)
+        return _Plan(self, self._child, bundle, self._options._read(bundle.query_str)).run()
 
-    def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        return [node for node, _ in self.explain(query_bundle)]
+    async def _aexplain(self, query: QueryBundle) -> Explained:
+        plan = _Plan(self, self._child, query, await asyncio.to_thread(self._options._read, query.query_str))
+        await plan.agather()
+        return await asyncio.to_thread(plan.explain)
 
-    async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        request = _Request(self, query_bundle)
-        pool = await _off_the_loop(request.plain, request.query)
-        filtered = request.follow_up(pool)
-        more = await _off_the_loop(filtered, request.query) if filtered else []
-        return [node for node, _ in await asyncio.to_thread(request.rank, pool, more)]
-
-    def _filtered(self, size: int, window: Window) -> BaseRetriever | None:
-        rewrite = Rewrite(size, window=window, vouched=bool(self._options.time_filter))
-        rewritten = rewrite.apply(self._child)
-        return rewritten if rewrite.restricted else None
+    def _can_filter(self) -> bool:
+        question = self._options._ranker()._read("")
+        changes = ChildRewrite(question, 1, Window(0, 0), vouched=True, choose=lambda child, query: [])
+        changes.apply(self._child)
+        return bool(changes.filtered or changes.delegated)
 
     def _get_prompt_modules(self) -> dict[str, Any]:
         return {"base_retriever": self._child}
 
 
-class _Request:
-    """The steps of one call, which the sync and async paths run alike."""
+class _Plan(Plan[ChildRewrite]):
+    no_filter = _NO_FILTER
 
-    def __init__(self, retriever: TemporalRetriever, query: QueryBundle) -> None:
-        self.retriever, self.options = retriever, retriever._options
-        self.query = copy.copy(query)  # a vector retriever writes its embedding into the bundle
-        self.now = request_time(self.options.now)
-        self.timed = self.options._ranker().asks_time(query.query_str, now=self.now)
-        size = max(self.options.top_k or 0, self.options.pool_size if self.timed else 0)
-        self.first = Rewrite(size, keep_order=not self.timed)
-        self.plain = self.first.apply(retriever._child)
+    def __init__(
+        self, retriever: TemporalRetriever, child: BaseRetriever, query: QueryBundle, question: Question
+    ) -> None:
+        self._retriever = retriever
+        self._query = copy.copy(query)  # a vector retriever writes its embedding into the bundle
+        super().__init__(retriever._options, child, question, retriever._options.top_k)
 
-    def follow_up(self, pool: list[NodeWithScore]) -> BaseRetriever | None:
-        """The child for the time-filtered request, given the plain one's answer."""
-        options, child = self.options, self.retriever._child
-        if not self.timed:
-            return None
-        if self.first.own_size is None:
-            options._warn_if_narrow(child, len(pool))
-        metadatas = [node.node.metadata for node in pool]
-        window = options._window(self.query.query_str, self.now, metadatas, options.time_filter)
-        if window is None:
-            return None
-        filtered = self.retriever._filtered(self.first.size, window)
-        if filtered is None:
-            options._warn_once(_NO_FILTER)
-        return filtered
+    def run(self) -> Explained:
+        self.gather()
+        return self.explain()
 
-    def rank(self, plain: list[NodeWithScore], filtered: list[NodeWithScore]) -> Explained:
-        pool = merge(plain, filtered, lambda node: node.node_id)
-        top_k = self.options.top_k or (self.first.own_size if self.timed else None)
-        return rerank(self.options, self.retriever.callback_manager, pool, self.query, self.now, top_k)
+    def explain(self) -> Explained:
+        nodes, callbacks = [each.item for each in self.pool], self._retriever.callback_manager
+        return rerank(self.options, callbacks, nodes, self._query, self.count, self.rank)
 
+    def _changes(
+        self, question: Question, size: int, window: Window | None, memory: dict[Hashable, Any]
+    ) -> ChildRewrite:
+        vouched = bool(self.options.time_filter)
+        return ChildRewrite(question, size, window, memory, vouched=vouched, choose=self._choose)
 
-async def _off_the_loop(child: BaseRetriever, query: QueryBundle) -> list[NodeWithScore]:
-    if type(child)._aretrieve is BaseRetriever._aretrieve:  # the inherited one blocks
-        return await asyncio.to_thread(child.retrieve, query)
-    return await child.aretrieve(query)
+    def _rewritten(self, changes: ChildRewrite) -> BaseRetriever:
+        return changes.apply(self.child) if changes.size else self.child
+
+    def _ask(self, child: BaseRetriever) -> list[Passage]:
+        return as_passages(child.retrieve(self._query))
+
+    async def _aask(self, child: BaseRetriever) -> list[Passage]:
+        if type(child)._aretrieve is BaseRetriever._aretrieve:  # the inherited one blocks
+            return await asyncio.to_thread(self._ask, child)
+        return as_passages(await child.aretrieve(self._query))
+
+    def _choose(self, child: BaseRetriever, query: QueryBundle) -> list[NodeWithScore]:
+        """As many nodes as `child` was set to return, or as are wanted in the end if that is more."""
+        options = self.options.model_copy(update={"top_k": None, "show_dates": False})
+        plan = _Plan(self._retriever._with(options), child, query, self.question)
+        plan.gather()
+        plan.wanted = plan.count and max(plan.count, self.wanted or 0)
+        return [node for node, _ in plan.explain()]

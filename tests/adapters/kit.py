@@ -31,6 +31,8 @@ def fare(year):
 
 
 FARES = [(fare(year), {"n": year}) for year in YEARS]
+# More like any question than a passage that answers one is, so that they fill the plain pool.
+DECOYS = [(f"What was the ferry fare in {year}? Lost.", {}) for year in range(1960, 1966)]
 
 
 def embed(text):
@@ -69,6 +71,11 @@ def nodes(rows=FARES):
         TextNode(text=text, metadata=dict(metadata), excluded_embed_metadata_keys=list(metadata))
         for text, metadata in rows
     ]
+
+
+def stamped(rows):
+    results = lc.TemporalStamper().transform_documents(documents(rows))
+    return [(each.page_content, each.metadata) for each in results]
 
 
 def memory_store(rows=FARES):

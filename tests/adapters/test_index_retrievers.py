@@ -86,6 +86,13 @@ def test_nothing_leaks_past_where(filled):
         assert {*texts(ask(retriever, query))} == {fare(1980), fare(1981)}
 
 
+@pytest.mark.parametrize("key", ["doc_id", "document_id", "ref_doc_id"])
+def test_a_users_own_document_id_is_kept(filled, key):
+    rows = [(fare(1980), {key: "mine"}), (fare(1981), {key: "theirs"})]
+    [result] = ask(filled(rows, where=lambda metadata: metadata[key] == "mine"), question(1981))
+    assert (texts([result]), result.metadata[key]) == ([fare(1980)], "mine")
+
+
 def test_a_calls_where_holds_on_top_of_the_retrievers():
     retriever = in_langchain(where=lambda metadata: metadata["n"] < 1982)
     assert texts(retriever.invoke(question(1996), where=lambda metadata: metadata["n"] > 1980)) == [

@@ -114,7 +114,7 @@ def test_with_the_backbone_cached_nothing_touches_the_network(unloaded, monkeypa
 
 
 async def test_the_loop_runs_during_a_rerank_and_the_call_can_be_cancelled(build, monkeypatch):
-    pipeline, rank = build(FEW, scorer="calendar"), TemporalRanker.rank
+    pipeline, rank = build(FEW, scorer="calendar"), TemporalRanker._rank
     entered, release, released = threading.Event(), threading.Event(), []
 
     def held(*arguments, **options):
@@ -122,7 +122,7 @@ async def test_the_loop_runs_during_a_rerank_and_the_call_can_be_cancelled(build
         released.append(release.wait(10))  # only the loop releases it
         return rank(*arguments, **options)
 
-    monkeypatch.setattr(TemporalRanker, "rank", held)
+    monkeypatch.setattr(TemporalRanker, "_rank", held)
     call = asyncio.create_task(pipeline.aask(question(1984)))
     assert await asyncio.to_thread(entered.wait, 10)
     call.cancel()

@@ -1,0 +1,58 @@
+"""A framework's documents or nodes, on their way through the ranker."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+from temps_rag.adapters.dated_text import with_dates
+from temps_rag.adapters.options import AskingOptions, Metadata
+from temps_rag.documents import as_candidates
+from temps_rag.intents import Question
+from temps_rag.ranker import RankedPassage
+from temps_rag.scoring.candidate import Candidate
+
+
+class Passage(NamedTuple):
+    """What ranking needs of a document or a node."""
+
+    item: Any
+    identity: Hashable
+    text: str
+    metadata: Metadata
+    score: float | None
+
+
+class Ranked(NamedTuple):
+    """One result."""
+
+    item: Any
+    text: str
+    """What the LLM is to read."""
+    result: RankedPassage
+
+
+def read(options: AskingOptions, passages: Sequence[Passage]) -> list[Candidate]:
+    texts, metadatas = [each.text for each in passages], [each.metadata for each in passages]
+    return as_candidates(texts, metadatas, options.date_key, options._conventions(), options._warned.dates)
+
+
+def rank(
+    options: AskingOptions,
+    question: Question,
+    passages: Sequence[Passage],
+    top_n: int | None,
+    candidates: Sequence[Candidate] | None = None,
+) -> list[Ranked]:
+    """The best of `passages`, best first. Give their `candidates` if they have been read already."""
+    if candidates is None:
+        needs_dates = question.timed or options.show_dates
+        candidates = read(options, passages) if needs_dates else [Candidate(each.text) for each in passages]
+    ranker = options._ranker()
+    results = ranker._rank(question, candidates, scores=[each.score for each in passages], top_n=top_n)
+    return [
+        Ranked(passages[result.index].item, shown(options, candidates[result.index]), result)
+        for result in results
+    ]
+
+
+def shown(options: AskingOptions, candidate: Candidate) -> str:
+    return with_dates(candidate, options._conventions()) if options.show_dates else candidate.text

@@ -1,0 +1,204 @@
+"""The time filter on hosted stores, and what happens when one refuses it or is down."""
+
+import json
+
+import faiss
+import httpx
+import pytest
+from azure.core.exceptions import HttpResponseError, ServiceRequestError
+from elastic_transport import ApiResponseMeta, ConnectionTimeout
+from elasticsearch import ApiError, BadRequestError
+from langchain_qdrant import QdrantVectorStore
+from llama_index.core import StorageContext, VectorStoreIndex
+from llama_index.vector_stores import qdrant
+from llama_index.vector_stores.faiss import FaissVectorStore
+from pymongo.errors import ExecutionTimeout, OperationFailure, ServerSelectionTimeoutError
+from qdrant_client import QdrantClient
+from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
+from sqlalchemy.exc import OperationalError
+
+from temps_rag import langchain as lc
+from temps_rag import llama_index as li
+from temps_rag.documents.stamps import FIRST
+
+from . import hosted
+from .kit import DIMENSIONS, WordEmbedding, WordEmbeddings, nodes, question, stamped, texts, warnings
+
+QUERY = question(1996)
+RIGHT = "Accounts show that in 1996 a ferry fare came to 96 pence."
+ROWS = stamped(
+    [
+        *((f"In {1700 + at} the ferry fare was {at} pence.", {"tenant": "a"}) for at in range(70)),
+        (RIGHT, {"tenant": "a"}),
+        ("What was the ferry fare in 1996? Secret.", {"tenant": "b"}),
+    ]
+)
+STORES = [
+    hosted.langchain_elasticsearch,
+    hosted.langchain_mongodb,
+    hosted.langchain_azure,
+    hosted.llama_index_elasticsearch,
+    hosted.llama_index_elasticsearch_with_es_filter,
+    hosted.llama_index_mongodb,
+    hosted.llama_index_azure,
+]
+
+
+def wrap(child, **options):
+    options = {"scorer": "calendar", "pool_size": 10} | options
+    if hasattr(child, "invoke"):
+        return lc.TemporalRetriever(base_retriever=child, **options)
+    return li.TemporalRetriever(child, **options)
+
+
+async def ask(retriever):
+    if isinstance(retriever, lc.TemporalRetriever):
+        return texts(retriever.invoke(QUERY))
+    if "Elasticsearch" in type(retriever._child._vector_store).__name__:  # it has only an async client
+        return texts(await retriever.aretrieve(QUERY))
+    return texts(retriever.retrieve(QUERY))
+
+
+@pytest.mark.parametrize("store", STORES)
+async def test_the_filter_finds_a_passage_outside_the_pool_and_keeps_the_users(store, caplog):
+    service = hosted.Service(ROWS)
+    assert (await ask(wrap(store(service))))[0] == RIGHT
+    plain, filtered = ([text for _, text, _ in answer] for answer in service.answers)
+    assert (len(plain), RIGHT in plain, filtered) == (10, False, [RIGHT])
+    assert {metadata["tenant"] for answer in service.answers for *_, metadata in answer} == {"a"}
+    assert warnings(caplog) == []
+
+
+async def test_elasticsearch_is_given_candidates_enough_for_a_wide_pool():
+    service = hosted.Service(ROWS)
+    await ask(wrap(hosted.langchain_elasticsearch(service), pool_size=60))
+    assert len(service.answers[0]) == 60
+
+
+def test_elasticsearch_with_mmr_cannot_be_filtered():
+    with pytest.raises(ValueError, match="without MMR, Elasticsearch"):
+        wrap(hosted.langchain_elasticsearch(hosted.Service(ROWS), search_type="mmr"), time_filter=True)
+
+
+def from_elasticsearch(kind, status, message):
+    return kind(message, ApiResponseMeta(status, "1.1", {}, 0, None), {})
+
+
+def from_azure(status, message):
+    error = HttpResponseError(message)
+    error.status_code = status
+    return error
+
+
+def from_qdrant(status, message):
+    return UnexpectedResponse(
+        status, "", json.dumps({"status": {"error": message}}).encode(), httpx.Headers()
+    )
+
+
+def wrapping(cause):
+    error = ValueError(f"Error raised by inference endpoint: {cause}")
+    error.__context__ = cause
+    return error
+
+
+NO_PAYLOAD_INDEX = f'Index required but not found for "metadata.{FIRST}" of one of the types: [integer]'
+NOT_INDEXED = f"PlanExecutor error during aggregation :: caused by :: Path '{FIRST}' needs to be indexed"
+NO_FIELD = f"Invalid expression: Could not find a property named '{FIRST}' on type 'search.document'."
+
+
+async def assert_falls_back(child, said, caplog):
+    plain, retriever = await ask(wrap(child, time_filter=False)), wrap(child)
+    assert plain
+    assert [await ask(retriever), await ask(retriever)] == [plain, plain]
+    [warning] = warnings(caplog)
+    assert "refused the time filter" in warning
+    assert said in warning
+    with pytest.raises(Exception, match=said):
+        await ask(wrap(child, time_filter=True))
+
+
+@pytest.mark.parametrize(
+    ("store", "error", "said"),
+    [
+        (
+            hosted.langchain_elasticsearch,
+            from_elasticsearch(BadRequestError, 400, "not indexed"),
+            "not indexed",
+        ),
+        (hosted.llama_index_elasticsearch, from_elasticsearch(BadRequestError, 400, "no range"), "no range"),
+        (hosted.langchain_mongodb, OperationFailure(NOT_INDEXED, 8), "needs to be indexed"),
+        (hosted.llama_index_mongodb, OperationFailure(NOT_INDEXED, 8), "needs to be indexed"),
+        (hosted.langchain_azure, from_azure(400, NO_FIELD), "Could not find a property"),
+        (lambda service: hosted.llama_index_azure(service, stamp_fields=()), None, "missing a mapping"),
+    ],
+)
+async def test_a_refusal_leaves_the_plain_request_and_one_warning(store, error, said, caplog):
+    await assert_falls_back(store(hosted.Service(ROWS, error)), said, caplog)
+
+
+async def test_llama_indexs_faiss_store_has_no_filters(caplog):
+    context = StorageContext.from_defaults(vector_store=FaissVectorStore(faiss.IndexFlatIP(DIMENSIONS)))
+    index = VectorStoreIndex(nodes(ROWS), storage_context=context, embed_model=WordEmbedding())
+    await assert_falls_back(index.as_retriever(), "not implemented for Faiss", caplog)
+
+
+@pytest.mark.filterwarnings("ignore:Payload indexes have no effect in the local Qdrant")
+@pytest.mark.parametrize(("framework", "status"), [("langchain", 400), ("llama_index", 403)])
+async def test_qdrant_in_strict_mode_with_no_payload_index(framework, status, caplog, monkeypatch):
+    if framework == "langchain":
+        given = [text for text, _ in ROWS], WordEmbeddings(), [metadata for _, metadata in ROWS]
+        child = QdrantVectorStore.from_texts(*given, location=":memory:").as_retriever()
+    else:
+        store = qdrant.QdrantVectorStore("fares", client=QdrantClient(":memory:"))
+        context = StorageContext.from_defaults(vector_store=store)
+        child = VectorStoreIndex(
+            nodes(ROWS), storage_context=context, embed_model=WordEmbedding()
+        ).as_retriever()
+    query_points = QdrantClient.query_points
+
+    def strictly(client, **request):  # the embedded Qdrant has no strict mode
+        if FIRST in str(request["query_filter"]):
+            raise from_qdrant(status, NO_PAYLOAD_INDEX)
+        return query_points(client, **request)
+
+    monkeypatch.setattr(QdrantClient, "query_points", strictly)
+    await assert_falls_back(child, "Index required", caplog)
+
+
+OUTAGES = [
+    ConnectionResetError("reset by peer"),
+    httpx.PoolTimeout("no free connection"),
+    RuntimeError("the store is restarting"),
+    ConnectionTimeout("timed out"),
+    from_elasticsearch(ApiError, 503, "unavailable"),
+    from_elasticsearch(ApiError, 429, "too many requests"),
+    ServerSelectionTimeoutError("no primary"),
+    ExecutionTimeout("operation exceeded time limit", 50),
+    OperationFailure("Authentication failed", 18),
+    ServiceRequestError("name not resolved"),
+    from_azure(401, "bad key"),
+    from_qdrant(502, "bad gateway"),
+    ResponseHandlingException(httpx.ReadTimeout("timed out")),
+    OperationalError(f"SELECT 1 WHERE {FIRST} <= 0", {}, Exception("server closed the connection")),
+    json.JSONDecodeError("Expecting value", "<html>", 0),
+    wrapping(httpx.ConnectError("refused")),
+    wrapping(from_azure(500, "internal error")),
+]
+
+
+@pytest.mark.parametrize("error", OUTAGES, ids=lambda error: type(error).__name__)
+async def test_an_outage_between_the_requests_still_raises(error, caplog):
+    retriever = wrap(hosted.langchain_mongodb(hosted.Service(ROWS, error)))
+    with pytest.raises(type(error)) as sync:
+        retriever.invoke(QUERY)
+    with pytest.raises(type(error)) as awaited:
+        await retriever.ainvoke(QUERY)
+    assert sync.value is awaited.value is error
+    assert warnings(caplog) == []
+
+
+def test_a_refusal_of_the_plain_request_raises():
+    child = hosted.langchain_mongodb(hosted.Service(ROWS, OperationFailure(NOT_INDEXED, 8)))
+    with pytest.raises(OperationFailure):
+        wrap(child).invoke(QUERY, pre_filter={FIRST: {"$gte": 0}})
