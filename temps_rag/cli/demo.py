@@ -58,13 +58,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _similarities(questions: Sequence[str], corpus: Sequence[dict[str, str]]) -> list[list[float]]:
     """Cosines from the module's own backbone, a sentence encoder, so that the demo needs no extra."""
-    from temps_rag.model.backbone import Backbone
-    from temps_rag.model.config import BACKBONE
-    from temps_rag.model.module import pick_device
+    from temps_rag.model.compiled import sentence_vectors
+    from temps_rag.model.hub import BACKBONE
 
-    encoder = Backbone(BACKBONE, pick_device(None))
-    texts = [*questions, *(passage["text"] for passage in corpus)]
-    vectors = encoder.run(encoder.embed(texts, max_tokens=256)).means()
+    vectors = sentence_vectors(BACKBONE, [*questions, *(passage["text"] for passage in corpus)], 256)
     return (vectors[: len(questions)] @ vectors[len(questions) :].T).tolist()
 
 

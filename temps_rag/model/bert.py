@@ -54,6 +54,12 @@ def readable(text: str, max_tokens: int) -> str:
     return text[: 20 * max_tokens].encode(errors="replace").decode()
 
 
+def token_ids(tokenizer: Tokenizer, text: str, max_tokens: int) -> list[int]:
+    """A text's first tokens, and always the one that closes it."""
+    ids: list[int] = tokenizer.encode(readable(text, max_tokens)).ids
+    return ids if len(ids) <= max_tokens else [*ids[: max_tokens - 1], ids[-1]]
+
+
 class Bert:
     """One checkpoint. Keep only what its methods return, so that the unrounded weights can be freed."""
 
@@ -73,25 +79,32 @@ class Bert:
         self.max_tokens = len(self._positions)
 
     def embedder(self) -> Callable[[list[int], list[int] | int], np.ndarray]:
-        """From a text's token ids and segment ids to the input of `layers`."""
+        """From a text's token ids and segment ids to the value of `input`."""
         words, segments = (self.weights[f"embeddings.{k}_embeddings.weight"] for k in ("word", "token_type"))
         positions = self._positions
         return lambda ids, kinds: (
             words[ids] + segments.take(kinds, axis=0, mode="clip") + positions[: len(ids)]
         )[None]
 
+    def input(self, graph: Graph) -> str:
+        """Add an input for what `embedder` gives. Returns the states that enter the first layer."""
+        return graph.norm(graph.input(), self.weights, "embeddings.LayerNorm", self._epsilon)
+
     def layers(
         self, graph: Graph, states: str, layers: range, *, int8: bool, first_token: bool = False
     ) -> str:
         """Add `layers` to `graph`. With `first_token`, the last one works out that token's state alone."""
-        if layers.start == 0:
-            states = graph.norm(states, self.weights, "embeddings.LayerNorm", self._epsilon)
         for number in layers:
             wanted = states
             if first_token and number == layers[-1]:
                 wanted = graph.op("Gather", states, np.zeros(1, np.int64), axis=1)
             states = self._layer(graph, f"encoder.layer.{number}", states, wanted, int8)
         return states
+
+    def sentence_vector(self, graph: Graph, states: str, start: int, *, int8: bool) -> str:
+        """Add the layers from `start` on, and the tokens' mean state at unit length."""
+        states = self.layers(graph, states, range(start, self.depth), int8=int8)
+        return graph.op("LpNormalization", graph.op("ReduceMean", states, axes=[0, 1], keepdims=0))
 
     def _layer(self, graph: Graph, layer: str, states: str, wanted: str, int8: bool) -> str:
         def dense(values: str, name: str) -> str:

@@ -8,6 +8,7 @@ from typing import Self
 from temps_rag.model.hub import BACKBONE
 
 FORMAT_VERSION = 1
+MIXING_HEADS = 4
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -40,7 +40,7 @@ def compiled(folder: Path) -> CrossEncoder:
         raise ValueError(_NO_HEAD)
     _check_labels(len(bert.weights[f"{head[1]}.bias"]))
     int8 = bert.width >= _INT8_FROM_WIDTH
-    first = bert.layers(graph, graph.input(), range(bert.depth), int8=int8, first_token=True)
+    first = bert.layers(graph, bert.input(graph), range(bert.depth), int8=int8, first_token=True)
     pooled = graph.op("Tanh", graph.dense(first, bert.weights, head[0]))
     run, embed = graph.compile(graph.dense(pooled, bert.weights, head[1])), bert.embedder()
     tokenizer = bert.tokenizer

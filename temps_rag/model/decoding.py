@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from math import exp
 from typing import NamedTuple
 
-import torch
+import numpy as np
 
-from temps_rag.model.frames import FIELDS, GRAINS, name_day
-from temps_rag.model.network import FORMS, Outputs
+from temps_rag.model.frames import FIELDS, GRAINS, STARTS, name_day
+from temps_rag.model.outputs import FORMS, Outputs, gaussians
+from temps_rag.model.protocol import Reading
 from temps_rag.times.days import Days, around, years
 from temps_rag.times.interval import Form, Mention
 
@@ -23,13 +24,41 @@ class Decoded(NamedTuple):
     confidence: float
 
 
-def decode(outputs: Outputs, anchors: Sequence[int | None]) -> list[Decoded]:
+def readings(
+    outputs: Outputs[np.ndarray], anchors: Sequence[int | None], topics: Sequence[np.ndarray]
+) -> list[Reading]:
+    """What the network's outputs say of each text. `topics` is empty where they were not asked for."""
+    facets, decoded, roles = None, None, None
+    if outputs.role is not None:
+        decoded = decode(outputs, anchors)
+        facets = np.array([facets_of(each.mention, day) for each, day in zip(decoded, anchors, strict=True)])
+        chances = np.exp(_log_softmax(outputs.role))
+        roles = (chances[:, 1] - chances[:, 2]).tolist()
+    means, deviations = gaussians(outputs, facets)
+    return [
+        Reading(
+            means[i].astype(float),
+            deviations[i].astype(float),
+            topics[i] if topics else None,
+            decoded[i].mention if decoded else None,
+            decoded[i].confidence if decoded else 0.0,
+            roles[i] if roles else None,
+        )
+        for i in range(len(anchors))
+    ]
+
+
+def _log_softmax(logits: np.ndarray) -> np.ndarray:
+    return logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True)
+
+
+def decode(outputs: Outputs[np.ndarray], anchors: Sequence[int | None]) -> list[Decoded]:
     """Each text's likeliest time. The mentions have no offsets."""
     assert outputs.form is not None and outputs.days is not None
-    tops = [field.max(-1) for field in outputs.days.split(list(FIELDS.values()), dim=-1)]
-    choices = torch.stack([top.indices for top in tops], dim=-1).tolist()
-    chances = torch.stack([top.values for top in tops], dim=-1).tolist()
-    form_chances, forms = (each.tolist() for each in outputs.form.log_softmax(-1).max(-1))
+    starts = list(STARTS.values())
+    choices = np.stack([field.argmax(-1) for field in np.split(outputs.days, starts[1:], -1)], -1).tolist()
+    chances = np.maximum.reduceat(outputs.days, starts, axis=-1).tolist()
+    form_chances, forms = _log_softmax(outputs.form).max(-1).tolist(), outputs.form.argmax(-1).tolist()
     found = []
     for form, chance, ends, end_chances, anchor in zip(
         forms, form_chances, choices, chances, anchors, strict=True

@@ -42,11 +42,13 @@ class Graph:
         self._nodes.append(onnx_format.node(kind, names, name := next(self._names), attributes))
         return name
 
+    def linear(self, states: str, weight: np.ndarray, bias: np.ndarray, *, int8: bool = False) -> str:
+        product = self._int8_product(states, weight) if int8 else self.op("MatMul", states, weight.T)
+        return self.op("Add", product, bias)
+
     def dense(self, states: str, weights: Weights, name: str, *, int8: bool = False) -> str:
         """The linear layer `name`."""
-        weight = weights[f"{name}.weight"]
-        product = self._int8_product(states, weight) if int8 else self.op("MatMul", states, weight.T)
-        return self.op("Add", product, weights[f"{name}.bias"])
+        return self.linear(states, weights[f"{name}.weight"], weights[f"{name}.bias"], int8=int8)
 
     def norm(self, states: str, weights: Weights, name: str, epsilon: float) -> str:
         scale, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]

@@ -1,16 +1,18 @@
 """A model behind a cache, loaded on first use and shared by every ranker that names it."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import lru_cache, partial
-from threading import Lock
 from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
 
-from temps_rag.model.hub import CONFIG, WEIGHTS, fetch, is_hub_name
+from temps_rag.forks import guard_torch, process_lock
+from temps_rag.model.devices import is_cpu
+from temps_rag.model.hub import CONFIG, WEIGHTS, fetch, is_hub_name, version
 from temps_rag.model.protocol import Reading, TemporalModel
 
 ModelSource = str | os.PathLike[str] | TemporalModel | None
@@ -19,7 +21,7 @@ Window = tuple[str, int | None]
 
 # About 2.5 KB each.
 _CACHED_WINDOWS = 20_000
-_loading = Lock()
+_loading, _caching = process_lock(), process_lock()
 
 
 class Reader:
@@ -28,21 +30,20 @@ class Reader:
     def __init__(self, read: Callable[..., list[Reading]]) -> None:
         self._read = read
         self._cache: LRUCache[tuple[Window, bool], Reading] = LRUCache(_CACHED_WINDOWS)
-        self._lock = Lock()
 
     def read(self, windows: Sequence[Window], *, topics: bool) -> list[Reading]:
-        with self._lock:
+        with _caching:
             found = {window: self._cache.get((window, topics)) for window in windows}
         fresh = {}
         if missing := [window for window, reading in found.items() if reading is None]:
             fresh = dict(zip(missing, self._read(*zip(*missing, strict=True), topics=topics), strict=True))
-            with self._lock:
+            with _caching:
                 self._cache.update({(window, topics): reading for window, reading in fresh.items()})
         return [found[window] or fresh[window] for window in windows]
 
     def forget(self) -> None:
         """Empty the cache, as a benchmark of unseen passages must."""
-        with self._lock:
+        with _caching:
             self._cache.clear()
 
 
@@ -64,7 +65,7 @@ class LazyReader:
 
     def __init__(self, model: ModelSource, device: str | None) -> None:
         _check_source(model)
-        self._source = model, device
+        self._source = model, None if is_cpu(device) else device
         self._reader: Reader | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -98,32 +99,36 @@ def _shared_reader(model: ModelSource, device: str | None) -> Reader:
         if not isinstance(model, str | os.PathLike):
             return _wrap(_Identity(model))
         name = os.fspath(model)
-        return _load(name, device, _version(name))
-
-
-def _version(name: str) -> tuple[int, ...] | None:
-    """Changes when a folder's weights do, so that a ranker built after training gets the new ones."""
-    try:
-        status = os.stat(os.path.join(name, WEIGHTS))  # noqa: PTH116, PTH118
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
+        return _load(name, device, version(name))
 
 
 @lru_cache(maxsize=4)
 def _load(name: str | None, device: str | None, version: object) -> Reader:
+    from temps_rag.model.bert import Bert, is_bert
+    from temps_rag.model.compiled import CompiledModule
+    from temps_rag.model.folder import ModelFolder, backbone_folder
+
+    if device is None:
+        folder = ModelFolder(name)
+        with backbone_folder(folder.backbone) as files:
+            bert = Bert(files) if is_bert(files) else None
+        if bert:
+            return Reader(CompiledModule(folder, bert).read)
+
     from temps_rag.model.module import TempsModel
 
-    return Reader(TempsModel.from_pretrained(name, device=device)._read)
+    return Reader(TempsModel.from_pretrained(name, device=device or "cpu")._read)
 
 
 @lru_cache(maxsize=4)
 def _wrap(model: _Identity) -> Reader:
-    from temps_rag.model.module import TempsModel
+    if "torch" in sys.modules:  # Otherwise the model is not ours, and has no threads of torch's.
+        from temps_rag.model.module import TempsModel
 
-    return Reader(
-        model.value._read if type(model.value) is TempsModel else partial(_read_gaussians, model.value)
-    )
+        guard_torch()
+        if type(model.value) is TempsModel:
+            return Reader(model.value._read)
+    return Reader(partial(_read_gaussians, model.value))
 
 
 def _read_gaussians(

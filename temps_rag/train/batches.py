@@ -11,7 +11,7 @@ from torch import Tensor
 from temps_rag.model.backbone import Backbone, Tokens
 from temps_rag.model.decoding import facets_of, named_days
 from temps_rag.model.frames import BY_DAYS, CERTAIN, FRAMES, GRAINS, IMPOSSIBLE, STARTS, namings
-from temps_rag.model.network import FORMS, ROLES
+from temps_rag.model.outputs import FORMS, ROLES
 from temps_rag.scoring.gaussians import gaussian, kl, similarity, two_way_kl
 from temps_rag.times.days import Days
 from temps_rag.train.examples import Example, Group
@@ -53,10 +53,8 @@ def make_batch(groups: Sequence[Group], backbone: Backbone, settings: Settings) 
     examples, place = [examples[position] for position in order], torch.from_numpy(np.argsort(order))
     chunks = []
     for start in range(0, len(examples), _CHUNK):
-        embedded = backbone.embed(
-            [each.text for each in examples[start : start + _CHUNK]], settings.model.max_tokens
-        )
-        tokens = backbone.run(embedded, stop=settings.model.backbone_layers)
+        texts = [each.text for each in examples[start : start + _CHUNK]]
+        tokens = backbone.encode(texts, settings.model.max_tokens, settings.model.backbone_layers)
         chunks.append(tokens._replace(states=tokens.states.half()))
     tensors = [
         torch.tensor(np.array([each.anchor for each in examples], dtype=float)),

@@ -14,9 +14,11 @@ import torch
 from torch import distributed, nn
 from tqdm import tqdm
 
+from temps_rag.files import write_whole
 from temps_rag.model.backbone import Backbone
+from temps_rag.model.devices import pick_device
 from temps_rag.model.hub import WEIGHTS
-from temps_rag.model.module import TempsModel, pick_device
+from temps_rag.model.module import TempsModel
 from temps_rag.model.network import TempsNetwork
 from temps_rag.train.batches import Batch, make_batch
 from temps_rag.train.card import model_card
@@ -105,7 +107,7 @@ def train(
         figures = validation.figures(model._network)
         model.save_pretrained(folder)
         card = model_card(settings, corpus.sources, figures, start_from and Path(start_from).name)
-        (folder / "README.md").write_text(card, encoding="utf-8")
+        write_whole(folder / "README.md", card)
         return figures
 
 

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from temps_rag.model.network import Outputs, TempsNetwork, gaussians
+from temps_rag.model.network import TempsNetwork
+from temps_rag.model.outputs import Outputs, gaussians
 from temps_rag.train.batches import UNLABELLED, Batch
 from temps_rag.train.settings import Settings
 
@@ -25,7 +26,7 @@ def listwise(distances: Tensor, labels: Tensor) -> Tensor:
     return functional.cross_entropy(logits, functional.normalize(labels.nan_to_num() ** 2, p=1, dim=1))
 
 
-def distances(outputs: Outputs, batch: Batch, facets: Tensor | None, *, two_way: bool) -> Tensor:
+def distances(outputs: Outputs[Tensor], batch: Batch, facets: Tensor | None, *, two_way: bool) -> Tensor:
     """log(1 + KL) from each question to each passage: its best window for each facet, averaged."""
     mean, deviation = gaussians(outputs, facets)
     asked, width = deviation[batch.questions, None], deviation[batch.windows]
@@ -39,7 +40,7 @@ def distances(outputs: Outputs, batch: Batch, facets: Tensor | None, *, two_way:
     ).mean(-1)
 
 
-def reading(outputs: Outputs, batch: Batch) -> Tensor:
+def reading(outputs: Outputs[Tensor], batch: Batch) -> Tensor:
     """Minus the log-probability of the form, the role, and any naming of the first and the last day."""
     assert outputs.form is not None and outputs.role is not None and outputs.days is not None
     padding = outputs.days.new_tensor([0.0, -1e4]).expand(*outputs.days.shape[:2], 2)
@@ -54,7 +55,7 @@ def reading(outputs: Outputs, batch: Batch) -> Tensor:
     )
 
 
-def run_network(network: TempsNetwork, batch: Batch) -> Outputs:
+def run_network(network: TempsNetwork, batch: Batch) -> Outputs[Tensor]:
     """The outputs for all of a batch's texts."""
     anchors = batch.anchors.split([len(chunk.lengths) for chunk in batch.chunks])
     parts = [

@@ -8,7 +8,7 @@ import torch
 
 from temps_rag.model.backbone import Backbone
 from temps_rag.model.decoding import decode, facets_of
-from temps_rag.model.network import TempsNetwork
+from temps_rag.model.network import TempsNetwork, as_arrays
 from temps_rag.times.days import Days
 from temps_rag.train.batches import UNLABELLED, Batch, make_batch
 from temps_rag.train.corpus import Corpus
@@ -78,7 +78,7 @@ class Validation:
             outputs, facets = run_network(network, batch), None
             if outputs.role is not None:
                 anchors = [None if np.isnan(anchor) else int(anchor) for anchor in batch.anchors.tolist()]
-                read = zip(decode(outputs, anchors), anchors, strict=True)
+                read = zip(decode(as_arrays(outputs), anchors), anchors, strict=True)
                 facets = batch.facets.new_tensor([facets_of(each.mention, anchor) for each, anchor in read])
                 found["read"] += (facets == batch.facets)[:, 0].all(-1)[batch.forms > 0].tolist()
                 found["roles"] += (outputs.role.argmax(-1) == batch.roles)[batch.roles != UNLABELLED].tolist()

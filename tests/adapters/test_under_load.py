@@ -20,7 +20,7 @@ from llama_index.core.schema import NodeWithScore
 from temps_rag import TemporalRanker
 from temps_rag import langchain as lc
 from temps_rag import llama_index as li
-from temps_rag.model import TempsModel
+from temps_rag.model.folder import ModelFolder
 from temps_rag.model.hub import BUNDLED
 
 from .kit import BUILDERS, FARES, Pipeline, documents, fare, nodes, question, scores, texts
@@ -62,13 +62,13 @@ async def test_200_concurrent_calls_get_what_serial_calls_do(build):
 @pytest.fixture
 def unloaded(tmp_path, monkeypatch):
     """A model folder that nothing has loaded yet, and the list of loads."""
-    loads, load = [], TempsModel.from_pretrained
+    loads, load = [], ModelFolder.__init__
 
-    def counted(name, **options):
+    def counted(folder, name):
         loads.append(name)
-        return load(name, **options)
+        load(folder, name)
 
-    monkeypatch.setattr(TempsModel, "from_pretrained", counted)
+    monkeypatch.setattr(ModelFolder, "__init__", counted)
     return shutil.copytree(BUNDLED, tmp_path / "model"), loads
 
 

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -13,12 +14,18 @@ from temps_rag import TemporalRanker
 from temps_rag.eval import timeqa
 from temps_rag.eval.retrievers import retrieve
 from temps_rag.model import TempsModel
-from temps_rag.model.backbone import Backbone
-from temps_rag.model.config import BACKBONE
-from temps_rag.model.hub import BUNDLED
+from temps_rag.model.bert import Bert
+from temps_rag.model.compiled import CompiledModule, sentence_vectors
+from temps_rag.model.folder import ModelFolder
+from temps_rag.model.hub import BACKBONE, BUNDLED, ENCODER_FILES, fetch
+from temps_rag.model.network import TempsNetwork
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 QUERY, PASSAGES = "Who led it in 1996?", ["She led it in 2011.", "He led it from 1994 to 1998."]
+TEXTS = [
+    "Hi.", "He led the firm from 1994 to 1998, and then retired to Ürümqi.", "", "It closed last month.",
+    "She joined in May 2003.", "until last Friday?", "\ud800 1984 " * 500, "since the 1990s",
+]  # fmt: skip
 
 
 @pytest.fixture(scope="module")
@@ -44,11 +51,44 @@ def randomised(folder):
     return folder
 
 
-def test_the_packed_backbone_gives_the_sentence_encoders_own_vectors():
-    texts = ["Hi.", "He led the firm from 1994 to 1998, and then retired to Ürümqi.", ""]
-    backbone = Backbone(BACKBONE, torch.device("cpu"))
-    ours = backbone.run(backbone.run(backbone.embed(texts, 64), stop=2), start=2).means()
-    np.testing.assert_allclose(ours, SentenceTransformer(BACKBONE, device="cpu").encode(texts), atol=1e-4)
+def test_both_runtimes_give_the_sentence_encoders_own_vectors(model):
+    expected = SentenceTransformer(str(fetch(BACKBONE, ENCODER_FILES)), device="cpu").encode(TEXTS[:3])
+    np.testing.assert_allclose(sentence_vectors(BACKBONE, TEXTS[:3], 64), expected, atol=1e-4)
+    np.testing.assert_allclose(model._backbone.encode(TEXTS[:3], 64).means().cpu(), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        None,
+        {"backbone_layers": 6, "mixing_layers": 0, "spells_numbers": False, "dimensions": 32},
+        {"backbone_layers": 0, "mixing_layers": 1, "token_width": 8, "max_tokens": 5},
+    ],
+    ids=["bundled", "paper", "shallow"],
+)
+def test_onnx_runtime_computes_what_torch_does(model, shape, tmp_path):
+    if shape:
+        torch.manual_seed(0)
+        network = TempsNetwork(replace(model._network.config, **shape), model._backbone.width)
+        model = TempsModel(model._backbone, network)
+    model.save_pretrained(tmp_path)
+    compiled = CompiledModule(ModelFolder(tmp_path), Bert(fetch(BACKBONE, ENCODER_FILES)), int8=False)
+    anchors = [None, 18_000] * 4
+    expected = TempsModel.from_pretrained(tmp_path, device="cpu")._read(TEXTS, anchors, topics=True)
+    for ours, theirs in zip(compiled.read(TEXTS, anchors, topics=True), expected, strict=True):
+        assert ours.mention == theirs.mention
+        for name in ("mean", "deviation", "topic", "confidence", "role"):
+            if (value := getattr(theirs, name)) is not None:
+                np.testing.assert_allclose(getattr(ours, name), value, rtol=1e-3, atol=1e-3)
+
+
+def test_int8_reads_the_same_times_and_a_text_the_same_in_any_company(model):
+    compiled = CompiledModule(ModelFolder(None), Bert(fetch(BACKBONE, ENCODER_FILES)))
+    texts = [f"It closed in {month} {year}." for month in ("May", "October") for year in range(1901, 2030, 7)]
+    anchors = [None] * len(texts)
+    ours, theirs = (read(texts, anchors, topics=False) for read in (compiled.read, model._read))
+    assert [each.mention for each in ours] == [each.mention for each in theirs]
+    assert compiled.read(texts[:1], [None], topics=False)[0].mean.tolist() == ours[0].mean.tolist()
 
 
 def test_the_anchor_moves_relative_words_and_no_others(model):
@@ -126,6 +166,8 @@ def test_a_damaged_folder_names_the_cause(folder, damage, cause):
     damage(folder)
     with pytest.raises((ValueError, OSError), match=cause):
         TemporalRanker(model=folder).rank(QUERY, PASSAGES)
+    with pytest.raises((ValueError, OSError), match=cause):
+        TempsModel.from_pretrained(folder)
 
 
 def test_a_backbone_that_cannot_be_downloaded_names_the_calendar_scorer(folder, monkeypatch):
