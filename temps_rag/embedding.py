@@ -15,6 +15,7 @@ from platformdirs import user_cache_path
 from tqdm.auto import tqdm
 
 from temps_rag.extras import needs_extra
+from temps_rag.forks import guard_torch
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -161,5 +162,6 @@ class Embedder:
         with needs_extra("search"):
             from sentence_transformers import SentenceTransformer
 
+        guard_torch()
         with loading(f"the embedding model {self.name!r}", self._device):
             return SentenceTransformer(self.name, device=self._device)

@@ -50,8 +50,8 @@ def version(name: str) -> tuple[int, ...] | None:
 def _from_hub(name: str, needs: Sequence[str], also: Sequence[str]) -> Path:
     from huggingface_hub import try_to_load_from_cache
 
-    # A cache that was filled without the pin may hold another snapshot, and must go on working offline.
-    for revision in (REVISIONS.get(name), "main"):
+    # Any cached snapshot of the backbone will do, since its fingerprint is checked.
+    for revision in [REVISIONS.get(name, "main"), *(["main"] if name == BACKBONE else [])]:
         cached = [try_to_load_from_cache(name, file, revision=revision) for file in needs]
         if all(isinstance(path, str) for path in cached):
             return Path(str(cached[0])).parent
