@@ -2,15 +2,16 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 from temps_rag.display import one_line
-from temps_rag.times.interval import USUAL, Conventions
+from temps_rag.times.interval import USUAL, Conventions, Interval
 from temps_rag.times.paths import date_in_path
-from temps_rag.times.values import read_date
+from temps_rag.times.values import is_placeholder, read_date
 
 logger = logging.getLogger(__name__)
 
@@ -18,14 +19,19 @@ Metadata = Mapping[str, Any]
 DateKey = str | Sequence[str] | Mapping[str, str] | Callable[[Metadata], Any] | None
 """A key; several, of which the first with a date wins; `{"start": key, "end": key}`; or a function."""
 
-# In order of preference, in any letter case. File-system and load times (`creation_date`,
-# `last_modified` and the like) are absent on purpose: they say when a file was copied.
+# In order of preference. Case and punctuation do not count, so "createdat" is `created_at` and `createdAt`.
 _TRUSTED = (
-    *("date", "published", "publish_date", "published_at", "date published", "published_date"),
-    *("publication_date", "date_published", "pubdate", "timestamp", "created_at", "internaldate", "year"),
-)
-_PATHS = ("file_name", "filename", "source", "file_path", "path", "url", "link", "loc")
-_WEAK = ("creationdate", "moddate", "lastmod", "when", "modified", "updated", "updated_at")
+    "date published publishdate publishedat datepublished publisheddate publicationdate pubdate timestamp "
+    "createdat internaldate year publishedon publishedtime articlepublishedtime sentat sentdate datesent "
+    "postedat created createdon createddate datecreated createdtime createtime creationtime"
+).split()
+_PATHS = "filename source filepath path url link loc xamzbedrockkbsourceuri".split()
+_WEAK = "creationdate moddate lastmod when modified updated updatedat modifiedat".split()
+_FILE_SYSTEM = "creation_date"
+"""LlamaIndex's key for when a file was copied, unlike a PDF's `creationdate`. `last_modified` is such too."""
+_MAY_BE_LOADING = frozenset(name for name in _TRUSTED if name.startswith(("creat", "datecreat", "timestamp")))
+_NESTED = ("source_metadata", "document_attributes")
+"""Where the Bedrock and Kendra retrievers keep a document's own metadata."""
 
 _START_WORDS = frozenset({"start", "starts", "from", "begin", "begins", "since", "effective", "opened"})
 _END_WORDS = frozenset({"end", "ends", "to", "until", "till", "through", "thru", "closed", "stop", "finish"})
@@ -45,22 +51,23 @@ def find_dates(
 ) -> list[object]:
     """Each document's date, as a value for `rank(dates=...)` that keeps its precision and zone, or None.
 
+    Pass a whole pool at once: only several documents can show that `created_at` is the time of loading.
     A warning is logged once for each `warned` set. A retriever keeps its own; by default it is the process's.
     """
     values = _Values(conventions, warned)
     if date_key is None:
-        return [_usual_date(metadata, values) for metadata in metadatas]
+        return _usual_dates([_opened(metadata) for metadata in metadatas], values)
     if callable(date_key):
         name = getattr(date_key, "__name__", "date_key")
         return [values.checked(name, date_key(metadata)) for metadata in metadatas]
     keys, is_pair = _parse(date_key)
-    rows = [[_get(metadata, key) for key in keys] for metadata in metadatas]
+    rows = [[_get(metadata, key) for key in keys] for metadata in map(_opened, metadatas)]
     if rows and all(value is _ABSENT for row in rows for value in row):
         values.warn(f"no document has the date_key {date_key!r}, so all count as undated")
     rows = [[None if value is _ABSENT else value for value in row] for row in rows]
     if is_pair:
         return [values.checked("/".join(keys), tuple(row)) for row in rows]
-    return [values.first(zip(keys, row, strict=True)) for row in rows]
+    return [values.first(dict(zip(keys, row, strict=True)), keys)[1] for row in rows]
 
 
 @dataclass(frozen=True)
@@ -70,18 +77,22 @@ class _Values:
     conventions: Conventions
     warned: set[str]
 
-    def first(self, candidates: Iterator[tuple[str, object]]) -> object:
-        values = (self.checked(key, value) for key, value in candidates)
-        return next((value for value in values if value is not None), None)
+    def first(self, metadata: Metadata, keys: Iterable[str]) -> tuple[str | None, object]:
+        """The first of `keys` that holds a date, and its value."""
+        for key in keys:
+            if (value := self.checked(key, metadata[key])) is not None:
+                return key, value
+        return None, None
 
     def checked(self, key: str, value: object) -> object:
         if isinstance(value, Mapping) and value.get("end") is None and "start" in value:
             value = value["start"]  # Notion writes a single date so.
         try:
-            return value if read_date(value, self.conventions) else None
+            days = read_date(value, self.conventions)
         except ValueError as error:
             self.warn(f"metadata key {key!r}: {error}, so it is ignored")
             return None
+        return None if days is None or is_placeholder(days) else value
 
     def warn(self, message: str) -> None:
         if message not in self.warned and len(self.warned) < _MOST_WARNINGS:
@@ -123,15 +134,70 @@ def _get(metadata: Metadata, key: str) -> object:
     return _get(metadata[outer], rest) if rest and isinstance(metadata.get(outer), Mapping) else _ABSENT
 
 
-def _usual_date(metadata: Metadata, values: _Values) -> object:
-    keys = {key.lower(): key for key in metadata if isinstance(key, str)}
+def _opened(metadata: Metadata) -> Metadata:
+    """The metadata with what a retriever has nested in it. Its own keys win."""
+    for key in _NESTED:
+        if key in metadata and isinstance(metadata[key], Mapping):
+            return {**metadata[key], **metadata}
+    return metadata
 
-    def present(names: Sequence[str]) -> Iterator[tuple[str, object]]:
-        return ((keys[name], metadata[keys[name]]) for name in names if name in keys)
 
-    if (value := values.first(present(_TRUSTED))) is not None:
-        return value
-    for _, path in present(_PATHS):
-        if isinstance(path, str | PathLike) and (days := date_in_path(str(path), values.conventions)):
+class _Keys(NamedTuple):
+    """Those of a document's keys that may hold its date, in order of preference."""
+
+    trusted: list[str]
+    paths: list[str]
+    weak: list[str]
+    may_be_loading: set[str]
+
+
+@lru_cache(maxsize=1024)
+def _sort_keys(keys: tuple[object, ...]) -> _Keys:
+    by_name: dict[str, list[str]] = {}
+    for key in keys:
+        if isinstance(key, str) and key.lower() != _FILE_SYSTEM:
+            by_name.setdefault(re.sub(r"[\W_]", "", key.lower()), []).append(key)
+
+    def named(names: Iterable[str]) -> list[str]:
+        return [key for name in names for key in by_name.get(name, ())]
+
+    return _Keys(named(_TRUSTED), named(_PATHS), named(_WEAK), set(named(_MAY_BE_LOADING)))
+
+
+def _usual_dates(metadatas: Sequence[Metadata], values: _Values) -> list[object]:
+    dates: list[object] = []
+    by_day: dict[Interval | None, list[int]] = {}
+    for position, metadata in enumerate(metadatas):
+        keys = _sort_keys(tuple(metadata))
+        key, date = values.first(metadata, keys.trusted)
+        if key in keys.may_be_loading and keys.paths:
+            by_day.setdefault(read_date(date, values.conventions), []).append(position)
+        if key is None:
+            date = _path_date(metadata, values.conventions) or values.first(metadata, keys.weak)[1]
+        dates.append(date)
+    for day, positions in by_day.items():
+        if day and day.first == day.last and len(positions) > 1:
+            paths = {position: _path_date(metadatas[position], values.conventions) for position in positions}
+            for position in _only_loaded(day, {place: days for place, days in paths.items() if days}):
+                dates[position] = paths[position]
+    return dates
+
+
+def _only_loaded(day: Interval, paths: Mapping[int, Interval]) -> list[int]:
+    """Of documents that a key puts on one day, those that were only loaded then, as their paths show."""
+    if not paths or _overlap(paths.values()):
+        return []
+    return [position for position, days in paths.items() if not _overlap((day, days))]
+
+
+def _overlap(periods: Collection[Interval]) -> bool:
+    """Whether some day lies in all of these closed periods."""
+    return max(days.first or 0 for days in periods) <= min(days.last or 0 for days in periods)
+
+
+def _path_date(metadata: Metadata, conventions: Conventions) -> Interval | None:
+    for key in _sort_keys(tuple(metadata)).paths:
+        path = metadata[key]
+        if isinstance(path, str | PathLike) and (days := date_in_path(str(path), conventions)):
             return days
-    return values.first(present(_WEAK))
+    return None

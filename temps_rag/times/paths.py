@@ -18,7 +18,12 @@ _IDENTIFIER = re.compile(
     re.I,
 )
 _DAY = re.compile(rf"(?<![\d.])({_YEAR})([-_./]?)(\d\d)\2(\d\d)(?:\d{{6}})?(?!\d)")
-_FOLDERS = re.compile(rf"(?:^|/)({_YEAR})(?:/(0?[1-9]|1[0-2]|{any_of(MONTHS)})(?:/(\d\d?))?)?(?=/)", re.I)
+# The file's name may supply the last part: "2022/11/29.md", "2022/11-29 standup.md", "2022/november.md".
+_FOLDERS = re.compile(
+    rf"(?:^|/)({_YEAR})(?=/)(?:/(0?[1-9]|1[0-2]|{any_of(MONTHS)})"
+    r"(?:(?:/|(?<=\d\d)-(?=\d\d))(\d\d?)(?=/|\.[a-z]|\Z|(?<=\d\d)[_ ]+[a-z])|(?=/)|(?<=[a-z])(?=\.|\Z)))?",
+    re.I,
+)
 _MONTH = re.compile(rf"(?<![\d.])({_YEAR})[-_](0[1-9]|1[0-2])(?![-_.]?\d)")
 _NUMBERED = re.compile(
     r"/(?:issues?|pulls?|tickets?|ids?|items?|pages?|posts?/id|users?|products?|rfc)/\d+", re.I
@@ -54,9 +59,9 @@ def _in_folders(path: str) -> tuple[int, int] | None:
         return one_day(int(day[1]), int(day[3]), int(day[4]))
     if month := _MONTH.search(folders):
         return months(int(month[1]), int(month[2]))
-    if not (found := _FOLDERS.search(folders)):
+    if not (found := _FOLDERS.search(path)):
         return None
     if not found[2]:
         return years(int(found[1]))
     number = MONTHS.get(found[2].lower()) or int(found[2])
-    return one_day(int(found[1]), number, int(found[3])) if found[3] else months(int(found[1]), number)
+    return (found[3] and one_day(int(found[1]), number, int(found[3]))) or months(int(found[1]), number)
