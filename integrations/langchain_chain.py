@@ -1,6 +1,7 @@
 """A LangChain chain that answers from the passages of the asked time: Chroma, MiniLM and a local LLM.
 
-pip install ".[langchain]" langchain-chroma langchain-huggingface sentence-transformers
+pip install ".[langchain]" langchain-chroma langchain-huggingface langchain-text-splitters
+pip install sentence-transformers
 python integrations/langchain_chain.py "Where did the Skerry ferry sail from in 1996?"
 """
 
@@ -18,6 +19,7 @@ from langchain_core.output_parsers import StrOutputParser
 from langchain_core.prompts import ChatPromptTemplate
 from langchain_core.runnables import Runnable, RunnableParallel, RunnablePassthrough
 from langchain_huggingface import ChatHuggingFace, HuggingFaceEmbeddings, HuggingFacePipeline
+from langchain_text_splitters import RecursiveCharacterTextSplitter
 
 from temps_rag.langchain import TemporalRetriever, TemporalStamper
 
@@ -31,19 +33,19 @@ def load_documents() -> list[Document]:
 
 
 def as_context(documents: list[Document]) -> str:
-    # The LLM needs a notice's date to read its "this year".
-    return "\n".join(f"[{each.metadata.get('date', 'undated')}] {each.page_content}" for each in documents)
+    return "\n".join(document.page_content for document in documents)
 
 
 def build_chain(embeddings: Embeddings, llm: BaseChatModel) -> Runnable:
     """From a question to {"question", "documents", "answer"}."""
-    documents = TemporalStamper().transform_documents(
+    chunks = RecursiveCharacterTextSplitter(chunk_size=500, chunk_overlap=50).split_documents(
         load_documents()
-    )  # optional: lets Chroma filter by time
+    )
     store = Chroma(uuid4().hex, embeddings, client_settings=Settings(anonymized_telemetry=False))
-    store.add_documents(documents)
+    store.add_documents(TemporalStamper().transform_documents(chunks))
 
-    retriever = TemporalRetriever(base_retriever=store.as_retriever(), k=2)
+    # The LLM needs a notice's date to read its "this year".
+    retriever = TemporalRetriever(base_retriever=store.as_retriever(), k=2, show_dates=True)
 
     with_context = RunnablePassthrough.assign(context=lambda step: as_context(step["documents"]))
     found = RunnableParallel(question=RunnablePassthrough(), documents=retriever)

@@ -35,19 +35,21 @@ def build_index(embed_model: BaseEmbedding) -> VectorStoreIndex:
     return VectorStoreIndex.from_documents(
         load_documents(),
         storage_context=StorageContext.from_defaults(vector_store=store),
-        transformations=[SentenceSplitter(), TemporalStamper()],  # optional: lets Qdrant filter by time
+        transformations=[SentenceSplitter(), TemporalStamper()],
         embed_model=embed_model,
     )
 
 
 def build_query_engine(index: VectorStoreIndex, llm: LLM) -> RetrieverQueryEngine:
     """With the retriever, which widens the pool by itself."""
-    return RetrieverQueryEngine.from_args(TemporalRetriever(index.as_retriever(), top_k=2), llm=llm)
+    # The LLM needs a notice's date to read its "this year".
+    retriever = TemporalRetriever(index.as_retriever(), top_k=2, show_dates=True)
+    return RetrieverQueryEngine.from_args(retriever, llm=llm)
 
 
 def build_chat_engine(index: VectorStoreIndex, llm: LLM) -> BaseChatEngine:
     """With the reranker, which needs a wide pool from the index."""
-    reranker = TemporalReranker(top_n=2)
+    reranker = TemporalReranker(top_n=2, show_dates=True)
     return index.as_chat_engine(ChatMode.CONTEXT, llm, similarity_top_k=50, node_postprocessors=[reranker])
 
 

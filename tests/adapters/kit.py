@@ -108,13 +108,15 @@ class Pipeline:
     component: Any
     child: Any
 
-    def ask(self, query, now=None):
+    def ask(self, query, now=None, during=None):
         component = self._at(now)
+        if during and hasattr(component, "with_during"):
+            component = component.with_during(*during)
         if isinstance(component, li.TemporalReranker):
             return component.postprocess_nodes(self.child.retrieve(query), query_str=query)
         if isinstance(component, li.TemporalRetriever):
             return component.retrieve(query)
-        return component.invoke(query, {"metadata": {"now": now}})
+        return component.invoke(query, {"metadata": {"now": now, "during": during}})
 
     async def aask(self, query, now=None):
         component = self._at(now)
@@ -123,6 +125,19 @@ class Pipeline:
         if isinstance(component, li.TemporalRetriever):
             return await component.aretrieve(query)
         return await component.ainvoke(query, {"metadata": {"now": now}})
+
+    def verdicts(self, query):
+        """Each result's text, with its fit and its first and last day."""
+        if isinstance(self.component, lc.TemporalRetriever | lc.TemporalReranker):
+            keys = "temporal_fit", "temporal_first_day", "temporal_last_day"
+            return {each.page_content: tuple(map(each.metadata.get, keys)) for each in self.ask(query)}
+        given = [self.child.retrieve(query)] if isinstance(self.component, li.TemporalReranker) else []
+        return {
+            node.text: tuple(
+                None if it is None else str(it) for it in (result.fit, result.first_day, result.last_day)
+            )
+            for node, result in self.component.explain(*given, query)
+        }
 
     def plain(self, query):
         return self.child.retrieve(query) if hasattr(self.child, "retrieve") else self.child.invoke(query)

@@ -135,6 +135,62 @@ def test_a_requests_clock_and_zone_outrank_the_components(build):
     assert [texts(pipeline.ask("What happened to the fare yesterday?", now))[0] for now in clocks] == REPORTS
 
 
+def test_the_fit_and_its_days_come_beside_the_reason(build):
+    rows = [*reports("date", "1996-05-01", "1997-02-01", "2011-03-01"), ("The ferry fare is fair.", {})]
+    pipeline = build(rows, top=4, scorer="calendar")
+    verdicts = pipeline.verdicts(question(1996))
+    assert [verdicts[text][0] for text, _ in rows] == ["match", "near", "clash", "undated"]
+    assert verdicts[REPORTS[0]][1:] == ("1996-05-01", "1996-05-01")
+    assert verdicts[rows[-1][0]][1:] == (None, None)
+    assert {*pipeline.verdicts(UNTIMED).values()} == {(None, None, None)}
+
+
+def test_strict_leaves_out_what_clashes_and_keeps_the_undated(build):
+    rows = reports("date", "1996-05-01", "2011-03-01", None)
+    pipeline = build(rows, strict=True, scorer="calendar")
+    assert texts(pipeline.ask(question(1996))) == [REPORTS[0], REPORTS[2]]
+    assert len(pipeline.ask(UNTIMED)) == 3
+    assert build(rows[:2], strict=True, scorer="calendar").ask(question(1950)) == []
+
+
+def test_a_stated_window_overrides_the_questions(build):
+    pipeline, window = build(scorer="calendar"), (date(2003, 1, 1), "2003-12-31")
+    for query in (question(1996), UNTIMED):
+        assert texts(pipeline.ask(query, during=window))[0] == fare(2003)
+    assert texts(pipeline.ask(UNTIMED, during=("2019-01-01", None)))[0] == fare(2019)
+    assert texts(pipeline.ask(UNTIMED, during=(None, "1980-12-31")))[0] == fare(1980)
+    assert texts(pipeline.ask(question(1996)))[0] == fare(1996)
+    assert texts(build(during=window, scorer="calendar").ask(question(1996)))[0] == fare(2003)
+
+
+def test_prefer_current_puts_first_what_still_holds(build):
+    rows = [
+        ("The ferry fare was 80 pence.", {"date": "1980-05-01"}),
+        ("The ferry fare is 99 pence.", {"date": "2019-05-01"}),
+    ]
+    firsts = [
+        texts(build(rows, prefer_current=on, scorer="calendar").ask(UNTIMED))[0] for on in (False, True)
+    ]
+    assert firsts == [rows[0][0], rows[1][0]]
+
+
+def test_language_reaches_the_ranker(build):
+    rows = reports("date", "03/04/2021", "04/03/2021", "2020-01-01")
+    for language, first in [("en-GB", REPORTS[0]), (["en"], REPORTS[1])]:
+        assert (
+            texts(build(rows, language=language, scorer="calendar").ask(question("April 2021")))[0] == first
+        )
+
+
+def test_a_function_can_be_the_reader(build):
+    asked = []
+    pipeline = build(reader=lambda query, snippets: asked.append(query) or [0.0] * len(snippets))
+    pipeline.ask(UNTIMED)
+    assert asked == []
+    assert texts(pipeline.ask(question(1996)))[0] == fare(1996)
+    assert asked
+
+
 def test_any_object_can_be_the_model(build):
     class Pence:
         """Matches a question to the fare of 84 pence, whatever it asks."""
@@ -160,6 +216,10 @@ def test_any_object_can_be_the_model(build):
         ({"now": 2021}, "now"),
         ({"date_key": 7}, "date_key"),
         ({"fiscal_start": 13}, "fiscal_start"),
+        ({"language": "klingon"}, "klingon"),
+        ({"reader": 7}, "reader"),
+        ({"during": "2021"}, "during"),
+        ({"during": ("2021-05-01", "2020-05-01")}, "during"),
         ({"model": "./no/such/folder"}, "no/such/folder"),
     ],
 )
@@ -172,6 +232,8 @@ def test_a_bad_request_is_refused_by_name(build):
     pipeline = build(FARES[:2])
     with pytest.raises(ValueError, match="now='soon'"):
         pipeline.ask(question(1996), now="soon")
+    with pytest.raises(ValueError, match="during"):
+        pipeline.ask(question(1996), during=("2021-05-01", "2020-05-01"))
     with pytest.raises(ValueError, match="over the limit"):
         pipeline.ask("?" * (MAX_QUESTION_CHARACTERS + 1))
 

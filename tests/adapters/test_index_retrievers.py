@@ -12,7 +12,19 @@ from temps_rag import TemporalIndex, TemporalRanker
 from temps_rag import langchain as lc
 from temps_rag import llama_index as li
 
-from .kit import FARES, UNTIMED, WordEmbedding, WordEmbeddings, documents, embed, fare, nodes, question, texts
+from .kit import (
+    FARES,
+    UNTIMED,
+    WordEmbedding,
+    WordEmbeddings,
+    documents,
+    embed,
+    fare,
+    nodes,
+    question,
+    stamped,
+    texts,
+)
 
 LAST_YEAR = question("last year")
 
@@ -78,6 +90,23 @@ def test_each_request_has_its_own_clock():
     assert texts(in_langchain().invoke(LAST_YEAR, now=now))[0] == fare(1996)
     assert texts(in_langchain().invoke(LAST_YEAR, {"metadata": {"now": now}}))[0] == fare(1996)
     assert texts(in_llama_index().with_now(now).retrieve(LAST_YEAR))[0] == fare(1996)
+
+
+def test_a_request_states_its_own_window():
+    window = "2003-01-01", "2003-12-31"
+    [document, *_] = in_langchain().invoke(question(1996), during=window)
+    assert (document.page_content, document.metadata["temporal_fit"]) == (fare(2003), "match")
+    [(node, hit), *_] = in_llama_index().with_during(*window).explain(question(1996))
+    assert (node.text, hit.fit, str(hit.last_day)) == (fare(2003), "match", "2003-12-31")
+
+
+def test_it_shows_the_dates_of_documents_and_of_stamped_sections(filled):
+    rows = [("The ferry fare rose yesterday.", {"sent": "1996-04-19"})]
+    results = ask(filled(rows, date_key="sent", show_dates=True), UNTIMED)
+    assert texts(results) == ["1996-04-19: The ferry fare rose yesterday (1996-04-18)."]
+    rows = stamped([("## 2003-05-02\n\nNotes.", {"source": "log"}), (rows[0][0], {"source": "log"})])
+    results = ask(filled(rows, show_dates=True), UNTIMED)
+    assert texts(results)[0] == "2003-05-02: The ferry fare rose yesterday (2003-05-01)."
 
 
 def test_nothing_leaks_past_where(filled):

@@ -7,6 +7,7 @@ from uuid import uuid4
 
 import numpy as np
 import pytest
+from langchain_classic.chains import create_history_aware_retriever
 from langchain_classic.retrievers import (
     ContextualCompressionRetriever,
     EnsembleRetriever,
@@ -19,6 +20,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.documents import Document
 from langchain_core.language_models import FakeListLLM
 from langchain_core.load import dumps, loads
+from langchain_core.prompts import ChatPromptTemplate
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import ConfigurableField, RunnableLambda, RunnablePassthrough
 from langchain_core.stores import InMemoryStore
@@ -341,7 +343,8 @@ def test_a_changed_field_takes_effect():
 
 @pytest.mark.filterwarnings("ignore:The function `loads` is in beta")
 def test_serialisation_keeps_the_options():
-    options = {"now": date(1984, 6, 1), "alpha": 0.7, "date_key": ["sent", "filed"]}
+    options = {"now": date(1984, 6, 1), "alpha": 0.7, "date_key": ["sent", "filed"], "strict": True}
+    options |= {"during": (date(1983, 1, 1), None), "language": ["en", "de"], "reader": False}
     retriever = TemporalRetriever(base_retriever=Fixed(), k=2, pool_size=4, **options)
     namespaces = ["temps_rag", Fixed.get_lc_namespace()[0]]
     loaded = loads(
@@ -352,4 +355,34 @@ def test_serialisation_keeps_the_options():
 
     reranker = TemporalReranker(top_n=2, **options)
     loaded = TemporalReranker.model_validate_json(reranker.model_dump_json())
-    assert loaded == TemporalReranker(top_n=2, **options | {"now": "1984-06-01"})
+    assert loaded == TemporalReranker(
+        top_n=2, **options | {"now": "1984-06-01", "during": ("1983-01-01", None)}
+    )
+
+
+def test_a_reranker_that_was_saved_before_the_later_options_loads():
+    loaded = TemporalReranker.model_validate_json(
+        '{"now":"1984-06-01","date_key":["sent","filed"],"day_first":false,"fiscal_start":1,'
+        '"scorer":"calendar","alpha":null,"model":null,"device":null,"top_n":2}'
+    )
+    assert texts(loaded.compress_documents(documents(), LAST_YEAR))[0] == fare(1983)
+
+
+async def test_a_call_states_its_own_window():
+    window, reranker = ("2003-01-01", "2003-12-31"), TemporalReranker(scorer="calendar")
+    for results in (
+        wrap(vector()).invoke(question(1996), during=window),
+        await wrap(vector()).ainvoke(UNTIMED, during=window),
+        reranker.compress_documents(documents(), question(1996), during=window),
+        await reranker.acompress_documents(documents(), UNTIMED, during=window),
+    ):
+        assert texts(results)[0] == fare(2003)
+        assert json.loads(json.dumps(results[0].metadata))["temporal_first_day"] == "2003-01-01"
+
+
+def test_a_follow_up_is_rewritten_before_it_reaches_the_retriever():
+    prompt = ChatPromptTemplate([("placeholder", "{chat_history}"), ("user", "{input}")])
+    chain = create_history_aware_retriever(FakeListLLM(responses=[question(1995)]), wrap(vector()), prompt)
+    assert texts(chain.invoke({"input": question(1996)}))[0] == fare(1996)
+    history = [("user", question(1996)), ("ai", "96 pence.")]
+    assert texts(chain.invoke({"input": "And the year before?", "chat_history": history}))[0] == fare(1995)

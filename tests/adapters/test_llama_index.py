@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from llama_index.core import StorageContext, VectorStoreIndex
 from llama_index.core.callbacks import CallbackManager, CBEventType, EventPayload, LlamaDebugHandler
+from llama_index.core.chat_engine import CondensePlusContextChatEngine
 from llama_index.core.indices.query.query_transform.base import IdentityQueryTransform
 from llama_index.core.instrumentation import get_dispatcher
 from llama_index.core.instrumentation.event_handlers import BaseEventHandler
-from llama_index.core.llms import MockLLM
+from llama_index.core.llms import CompletionResponse, MockLLM
 from llama_index.core.retrievers import (
     AutoMergingRetriever,
     BaseRetriever,
@@ -262,3 +263,38 @@ def test_json_keeps_the_options(now):
     assert loaded.postprocess_nodes(pool, query_str=query) == reranker.postprocess_nodes(
         pool, query_str=query
     )
+
+
+def test_a_reranker_that_was_saved_before_the_later_options_loads():
+    loaded = TemporalReranker.from_json(
+        '{"now": "1984-06-01", "date_key": ["sent", "filed"], "day_first": false, "fiscal_start": 1, '
+        '"scorer": "calendar", "alpha": null, "model": null, "device": null, "top_n": 2, '
+        '"class_name": "TemporalReranker"}'
+    )
+    assert texts(loaded.postprocess_nodes(scored([None] * 8), query_str=question("last year")))[0] == fare(
+        1983
+    )
+
+
+def test_with_during_takes_two_ends_or_a_pair_and_leaves_the_original():
+    retriever, window = wrap(vector()), (date(2003, 1, 1), date(2003, 12, 31))
+    for within in (retriever.with_during(*window), retriever.with_during(window)):
+        assert texts(within.with_now("2020-01-01").retrieve(question(1996)))[0] == fare(2003)
+    assert texts(retriever.retrieve(question(1996)))[0] == fare(1996)
+    reranker = TemporalReranker.from_json(TemporalReranker(scorer="calendar").with_during(*window).to_json())
+    assert texts(reranker.postprocess_nodes(scored([None] * 40), query_str=UNTIMED))[0] == fare(2003)
+    with pytest.raises(ValueError, match="during"):
+        retriever.with_during("2003-01-01", "2002-01-01")
+
+
+def test_a_follow_up_is_rewritten_before_it_reaches_the_retriever():
+    class Rewriter(MockLLM):
+        def complete(self, prompt, formatted=False, **kwargs):
+            has_both = (
+                "Standalone question" in prompt and question(1996) in prompt and "year before" in prompt
+            )
+            return CompletionResponse(text=question(1995) if has_both else "96 pence.")
+
+    chat = CondensePlusContextChatEngine.from_defaults(wrap(vector()), llm=Rewriter())
+    assert texts(chat.chat(question(1996)).source_nodes)[0] == fare(1996)
+    assert texts(chat.chat("And the year before?").source_nodes)[0] == fare(1995)

@@ -13,6 +13,7 @@ from langchain_core.documents import Document
 from langchain_core.runnables import ConfigurableField
 from langchain_core.vectorstores import InMemoryVectorStore
 from langchain_postgres import PGEngine, PGVector, PGVectorStore
+from langchain_postgres.v2.hybrid_search_config import HybridSearchConfig
 from langchain_qdrant import QdrantVectorStore
 from llama_index.core import StorageContext, VectorStoreIndex
 from llama_index.core.callbacks import CallbackManager, CBEventType, EventPayload, LlamaDebugHandler
@@ -24,7 +25,7 @@ from sqlalchemy import make_url
 from temps_rag import langchain as lc
 from temps_rag import llama_index as li
 
-from .kit import DIMENSIONS, WordEmbedding, WordEmbeddings, nodes, question, texts, warnings
+from .kit import DIMENSIONS, FARES, WordEmbedding, WordEmbeddings, fare, nodes, question, texts, warnings
 
 QUERY = question(1996)
 RIGHT = "Accounts show that in 1996 a ferry fare came to 96 pence."
@@ -145,6 +146,25 @@ async def test_nothing_leaks_past_a_langchain_filter(langchain_store, where):
     else:
         retriever.invoke(QUERY, config, **arguments)
     assert_no_leak(*seen.answers)
+
+
+@pytest.mark.parametrize("where", ["store", "search_kwargs"])
+def test_both_searches_of_a_hybrid_pgvectorstore_are_widened(where):
+    hybrid, seen = {"hybrid_search_config": HybridSearchConfig()}, Answers()
+    with database() as url:
+        engine = PGEngine.from_connection_string(through("psycopg", url))
+        engine.init_vectorstore_table("fares", DIMENSIONS)
+        store = PGVectorStore.create_sync(
+            engine, WordEmbeddings(), "fares", **hybrid if where == "store" else {}
+        )
+        store.add_texts([text for text, _ in FARES])
+        child = store.as_retriever(search_kwargs={} if where == "store" else hybrid)
+        results = lc.TemporalRetriever(base_retriever=child, scorer="calendar").invoke(
+            QUERY, {"callbacks": [seen]}
+        )
+    assert [len(answer) for answer in seen.answers] == [len(FARES), 4]
+    assert texts(results)[0] == fare(1996)
+    assert hybrid["hybrid_search_config"] == HybridSearchConfig()
 
 
 LLAMA_INDEX_STORES = ["simple", "chroma", "qdrant", "postgres"]

@@ -56,7 +56,9 @@ async def test_the_examples_chain_prompts_with_the_right_passage(script, store):
         assert answer in result["answer"].splitlines()[0]
         assert result["answer"].endswith(question)
     chunks = chain.astream(FARE_LAST_YEAR, {"metadata": {"now": "2022-06-01"}})
-    assert FARE_2021 in "".join([chunk.get("answer", "") async for chunk in chunks]).splitlines()[0]
+    first = "".join([chunk.get("answer", "") async for chunk in chunks]).splitlines()[0]
+    assert first.startswith("2021-01-04: ")
+    assert f"{FARE_2021} this year (2021)" in first
 
 
 def test_contextual_compression(store):

@@ -70,6 +70,7 @@ def test_the_examples_query_engine_prompts_with_the_right_passage_and_nothing_of
     assert "North Pier" in prompt
     assert "temps_" not in prompt
     assert "asked" not in prompt
+    assert f"{FARE_2021} this year (2021)" in str(engine.query(TIMED[2][0]))
 
 
 def test_the_examples_chat_engine(script, qdrant_index):

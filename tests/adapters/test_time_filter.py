@@ -1,7 +1,7 @@
-"""When a retriever makes its second request."""
+"""When a retriever makes requests that are filtered by time."""
 
 import json
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
@@ -20,6 +20,7 @@ from temps_rag import llama_index as li
 from temps_rag.documents.stamps import FIRST, LAST, VERSION
 
 from .kit import (
+    DECOYS,
     FARES,
     UNTIMED,
     WordEmbedding,
@@ -31,22 +32,13 @@ from .kit import (
     memory_store,
     nodes,
     question,
+    stamped,
     texts,
     warnings,
 )
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "stamps_v1.jsonl"
 SAVED = [(row["text"], row["metadata"]) for row in map(json.loads, FIXTURE.read_text().splitlines())]
-# More like any question than a passage that answers one is, so that they fill the plain pool.
-DECOYS = [(f"What was the ferry fare in {year}? Lost.", {}) for year in range(1960, 1966)]
-
-
-def by_langchain(rows, **options):
-    return lc.TemporalStamper(**options).transform_documents(documents(rows))
-
-
-def stamped(rows):
-    return [(document.page_content, document.metadata) for document in by_langchain(rows)]
 
 
 @pytest.fixture(params=[langchain_retriever, llama_index_retriever])
@@ -106,6 +98,54 @@ def test_questions_that_name_no_single_period_reach_past_the_pool(retriever, que
     options = {"pool_size": 50, "now": date(2020, 6, 1)}
     assert wanted not in texts(retriever(rows, top=50, **options).ask(query))
     assert wanted in texts(retriever(stamped(rows), **options).ask(query))
+
+
+def searches_of(pipeline, query, monkeypatch):
+    """The results, and how often the store was searched for them."""
+    calls = []
+    for kind, name in ((InMemoryVectorStore, "similarity_search"), (SimpleVectorStore, "query")):
+        search = getattr(kind, name)
+        monkeypatch.setattr(kind, name, lambda *a, search=search, **k: calls.append(1) or search(*a, **k))
+    results = pipeline.ask(query)
+    monkeypatch.undo()
+    return results, len(calls)
+
+
+LOG = stamped(
+    [("The ferry hull was inspected.", {"date": str(date(2019, 1, 1) + timedelta(at))}) for at in range(500)]
+)
+
+
+@pytest.mark.parametrize(
+    ("query", "day"),
+    [
+        ("When was the ferry hull first inspected?", "2019-01-01"),
+        ("What was the latest ferry hull inspection?", "2020-03-01"),
+        ("When is the next ferry hull inspection?", "2020-03-02"),
+    ],
+)
+async def test_the_true_end_is_found_in_at_most_four_further_requests(retriever, query, day, monkeypatch):
+    options = {"pool_size": 20, "now": "2020-03-01"}
+    pipeline = retriever(LOG, **options)
+    results, searches = searches_of(pipeline, query, monkeypatch)
+    assert day in [each.metadata["date"] for each in results]
+    assert 2 <= searches <= 5
+    assert [each.metadata for each in await pipeline.aask(query)] == [each.metadata for each in results]
+    assert searches_of(retriever(LOG, time_filter=False, **options), query, monkeypatch)[1] == 1
+
+
+@pytest.mark.parametrize(
+    ("query", "count"), [(UNTIMED, 1), (question(1996), 2), (question("1984 or 1996"), 2)]
+)
+def test_other_questions_cost_at_most_one_further_request(retriever, query, count, monkeypatch):
+    assert searches_of(retriever(stamped(FARES)), query, monkeypatch)[1] == count
+
+
+def test_only_a_time_finds_what_is_from_then_whatever_its_words(retriever):
+    rows = [(f"What was I working on? Note {at}.", {"date": "2019-05-01"}) for at in range(20)]
+    rows.append(("Repainted the wheelhouse.", {"date": "2020-02-26"}))
+    results = retriever(stamped(rows), now="2020-03-04").ask("What was I working on last week?")
+    assert texts(results)[0] == rows[-1][0]
 
 
 def test_stamps_of_a_newer_format_are_refused(retriever):
