@@ -38,6 +38,17 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pool-size", type=positive, metavar="N", help="how many candidates the retriever hands on")
     add("--alpha", type=float, help="the weight of time, from 0 to 1, in place of the default")
     add("--temps-model", metavar="NAME", help="a TEMPS module's folder or hub name, in place of ours")
+    reader = parser.add_mutually_exclusive_group().add_argument
+    reader("--reader", metavar="NAME", help="a cross-encoder's folder or hub name, in place of the default")
+    reader("--no-reader", action="store_true", help="rank without a relevance reader")
+    add("--language", nargs="+", metavar="CODE", help="the texts' languages; by default they are detected")
+    add("--prefer-current", action="store_true", help="put what still holds first, though no time is asked")
+    add("--now", type=datetime.fromisoformat, metavar="ISO", help="BEIR: the time of queries that have none")
+    add("--date-key", metavar="FIELD", help="BEIR: the field that holds a passage's date")
+    order = parser.add_mutually_exclusive_group().add_argument
+    order("--day-first", action="store_true", help="read 03/04/2021 as 3 April")
+    order("--month-first", action="store_true", help="read 03/04/2021 as March 4")
+    add("--fiscal-start", type=int, metavar="MONTH", help="the month in which the fiscal year starts")
     add("--device", help="cpu or cuda; by default CUDA where there is one")
     add("--out", type=Path, metavar="FOLDER", help="where results go; by default a folder in runs/")
 
@@ -53,10 +64,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--validate", action="store_true", help="choose α on 20%% of the queries and report on the other 80%%"
     )
     add("--sweep", nargs="*", metavar="NAME", help="also plot MRR by α, for these retrievers or for all")
-    add("--now", type=datetime.fromisoformat, metavar="ISO", help="BEIR: the time of queries that have none")
-    add("--date-key", metavar="FIELD", help="BEIR: the field that holds a passage's date")
-    add("--day-first", action="store_true", help="read 03/04/2021 as 3 April")
-    add("--fiscal-start", type=int, metavar="MONTH", help="the month in which the fiscal year starts")
     parser.set_defaults(defaults=vars(parser.parse_args([])))
 
 
@@ -66,15 +73,13 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.validate and arguments.alpha is not None:
         raise ValueError("--validate chooses α, so it cannot go with --alpha")
-    benchmark = _load(arguments).sample(arguments.limit, arguments.seed)
+    benchmark = load_benchmark(arguments)
     folder = arguments.out or Path("runs", re.sub(r"\W+", "-", benchmark.name.lower()))
     folder.mkdir(parents=True, exist_ok=True)
-    conventions = {"day_first": arguments.day_first, "fiscal_start": arguments.fiscal_start}
     experiment = Experiment(
         retrievers=arguments.retriever,
         arms=ARMS if "all" in arguments.arms else arguments.arms,
-        options=ranker_options(arguments)
-        | {k: value for k, value in conventions.items() if value is not None},
+        options=ranker_options(arguments, benchmark),
         pool_size=arguments.pool_size,
         cutoffs=arguments.cutoffs,
         validate=arguments.validate,
@@ -85,6 +90,10 @@ def run(arguments: argparse.Namespace) -> None:
     given = {name: value for name, value in vars(arguments).items() if name != "data_set"}
     command = command_line(f"temps-rag eval {arguments.data_set}", given, arguments.defaults)
     show(save_report(folder, benchmark, evaluate(benchmark, experiment), command), folder)
+
+
+def load_benchmark(arguments: argparse.Namespace) -> "Benchmark":
+    return _load(arguments).sample(arguments.limit, arguments.seed)
 
 
 def _load(arguments: argparse.Namespace) -> "Benchmark":
@@ -99,15 +108,32 @@ def _load(arguments: argparse.Namespace) -> "Benchmark":
     if path is None:
         raise ValueError(f"{name} needs --data; docs/evaluation.md says where to get it")
     if name == "beir":
-        options = {"now": arguments.now, "date_key": arguments.date_key, "day_first": arguments.day_first}
+        options = {"now": arguments.now, "date_key": arguments.date_key, "day_first": _day_first(arguments)}
         return beir.load(path, qrels=arguments.split, **options)
     if arguments.split != "test":
         raise ValueError(f"{name} has no --split; its report gives the untouched part beside the whole")
     return tempreason.load(path) if name == "tempreason" else longmemeval.load(path)
 
 
-def ranker_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {"alpha": arguments.alpha, "model": arguments.temps_model, "device": arguments.device}
+def _day_first(arguments: argparse.Namespace) -> bool | None:
+    return arguments.day_first if arguments.day_first or arguments.month_first else None
+
+
+def ranker_options(arguments: argparse.Namespace, benchmark: "Benchmark") -> dict[str, Any]:
+    """Keywords for `TemporalRanker`. Defaults are left out, so that a new option changes no run folder."""
+    options = {
+        "alpha": arguments.alpha,
+        "model": arguments.temps_model,
+        "device": arguments.device,
+        "reader": False if arguments.no_reader else arguments.reader,
+        "language": arguments.language and [code for word in arguments.language for code in word.split(",")],
+        "prefer_current": arguments.prefer_current or None,
+        "day_first": getattr(benchmark, "day_first", _day_first(arguments)),
+        "fiscal_start": arguments.fiscal_start,
+    }
+    if options["language"] and len(options["language"]) == 1:
+        (options["language"],) = options["language"]  # Alone, a code's region sets the order of dates.
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def command_line(program: str, given: Mapping[str, Any], defaults: Mapping[str, Any]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from temps_rag.eval.prompt import Prompt
+from temps_rag.eval.prompt import TEMPLATE, Prompt
 from temps_rag.extras import needs_extra
 
 with needs_extra("eval"):
@@ -33,6 +33,8 @@ class ChatModel:
 
     The key comes from `VLLM_API_KEY` or `OPENAI_API_KEY`. `context_tokens` defaults to the server's own.
     """
+
+    template = TEMPLATE
 
     def __init__(
         self,
@@ -61,6 +63,7 @@ class ChatModel:
         )
         card = self._check()
         self.is_vllm = card.get("owned_by") == "vllm"
+        self.server = "vLLM" if self.is_vllm else "not vLLM"
         self.context_tokens = context_tokens or card.get("max_model_len") or DEFAULT_CONTEXT
         if self.context_tokens <= max_tokens:
             raise ValueError(f"an answer of {max_tokens} tokens leaves no room in {self.context_tokens}")

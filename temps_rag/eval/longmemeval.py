@@ -44,6 +44,7 @@ def _query(row: dict[str, Any]) -> Query:
         gold={passages[ids.index(session)].id: 1 for session in row["answer_session_ids"]},
         now=_moment(row["question_date"]),
         kind=kinds.get(row.get("names_time"), row.get("question_type")),
+        answer=str(row.get("answer", "")),
     )
 
 

@@ -41,6 +41,11 @@ class Prompt:
         return [*messages, _turn(self.question, self.passages)]
 
     @property
+    def text(self) -> str:
+        """For a text-to-text model, which has no turns, was tuned on this form, and has little room."""
+        return "\n\n".join([*map(_quoted, self.passages), f"Question: {_quoted(self.question)}\nAnswer:"])
+
+    @property
     def key(self) -> str:
         """Equal for prompts that the model would see as equal."""
         return hashlib.sha256(json.dumps(self.messages).encode()).hexdigest()[:32]

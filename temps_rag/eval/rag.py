@@ -1,23 +1,31 @@
 """The RAG loop: retrieve, rerank through a framework, and give the top passages to a model."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 from tqdm.auto import tqdm
 
+from temps_rag.adapters.dated_text import with_dates
 from temps_rag.eval.arms import RANKERS, prepare
 from temps_rag.eval.data import Benchmark, Passage, Query
 from temps_rag.eval.frameworks import FRAMEWORKS
 from temps_rag.eval.llm import ChatModel, RequestFailed
-from temps_rag.eval.prompt import TEMPLATE, Prompt
+from temps_rag.eval.local_model import LocalModel
+from temps_rag.eval.prompt import Prompt
 from temps_rag.eval.report import versions
 from temps_rag.eval.retrievers import Candidates, retrieve
 from temps_rag.eval.run_folder import Answers
 from temps_rag.extras import needs_extra
 from temps_rag.ranker import TemporalRanker
+from temps_rag.scoring.candidate import Candidate
+
+Model = ChatModel | LocalModel
+
+SHOW_DATES = "show-dates"
+"""The arm that takes `combined`'s passages, and words them as `show_dates=True` does."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,13 +53,21 @@ class Request:
     arm: str
     query: Query
     passages: Sequence[Passage]
+    tell_today: bool = False
+    """On dated data every arm is told the day of the question, without which "last week" means nothing."""
 
     @property
     def prompt(self) -> Prompt:
-        return Prompt(self.query.text, tuple(passage.text for passage in self.passages))
+        today = f"Today is {self.query.now:%Y-%m-%d}. " if self.tell_today else ""
+        return Prompt(today + self.query.text, tuple(passage.text for passage in self.passages))
 
 
-def settings_of(benchmark: Benchmark, pipeline: Pipeline, model: ChatModel) -> dict[str, Any]:
+def is_dated(benchmark: Benchmark) -> bool:
+    pools = {query.pool for query in benchmark.queries}
+    return any(passage.date is not None for pool in pools for passage in pool.passages)
+
+
+def settings_of(benchmark: Benchmark, pipeline: Pipeline, model: Model) -> dict[str, Any]:
     """All that must stay the same for a run to resume. Arms may change, since answers are kept by prompt."""
     libraries = "torch", "transformers", "sentence-transformers", "openai", f"{pipeline.framework}-core"
     return {
@@ -59,11 +75,11 @@ def settings_of(benchmark: Benchmark, pipeline: Pipeline, model: ChatModel) -> d
         "SHA-256": benchmark.checksums,
         **asdict(pipeline),
         "model": model.name,
-        "server": "vLLM" if model.is_vllm else "not vLLM",
+        "server": model.server,
         "max_tokens": model.max_tokens,
         "context_tokens": model.context_tokens,
         "versions": versions(*libraries),
-        "prompt": TEMPLATE,
+        "prompt": model.template,
     }
 
 
@@ -71,14 +87,17 @@ def plan(
     benchmark: Benchmark, pipeline: Pipeline, arms: Sequence[str], progress: bool = False
 ) -> list[Request]:
     """Choose each query's passages under each arm."""
-    prepare(arms, pipeline.options)
+    if unanswered := [query.id for query in benchmark.queries if not query.answer]:
+        raise ValueError(f"{benchmark.name}: the query {unanswered[0]!r} has no 'answer' to score against")
+    prepare(["combined" if arm == SHOW_DATES else arm for arm in arms], pipeline.options)
+    dated = is_dated(benchmark)
     device = pipeline.options.get("device")
     found = retrieve(
         benchmark, pipeline.retriever, pool_size=pipeline.pool_size, device=device, progress=progress
     )
     # Query by query, so that the arms share what the ranker has cached of its pool.
     return [
-        Request(arm, each.query, _passages(arm, each, pipeline))
+        Request(arm, each.query, _passages(arm, each, pipeline), dated)
         for each in tqdm(found, desc="ranking", unit="query", disable=not progress)
         for arm in dict.fromkeys(arms)
     ]
@@ -91,12 +110,18 @@ def _passages(arm: str, found: Candidates, pipeline: Pipeline) -> list[Passage]:
         return found.query.relevant
     if arm == "retriever":
         return found.passages[: pipeline.top_k]
+    if arm == SHOW_DATES:
+        conventions = TemporalRanker(**pipeline.options).conventions
+        return [
+            replace(passage, text=with_dates(Candidate(passage.text, passage.date), conventions))
+            for passage in _passages("combined", found, pipeline)
+        ]
     positions = FRAMEWORKS[pipeline.framework](found, pipeline.top_k, {**pipeline.options, **RANKERS[arm]})
     return [found.passages[position] for position in positions]
 
 
 def ask(
-    model: ChatModel, prompts: Iterable[Prompt], answers: Answers, *, concurrency: int, progress: bool = False
+    model: Model, prompts: Iterable[Prompt], answers: Answers, *, concurrency: int, progress: bool = False
 ) -> dict[str, str]:
     """Ask each distinct prompt that has no answer yet, saving answers as they arrive.
 
@@ -112,15 +137,11 @@ def ask(
         except RequestFailed as error:
             failures[key] = str(error)
 
-    pool = ThreadPoolExecutor(concurrency)
-    try:
-        futures = as_completed([pool.submit(ask_one, key) for key in pending])
+    # Unlike an executor, this pool waits for no request under way, so an interruption stops the run at once.
+    with ThreadPool(concurrency) as pool:
+        # A model in this process stays on this thread: torch aborts if Python exits while it computes.
+        asked = (map if isinstance(model, LocalModel) else pool.imap_unordered)(ask_one, pending)
         done = len(distinct) - len(pending)
-        for future in tqdm(
-            futures, "answers", len(distinct), initial=done, unit="prompt", disable=not progress
-        ):
-            future.result()
-    finally:
-        # On an interruption, requests under way still finish and are saved.
-        pool.shutdown(cancel_futures=True)
+        for _ in tqdm(asked, "answers", len(distinct), initial=done, unit="prompt", disable=not progress):
+            pass
     return failures

@@ -10,7 +10,7 @@ import numpy as np
 
 from temps_rag.eval.llm import Answer
 from temps_rag.eval.metrics import ANSWER_MEASURES, score_answer
-from temps_rag.eval.rag import Request
+from temps_rag.eval.rag import SHOW_DATES, Request
 from temps_rag.eval.report import Report, Row, Table
 from temps_rag.eval.statistics import DRAWS, compare, interval
 from temps_rag.ranker import TemporalRanker
@@ -35,7 +35,13 @@ def save_report(
         command=command,
         about={name: value for name, value in settings.items() if name != "prompt"}
         | {"α": TemporalRanker(**settings["options"]).alpha},
-        tables=[_summary(arms), _intervals(arms), _gains(arms), Table("Failed requests", reasons)],
+        tables=[
+            _summary(arms),
+            _intervals(arms),
+            _gains(arms),
+            _kinds(arms),
+            Table("Failed requests", reasons),
+        ],
         queries=rows,
     )
     responses = [
@@ -53,6 +59,7 @@ def _row(request: Request, answer: Answer | None) -> Row:
     return {
         "arm": request.arm,
         "query": request.query.id,
+        "kind": request.query.kind,
         **(score_answer(answer.text, request.query.answer) if answer else dict.fromkeys(ANSWER_MEASURES)),
         "gold given": any(passage.id in request.query.gold for passage in request.passages),
         "failed": answer is None,
@@ -95,14 +102,26 @@ def _intervals(arms: Mapping[str, list[Row]]) -> Table:
     return Table("95% intervals", rows, f"Bootstrap, {DRAWS:,} draws.")
 
 
-def _gains(arms: Mapping[str, list[Row]]) -> Table:
-    others = [arm for arm in arms if arm != "retriever"] if "retriever" in arms else []
+def _kinds(arms: Mapping[str, list[Row]]) -> Table:
     table = []
-    for arm in others:
-        pairs = zip(arms[arm], arms["retriever"], strict=True)
+    for arm, rows in arms.items():
+        for kind in sorted({row["kind"] for row in rows if row["kind"] and not row["failed"]}):
+            scores = {m: _scores([row for row in rows if row["kind"] == kind], m) for m in ANSWER_MEASURES}
+            means = {name: float(values.mean()) for name, values in scores.items()}
+            table.append({"kind": kind, "arm": arm, "answered": len(scores["EM"])} | means)
+    return Table("Answers by kind of question", sorted(table, key=lambda row: row["kind"]))
+
+
+def _gains(arms: Mapping[str, list[Row]]) -> Table:
+    wanted = [*((arm, "retriever") for arm in arms if arm != "retriever"), (SHOW_DATES, "combined")]
+    compared = [(arm, other) for arm, other in wanted if arm in arms and other in arms]
+    table = []
+    for arm, other in compared:
+        pairs = zip(arms[arm], arms[other], strict=True)
         both = [(ours, theirs) for ours, theirs in pairs if not (ours["failed"] or theirs["failed"])]
         for name in ANSWER_MEASURES:
             scores, baseline = (np.array([pair[side][name] for pair in both]) for side in (0, 1))
-            gain = compare(scores, baseline, comparisons=len(others) * len(ANSWER_MEASURES))
-            table.append({"arm": arm, "measure": name, "queries": len(both)} | gain)
+            gain = compare(scores, baseline, comparisons=len(compared) * len(ANSWER_MEASURES))
+            label = arm if other == "retriever" else f"{arm}, over {other}"
+            table.append({"arm": label, "measure": name, "queries": len(both)} | gain)
     return Table("Paired gains over the retriever", table, "p values are Bonferroni-corrected for all rows.")

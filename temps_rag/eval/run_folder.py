@@ -4,7 +4,7 @@ import json
 import os
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ class Answers:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.Lock()
+        self._open = True
         with path.open("a+b") as file:
             file.seek(0)
             whole, newline, last = file.read().rpartition(b"\n")
@@ -38,11 +39,18 @@ class Answers:
         self.by_key = dict(read_records(path, lambda row: (row.pop("key"), Answer(**row))))
 
     def add(self, key: str, answer: Answer) -> None:
-        with self._lock, self._path.open("a", encoding="utf-8") as file:
-            file.write(json.dumps({"key": key} | asdict(answer)) + "\n")
-            file.flush()
-            os.fsync(file.fileno())
-            self.by_key[key] = answer
+        with self._lock:
+            if self._open:
+                with self._path.open("a", encoding="utf-8") as file:
+                    file.write(json.dumps({"key": key} | asdict(answer)) + "\n")
+                    file.flush()
+                    os.fsync(file.fileno())
+                self.by_key[key] = answer
+
+    def close(self) -> None:
+        """Take no more: a request that outlives a stopped run must not write into the next one's folder."""
+        with self._lock:
+            self._open = False
 
 
 @contextmanager
@@ -59,7 +67,8 @@ def open_run(folder: Path, settings: Mapping[str, Any]) -> Iterator[Answers]:
             _check_same(manifest, json.loads(json.dumps(settings)))
         else:
             write_whole(manifest, json.dumps({"format": FORMAT, "settings": settings}, indent=1) + "\n")
-        yield Answers(answers)
+        with closing(Answers(answers)) as opened:
+            yield opened
 
 
 def _check_same(manifest: Path, settings: dict[str, Any]) -> None:
@@ -77,7 +86,8 @@ def _check_same(manifest: Path, settings: dict[str, Any]) -> None:
 
 def _changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     changes = []
-    for name in old | new:
+    # Answers are kept by their prompts, so a later temps-rag that picks other passages only asks anew.
+    for name in (name for name in old | new if name != "temps-rag"):
         was, now = old.get(name), new.get(name)
         if isinstance(was, dict) and isinstance(now, dict):
             changes += [f"{name}: {change}" for change in _changes(was, now)]

@@ -1,10 +1,13 @@
 """Starting a model server on loopback for the length of a run."""
 
+import gc
 import os
+import re
 import shutil
 import signal
 import socket
 import subprocess
+import sys
 import sysconfig
 import time
 from collections.abc import Iterator, Sequence
@@ -17,18 +20,36 @@ from temps_rag.eval.llm import DEFAULT_CONTEXT
 
 _HOST = "127.0.0.1"
 _INSTALL = {"vllm": 'pip install ".[vllm]"', "transformers": "pip install 'transformers[serving]' requests"}
+# vLLM's own default leaves next to nothing, and refuses to start unless all of its share is free.
+_GPU_SHARE_FLAG, _GPU_SHARE = "--gpu-memory-utilization", "0.8"
+_SECONDS_TO_STOP = 10
+_EXCEPTION = re.compile(r"(?<![\w\"'])[\w.]*(?:Error|Exception): .*")
+# Tracebacks that are only logged, and the errors in which each outer process reports an inner one's.
+_NOT_THE_CAUSE = re.compile(r"\b(?:DEBUG|INFO|WARNING)\b|root cause", re.ASCII)
 
 
-def _command(program: str, model: str, port: int, context_tokens: int | None) -> list[str]:
+def server_command(
+    program: str, model: str, url: str, *, context_tokens: int | None = None, flags: Sequence[str] = ()
+) -> list[str]:
+    """What starts the server. It raises if that cannot work, so call it ahead of any long work."""
+    address = urlsplit(url)
+    if address.hostname not in (_HOST, "localhost") or not address.port:
+        raise ValueError(f"a server is only started at an address like http://{_HOST}:8000/v1, not {url}")
     # Beside this Python first, so that an environment works without being activated.
     path = shutil.which(program, path=sysconfig.get_path("scripts")) or shutil.which(program)
     if path is None:
         raise FileNotFoundError(f"{program} is not installed: {_INSTALL[program]}")
-    flags = {
-        "vllm": ["--max-model-len", str(context_tokens or DEFAULT_CONTEXT), "--generation-config", "vllm"],
-        "transformers": ["--device", "cpu", "--dtype", "float32"],
-    }
-    return [path, "serve", model, "--host", _HOST, "--port", str(port), *flags[program]]
+    try:
+        socket.create_server((_HOST, address.port)).close()
+    except OSError as error:
+        hint = "choose another in --llm-url, or leave out --serve to use the server that is there"
+        raise OSError(f"port {address.port} is in use; {hint}") from error
+    own = ["--device", "cpu", "--dtype", "float32"]
+    if program == "vllm":
+        own = ["--max-model-len", str(context_tokens or DEFAULT_CONTEXT), "--generation-config", "vllm"]
+        if not any(flag.replace("_", "-").startswith(_GPU_SHARE_FLAG) for flag in flags):
+            own += [_GPU_SHARE_FLAG, _GPU_SHARE]
+    return [path, "serve", model, "--host", _HOST, "--port", str(address.port), *own, *flags]
 
 
 @contextmanager
@@ -46,39 +67,65 @@ def serving(
 
     `patience` is in seconds; a first start downloads the model.
     """
-    address = urlsplit(url)
-    if address.hostname not in (_HOST, "localhost") or not address.port:
-        raise ValueError(f"a server is only started at an address like http://{_HOST}:8000/v1, not {url}")
-    command = [*_command(program, model, address.port, context_tokens), *flags]
-    try:
-        socket.create_server((_HOST, address.port)).close()
-    except OSError as error:
-        hint = "choose another in --llm-url, or leave out --serve to use the server that is there"
-        raise OSError(f"port {address.port} is in use; {hint}") from error
+    command = server_command(program, model, url, context_tokens=context_tokens, flags=flags)
+    _free_the_gpu()
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("ab") as output:
+        since = output.tell()
         # In a group of its own, so that its workers stop with it.
         server = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
         )
     try:
         deadline = time.monotonic() + patience
-        while not _healthy(address.port):
+        while not _healthy(urlsplit(url).port):
             if server.poll() is not None:
-                last = log.read_text(errors="replace").strip().rpartition("\n")[2][-300:]
-                raise OSError(f"{program} stopped before it was ready; {log} ends with: {last}")
+                raise OSError(f"{program} stopped before it was ready{_cause(server, log, since)}")
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{program} was not ready after {patience:g} seconds; see {log}")
-            time.sleep(0.5)
-        yield
+            time.sleep(0.2)
+        since = log.stat().st_size
+        try:
+            yield
+        except ConnectionError as error:
+            with suppress(subprocess.TimeoutExpired):
+                server.wait(_SECONDS_TO_STOP)
+                raise OSError(f"{program} stopped during the run{_cause(server, log, since)}") from error
+            raise
     finally:
-        for stop in (signal.SIGTERM, signal.SIGKILL):
-            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
-                os.killpg(server.pid, stop)
-                server.wait(30)
+        _stop(server)
 
 
-def _healthy(port: int) -> bool:
+def _free_the_gpu() -> None:
+    """Hand back the memory of the models that chose the passages."""
+    gc.collect()
+    if torch := sys.modules.get("torch"):
+        torch.cuda.empty_cache()
+
+
+def _cause(server: subprocess.Popen[bytes], log: Path, since: int) -> str:
+    """Why it stopped: the first exception after offset `since` of its log, or else the last line."""
+    if server.returncode < 0:
+        return f", killed by signal {-server.returncode} (9 often means too little memory); see {log}"
+    lines = log.read_bytes()[since:].decode(errors="replace").strip().splitlines()
+    errors = (_EXCEPTION.search(line) for line in lines if not _NOT_THE_CAUSE.search(line))
+    said = next((error[0] for error in errors if error), lines[-1] if lines else "it wrote nothing")
+    return f": {said[:600]} (see {log})"
+
+
+def _stop(server: subprocess.Popen[bytes]) -> None:
+    if not hasattr(os, "killpg"):  # Windows has no process groups to signal.
+        server.kill()
+        server.wait()
+        return
+    for stop in (signal.SIGTERM, signal.SIGKILL):
+        # macOS answers with a PermissionError where only dead processes are left in the group.
+        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+            os.killpg(server.pid, stop)
+            server.wait(_SECONDS_TO_STOP)
+
+
+def _healthy(port: int | None) -> bool:
     try:
         with closing(HTTPConnection(_HOST, port, timeout=5)) as connection:
             connection.request("GET", "/health")

@@ -98,6 +98,45 @@ def test_beir_as_windows_saves_it_and_without_a_header(beir_folder):
     assert summary(beir.load(beir_folder)) == clean
 
 
+def test_a_judgement_for_a_missing_document_is_left_out_with_a_warning(beir_folder, caplog):
+    clean = summary(beir.load(beir_folder))
+    with (beir_folder / "qrels" / "test.tsv").open("a") as file:
+        file.write("q1\tapr\t1\nq4\tmay\t1\n")
+    assert summary(beir.load(beir_folder)) == clean
+    assert "line 6: the corpus has no document 'apr'. 2 such" in caplog.text
+
+
+def dated(folder, *dates, **options):
+    rows = [{"_id": name, "text": "", "date": day} for name, day in zip(("jan", "feb"), dates, strict=True)]
+    (folder / "corpus.jsonl").write_text(lines(rows))
+    benchmark = beir.load(folder, **options)
+    return read_date(benchmark.queries[0].pool.passages[0].date).first, benchmark.day_first
+
+
+@pytest.mark.parametrize(
+    ("other", "given", "month", "order"),
+    [
+        ("13/04/2024", None, 4, True),
+        ("04/13/2024", None, 3, False),
+        ("05/06/2024", True, 4, True),
+        ("05/06/2024", None, 3, None),
+    ],
+)
+def test_a_folder_has_one_order_of_day_and_month(beir_folder, caplog, other, given, month, order):
+    assert dated(beir_folder, "03/04/2024", other, day_first=given) == (
+        day_number(date(2024, month, 7 - month)),
+        order,
+    )
+    assert ("--day-first or --month-first" in caplog.text) == (order is None)
+
+
+def test_orders_that_clash_are_named(beir_folder):
+    with pytest.raises(ValueError, match=r"'jan' is dated '13/04/2024', with the day first, but 'feb'"):
+        dated(beir_folder, "13/04/2024", "04/13/2024")
+    with pytest.raises(ValueError, match="with the month first, against --day-first"):
+        dated(beir_folder, "03/04/2024", "04/13/2024", day_first=True)
+
+
 @pytest.mark.parametrize(
     ("name", "line", "message"),
     [
@@ -107,7 +146,6 @@ def test_beir_as_windows_saves_it_and_without_a_header(beir_folder):
         ("corpus.jsonl", '{"_id": "x", "text": null}', "line 5: 'text' must be a string"),
         ("corpus.jsonl", '{"_id": "jan", "text": ""}', "line 5: the id 'jan' is used twice"),
         ("queries.jsonl", '{"_id": "x", "text": "", "now": "1/2/24"}', "line 5: 'now' must be an ISO date"),
-        ("qrels/test.tsv", "q1\tapr\t1", r"test\.tsv, line 6: a judgement for the unknown document 'apr'"),
         ("qrels/test.tsv", "q9\tjan\t1", "line 6: a judgement for the unknown query 'q9'"),
         ("qrels/test.tsv", "q1,jan,1", "line 6: .* separated by tabs"),
         ("qrels/test.tsv", "q1\tfeb\t0.5", "line 6: the third column is the score, a whole number"),

@@ -138,6 +138,56 @@ def test_a_killed_run_resumes(rag_script, run_rag, words, stand_in, out):
     assert len(answered) == len(set(answered)) == 16
 
 
+def test_sigterm_waits_for_no_request(rag_script, words, stand_in, out):
+    exited = threading.Event()
+
+    def hang_on_the_third(body):
+        if len(stand_in.asked) < 3:
+            return False
+        process.terminate()
+        exited.wait()
+        return None
+
+    stand_in.fault = hang_on_the_third
+    process = subprocess.Popen([sys.executable, rag_script, *words, "--concurrency", "1", "--retries", "5"])
+    try:
+        assert process.wait(120) == 130
+    finally:
+        exited.set()
+        process.kill()
+    assert (len(stand_in.asked), len((out / "answers.jsonl").read_text().splitlines())) == (3, 2)
+
+
+@pytest.fixture
+def answered(beir_folder):
+    path = beir_folder / "queries.jsonl"
+    rows = [json.loads(line) | {"answer": "sales"} for line in path.read_text().splitlines()]
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return ["--data-set", "beir", "--data", beir_folder, "--now", "2024-06-01"]
+
+
+def test_dates_are_shown_in_their_own_arm_alone(run_rag, words, answered, stand_in, out, read_tables):
+    assert run_rag(*words, *answered, "--top-k", 1, "--no-reader", "--arms", "combined", "show-dates") == 0
+    question = "</passage>\nQuestion: Today is 2024-03-20. Sales report from last month"
+    assert f"<passage>Sales Sales report.{question}" in stand_in.prompts
+    assert f"<passage>2024-02-15: Sales Sales report.{question}" in stand_in.prompts
+    assert read_tables(out)["Paired gains over the retriever"][0]["arm"] == "show-dates, over combined"
+
+
+def test_a_model_in_this_process(run_rag, words, out, read_tables):
+    local = "--in-process", "--model", "google/flan-t5-small", "--context-tokens", 60
+    assert run_rag(*words, *local, "--limit", 2) == 0
+    retriever, gold = read_tables(out)["Answers"]
+    assert (retriever["cut"], gold["cut"], gold["EM"]) == (2, 0, 1)
+
+
+def test_only_options_that_were_given_are_part_of_a_run(run_rag, words, out, tmp_path):
+    given = "--no-reader", "--language", "en,de", "--prefer-current", "--out", tmp_path / "other"
+    assert run_rag(*words) == run_rag(*words, *given) == 0
+    options = [json.loads((f / "run.json").read_text())["settings"]["options"] for f in (out, given[-1])]
+    assert options == [{}, {"reader": False, "language": ["en", "de"], "prefer_current": True}]
+
+
 def test_a_server_that_dies_stops_the_run(run_rag, words, stand_in, out, capsys):
     def die_after_three(body):
         stand_in.down = len(stand_in.asked) == 3

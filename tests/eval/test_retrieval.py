@@ -111,7 +111,7 @@ def test_the_module_table_counts_runs_and_changes(timeqa_file):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ([], "line 6: a judgement for the unknown document"),
+        ([], "line 6: a judgement for the unknown query"),
         (["--split", "dev"], "dev.tsv"),
         (["--split", "whole", "--alpha", "2"], "alpha"),
         (["--split", "whole", "--sweep", "minilm"], "not among the retrievers"),
@@ -124,7 +124,7 @@ def test_bad_input_gives_one_message_and_keeps_results(beir_folder, tmp_path, ca
     assert run(*command) == 0
     before = {path: path.read_bytes() for path in out.rglob("*.*")}
     qrels.with_stem("whole").write_text(qrels.read_text())
-    qrels.write_text(qrels.read_text() + "q1\tapr\t1\n")
+    qrels.write_text(qrels.read_text() + "q9\tjan\t1\n")
     capsys.readouterr()
     assert run(*command, *words) == 1
     (line,) = capsys.readouterr().err.splitlines()

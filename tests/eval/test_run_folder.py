@@ -21,6 +21,14 @@ def test_format_1_opens(folder):
         assert answers.by_key == ANSWERS
 
 
+def test_a_later_release_resumes_and_a_closed_run_takes_nothing(folder):
+    with open_run(folder, SETTINGS | {"versions": {"openai": "1.0", "temps-rag": "9"}}) as answers:
+        pass
+    answers.add("late", ANSWERS["k1"])
+    with open_run(folder, SETTINGS) as answers:
+        assert answers.by_key == ANSWERS
+
+
 def test_a_kill_at_any_byte_loses_only_an_unfinished_answer(folder):
     path = folder / "answers.jsonl"
     whole = path.read_bytes()

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
@@ -13,12 +14,16 @@ PROGRAM = """
 import http.server, json, os, sys
 print(json.dumps([os.getpid(), sys.argv[1:]]), flush=True)
 if "--crash" in sys.argv:
-    sys.exit("out of memory")
+    sys.exit(os.environ["OUTPUT"])
 
 class Health(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.send_response(503 if "--hang" in sys.argv else 200)
         self.end_headers()
+
+    def do_POST(self):
+        print("(EngineCore pid=7) ERROR [core.py:1] torch.OutOfMemoryError: CUDA out of memory", flush=True)
+        os._exit(1)
 
 http.server.HTTPServer(("127.0.0.1", int(sys.argv[sys.argv.index("--port") + 1])), Health).serve_forever()
 """
@@ -45,20 +50,53 @@ def test_flags_and_stopping_after_an_interruption(log, free_url):
         raise KeyboardInterrupt
     assert stopped_command(log) == (
         f"serve Qwen/Q --host 127.0.0.1 --port {urlsplit(free_url).port} "
-        "--max-model-len 8192 --generation-config vllm --data-parallel-size 4"
+        "--max-model-len 8192 --generation-config vllm --gpu-memory-utilization 0.8 --data-parallel-size 4"
     )
 
 
-@pytest.mark.parametrize(
-    ("flag", "patience", "message"), [("--crash", 60, "ends with: out of memory"), ("--hang", 2, "not ready")]
-)
-def test_a_server_that_never_gets_ready(log, free_url, flag, patience, message):
+def test_the_users_share_of_the_gpu_wins_and_windows_can_stop_it(log, free_url, monkeypatch):
+    monkeypatch.delattr(os, "killpg")
+    with serving("vllm", "m", free_url, log, flags=["--gpu_memory_utilization=0.5"]):
+        pass
+    assert stopped_command(log).endswith("vllm --gpu_memory_utilization=0.5")
+
+
+def test_a_server_that_never_gets_ready(log, free_url):
     with (
-        pytest.raises(OSError, match=message),
-        serving("vllm", "m", free_url, log, flags=[flag], patience=patience),
+        pytest.raises(OSError, match="not ready"),
+        serving("vllm", "m", free_url, log, flags=["--hang"], patience=0.3),
     ):
         pass
-    assert stopped_command(log).endswith(flag)
+
+
+NESTED = """\
+WARNING [import_utils.py:3] ImportError: an optional kernel is missing
+(EngineCore pid=7) ERROR [core.py:1]     raise ValueError(
+(EngineCore pid=7) ERROR [core.py:1] ValueError: Free memory on device is less than desired
+(APIServer pid=6) RuntimeError: Engine core initialization failed. See root cause above.
+[rank0]: a warning on the way out"""
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"), [(NESTED, "ValueError: Free memory on device is less"), ("a\nbad flag", "bad flag")]
+)
+def test_a_failed_start_quotes_its_own_first_error(log, free_url, output, cause, monkeypatch):
+    log.parent.mkdir()
+    log.write_text("OSError: from an earlier run\n")
+    monkeypatch.setenv("OUTPUT", output)
+    with (
+        pytest.raises(OSError, match=f"before it was ready: {cause}"),
+        serving("vllm", "m", free_url, log, flags=["--crash"]),
+    ):
+        pass
+
+
+def test_a_death_during_the_run_is_quoted(log, free_url):
+    with (
+        pytest.raises(OSError, match=r"during the run: torch\.OutOfMemoryError: CUDA out of memory"),
+        serving("vllm", "m", free_url, log),
+    ):
+        build_opener(ProxyHandler({})).open(free_url, b"")
 
 
 def test_only_on_a_free_loopback_port(log, stand_in):
