@@ -1,8 +1,8 @@
 """Start-up, memory under a long run, and the cost of inputs far above the usual size. Linux only.
 
-    python eval/bench_load.py start | soak [--scorer S] [--queries N] | sizes
+    python eval/bench_load.py start | soak [--queries N] | sizes  [--scorers S ...]
 
-Each row is measured in a process of its own.
+Each row is measured in a process of its own. A start is the median of five, from launch to exit.
 """
 
 import argparse
@@ -12,7 +12,8 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from time import perf_counter
+from statistics import median
+from time import perf_counter, process_time
 from typing import Any
 
 QUESTION = "Who managed the mill in 1996?"
@@ -23,7 +24,11 @@ SIZES = [
     ("ten times the pool", 30, 500, 1_000),
     ("ten times the passages", 30, 50, 10_000),
     ("at the limits", 10_000, 10_000, 2_000),
+    ("tables of years", 30, 20, 1_000_000),
 ]
+STARTS = 5
+FIRST_RESULT = "from temps_rag import TemporalRanker; TemporalRanker(scorer={!r}).rank({!r}, {!r})"
+PEAK = "; print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 WORDS = (
     "mill manager grain river wheel flour board owner repair contract harvest price the of and was".split()
 )
@@ -44,13 +49,28 @@ def passage(rng: random.Random, size: int) -> str:
     return "".join(sentences)[:size]
 
 
-def start(scorer: Any) -> Iterator[list[object]]:
-    began = perf_counter()
-    from temps_rag import TemporalRanker
+def table(rng: random.Random, size: int) -> str:
+    """Fresh rows with a year in every cell."""
+    rows = (" | ".join(str(rng.randint(1900, 2025)) for _ in range(8)) for _ in range(size // 54 + 1))
+    return "\n".join(rows)[:size]
 
-    imported, rng = perf_counter(), random.Random(0)
-    TemporalRanker(scorer=scorer).rank(QUESTION, [passage(rng, 1_000) for _ in range(50)])
-    yield [scorer, f"{imported - began:.2f}", f"{perf_counter() - began:.2f}", megabytes("VmHWM")]
+
+def start(scorers: list[str]) -> None:
+    rng = random.Random(0)
+    pool = [passage(rng, 1_000) for _ in range(50)]
+    programs = {"`import torch`, for scale": "import torch", "`import temps_rag`": "import temps_rag"}
+    programs |= {f"First result, `{name}`": FIRST_RESULT.format(name, QUESTION, pool) for name in scorers}
+    runs: dict[str, list[tuple[float, int]]] = {name: [] for name in programs}
+    for _ in range(STARTS):  # In turns, so that a busy machine slows them alike.
+        for name, program in programs.items():
+            began = perf_counter()
+            peak = subprocess.check_output([sys.executable, "-c", program + PEAK])
+            runs[name].append((perf_counter() - began, int(peak) // 1024))
+    medians = {name: [median(each) for each in zip(*rows, strict=True)] for name, rows in runs.items()}
+    print("| Program | Seconds | Times torch's import | Peak MB |\n|---|---|---|---|")
+    torch_seconds = next(iter(medians.values()))[0]
+    for name, (seconds, peak_mb) in medians.items():
+        print(f"| {name} | {seconds:.2f} | {seconds / torch_seconds:.2f} | {peak_mb} |")
 
 
 def soak(scorer: Any, queries: int) -> Iterator[list[object]]:
@@ -69,12 +89,13 @@ def sizes(scorer: Any, which: int) -> Iterator[list[object]]:
     from temps_rag import TemporalRanker
 
     (name, question, count, size), rng = SIZES[which], random.Random(0)
-    ranker, pool = TemporalRanker(scorer=scorer), [passage(rng, size) for _ in range(count)]
+    write = table if name == "tables of years" else passage
+    ranker, pool = TemporalRanker(scorer=scorer), [write(rng, size) for _ in range(count)]
     ranker.rank(QUESTION, [passage(rng, 100), QUESTION])
     asked = f"{QUESTION} {' '.join(rng.choices(WORDS, k=question))}"[:question]
-    began = perf_counter()
+    began = process_time()
     ranker.rank(asked, pool)
-    yield [f"{name}: {count:,} × {size:,}", scorer, f"{perf_counter() - began:.3f}", megabytes("VmHWM")]
+    yield [f"{name}: {count:,} × {size:,}", scorer, f"{process_time() - began:.2f}", megabytes("VmHWM")]
 
 
 def main() -> None:
@@ -83,18 +104,20 @@ def main() -> None:
     )
     parser.add_argument("what", choices=["start", "soak", "sizes"])
     parser.add_argument("--scorers", nargs="+", default=["calendar", "combined"])
-    parser.add_argument("--queries", type=int, default=100_000)
+    parser.add_argument("--queries", type=int, default=10_000)
     parser.add_argument("--child", type=json.loads, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
+    if arguments.what == "start":
+        start(arguments.scorers)
+        return
     if arguments.child:
         for row in globals()[arguments.what](*arguments.child):
             print(f"| {' | '.join(map(str, row))} |", flush=True)
         return
     tables: dict[str, tuple[list[str], list[list[int]]]] = {
-        "start": (["Scorer", "Import, s", "First result, s", "Peak MB"], [[]]),
         "soak": (["Scorer", "Queries", "MB in use"], [[arguments.queries]]),
         "sizes": (
-            ["Passages × characters", "Scorer", "Seconds", "Peak MB"],
+            ["Passages × characters", "Scorer", "CPU s", "Peak MB"],
             [[n] for n in range(len(SIZES))],
         ),
     }

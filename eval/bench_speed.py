@@ -1,99 +1,129 @@
 """Time our scorers beside a cross-encoder on the same TimeQA pools, then at other pool sizes.
 
-    python eval/bench_speed.py [--data FOLDER] [--queries 100]
+    python eval/bench_speed.py [--data FOLDER] [--queries 30]
 
-Models are loaded first. The arms take turns on each query, so that a busy machine slows them alike.
+Each arm has a fresh process with one thread, so that no cache has seen its pools. Models are loaded and
+warmed on other articles first. Times are CPU time, which other work on the machine disturbs least.
 """
 
 import argparse
+import os
 import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
+from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
+from multiprocessing import get_context
 from pathlib import Path
-from time import perf_counter
-from typing import get_args
+from time import process_time
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
-from sentence_transformers import CrossEncoder
 
+from temps_rag import TemporalRanker
 from temps_rag.eval import timeqa
 from temps_rag.eval.arms import CROSS_ENCODER
 from temps_rag.eval.retrievers import Candidates, retrieve
-from temps_rag.ranker import ScorerName, TemporalRanker
-from temps_rag.scoring.passage import forget_passages
 
-POOL_SIZES = (10, 50, 100, 500, 1000)
+ARMS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "`reader=False`": {"reader": False},
+    "MiniLM-L6 as the reader": {"reader": CROSS_ENCODER},
+    "`calendar`": {"scorer": "calendar"},
+}
+POOL_SIZES, POOLS_OF_A_SIZE = (10, 100, 1000), 5
+WARM_UPS = 3
 NO_TIME = "Which colours are on the club's flag?"
 
 
-def milliseconds(call: Callable[[], object]) -> float:
-    start = perf_counter()
-    call()
-    return 1000 * (perf_counter() - start)
+class Call(NamedTuple):
+    case: str
+    question: str
+    texts: list[str]
+    scores: list[float]
 
 
-def unseen_then_seen(ranker: TemporalRanker, found: Candidates, earlier: Candidates) -> tuple[float, float]:
-    """One query on passages never seen; and on passages seen only under the `earlier` question."""
-
-    def rank(question: Candidates) -> float:
-        text, now = question.query.text, question.query.now
-        return milliseconds(partial(ranker.rank, text, question.texts, scores=question.scores, now=now))
-
-    def forget() -> None:
-        forget_passages()
-        if ranker.scorer != "calendar":
-            ranker._reader.load().forget()
-
-    forget()
-    unseen = rank(found)
-    forget()
-    rank(earlier)
-    return unseen, rank(found)
+def timed(run: Callable[[Call], object], calls: Sequence[Call]) -> dict[str, list[float]]:
+    """Milliseconds, by case."""
+    times = defaultdict(list)
+    for call in calls:
+        start = process_time()
+        run(call)
+        times[call.case].append(1000 * (process_time() - start))
+    return times
 
 
-def against_cross_encoder(
-    rankers: Sequence[TemporalRanker], everything: list[Candidates], count: int
-) -> None:
-    cross_encoder = CrossEncoder(CROSS_ENCODER)
-    by_pool = defaultdict(list)
-    for found in everything:
-        by_pool[found.query.pool].append(found)
-    times: dict[str, list[float]] = defaultdict(list)
-    for found in random.Random(0).sample(everything, count + 1):
-        pairs = sorted(((found.query.text, text) for text in found.texts), key=lambda pair: len(pair[1]))
-        times["cross-encoder"].append(milliseconds(partial(cross_encoder.predict, pairs, batch_size=8)))
-        earlier = next(
-            (other for other in by_pool[found.query.pool] if other.query.text != found.query.text), found
-        )
-        for ranker in rankers:
-            unseen, seen = unseen_then_seen(ranker, found, earlier)
-            again = partial(
-                ranker.rank, found.query.text, found.texts, scores=found.scores, now=found.query.now
-            )
-            times[f"`{ranker.scorer}`, unseen passages"].append(unseen)
-            times[f"`{ranker.scorer}`, passages seen under another question"].append(seen)
-            times[f"`{ranker.scorer}`, the same call again"].append(milliseconds(again))
-        untimed = partial(rankers[0].rank, NO_TIME, found.texts, scores=found.scores)
-        times[f"`{rankers[0].scorer}`, a question with no time"].append(milliseconds(untimed))
-    print("| Arm | Mean ms | Median | 95th percentile | Times faster (means) |\n|---|---|---|---|---|")
-    for arm, (_warm_up, *values) in times.items():
-        figures = " | ".join(f"{each:.2f}" for each in (np.mean(values), *np.percentile(values, [50, 95])))
-        print(f"| {arm} | {figures} | {np.mean(times['cross-encoder'][1:]) / np.mean(values):,.0f} |")
+def ours(options: dict[str, Any], calls: Sequence[Call]) -> dict[str, list[float]]:
+    ranker = TemporalRanker(**options).load()
+    return timed(lambda call: ranker.rank(call.question, call.texts, scores=call.scores), calls)
 
 
-def by_pool_size(rankers: Sequence[TemporalRanker], data: Path | None, count: int) -> None:
-    corpus = timeqa.load("test", data, one_corpus=True)
-    print("\nUnseen passages, median / 95th percentile in ms:\n")
-    print(f"| Pool | {' | '.join(f'`{each.scorer}`' for each in rankers)} |\n{'|---' * (1 + len(rankers))}|")
-    for size in POOL_SIZES:
-        sample = random.Random(0).sample(retrieve(corpus, "minilm", pool_size=size), count)
-        cells = [
-            "{:.1f} / {:.1f}".format(*np.percentile([unseen_then_seen(r, f, f)[0] for f in sample], [50, 95]))
-            for r in rankers
-        ]
-        print(f"| {size:,} | {' | '.join(cells)} |")
+def cross_encoder(calls: Sequence[Call]) -> dict[str, list[float]]:
+    """As sentence-transformers runs it, with the small batches of like length that suit a CPU."""
+    from sentence_transformers import CrossEncoder
+
+    model = CrossEncoder(CROSS_ENCODER, device="cpu")
+
+    def run(call: Call) -> object:
+        return model.predict([(call.question, text) for text in sorted(call.texts, key=len)], batch_size=8)
+
+    return timed(run, calls)
+
+
+def afresh(arm: Callable[..., dict[str, list[float]]], *arguments: object) -> dict[str, list[float]]:
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(arm, *arguments).result()
+
+
+def call_of(case: str, found: Candidates) -> Call:
+    return Call(case, found.query.text, found.texts, found.scores)
+
+
+def against_cross_encoder(warm_up: list[Call], articles: Sequence[list[Candidates]]) -> None:
+    calls = []
+    for first, second, *_ in articles:
+        untimed = call_of("no time", first)._replace(question=NO_TIME)
+        calls += [call_of("unseen", first), call_of("seen", second), untimed]
+    unseen = [call for call in calls if call.case == "unseen"]
+    passages, characters = np.mean([(len(call.texts), sum(map(len, call.texts))) for call in unseen], axis=0)
+    print(
+        f"{len(unseen)} TimeQA test articles. "
+        f"A pool averages {passages:.0f} passages and {characters:,.0f} characters."
+    )
+    print("CPU ms a call, on one thread.\n")
+    print(
+        "| Arm | Unseen pool: mean | Median | 95th percentile | Times as fast "
+        "| Seen under another question | No time asked |"
+    )
+    print(f"{'|---' * 7}|")
+    rows = {"MiniLM-L6 on the whole pool": afresh(cross_encoder, warm_up[:1] + unseen)}
+    rows |= {name: afresh(ours, options, warm_up + calls) for name, options in ARMS.items()}
+    slowest = np.mean(rows["MiniLM-L6 on the whole pool"]["unseen"])
+    for name, times in rows.items():
+        mean = np.mean(times["unseen"])
+        cells = [f"{each:,.1f}" for each in (mean, *np.percentile(times["unseen"], [50, 95]))]
+        cells.append(f"{slowest / mean:.0f}")
+        cells += [f"{np.mean(times[case]):.1f}" if times[case] else "" for case in ("seen", "no time")]
+        print(f"| {name} | {' | '.join(cells)} |")
+
+
+def by_pool_size(warm_up: list[Call], articles: Sequence[list[Candidates]]) -> None:
+    """A question's own article, filled up with other articles' passages. No passage is used twice."""
+    asked = (article[0] for article in articles)
+    calls = [call_of(str(size), next(asked)) for size in POOL_SIZES for _ in range(POOLS_OF_A_SIZE)]
+    filler = iter([text for found in asked for text in found.texts])
+    for place, call in enumerate(calls):
+        more = list(islice(filler, max(int(call.case) - len(call.texts), 0)))
+        texts, scores = [*call.texts, *more], call.scores + [0.0] * len(more)
+        calls[place] = call._replace(texts=texts[: int(call.case)], scores=scores[: int(call.case)])
+    assert all(len(call.texts) == int(call.case) for call in calls)
+    print(f"\nMean CPU ms on {POOLS_OF_A_SIZE} unseen pools of each size:\n")
+    print(
+        f"| Passages | {' | '.join(f'{size:,}' for size in POOL_SIZES)} |\n{'|---' * (1 + len(POOL_SIZES))}|"
+    )
+    for name in ("default", "`calendar`"):
+        times = afresh(ours, ARMS[name], warm_up + calls)
+        print(f"| {name} | {' | '.join(f'{np.mean(times[str(size)]):.1f}' for size in POOL_SIZES)} |")
 
 
 def main() -> None:
@@ -101,15 +131,18 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--data", type=Path, help="a local copy of the TimeQA test file")
-    parser.add_argument("--queries", type=int, default=100)
-    parser.add_argument(
-        "--scorers", nargs="+", choices=get_args(ScorerName), default=["combined", "calendar"]
-    )
+    parser.add_argument("--queries", type=int, default=30)
     arguments = parser.parse_args()
-    rankers = [TemporalRanker(scorer=name).load() for name in arguments.scorers]
-    print(f"{arguments.queries} TimeQA test queries, torch on {torch.get_num_threads()} thread(s).\n")
-    against_cross_encoder(rankers, retrieve(timeqa.load("test", arguments.data), "minilm"), arguments.queries)
-    by_pool_size(rankers, arguments.data, max(arguments.queries // 4, 2))
+    os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    by_article: dict[object, dict[str, Candidates]] = defaultdict(dict)
+    for found in retrieve(timeqa.load("test", arguments.data), "bm25"):
+        by_article[found.query.pool][found.query.text] = found
+    articles = [list(questions.values()) for questions in by_article.values()]
+    random.Random(0).shuffle(articles)
+    warm_up, articles = [call_of("warm-up", each[0]) for each in articles[:WARM_UPS]], articles[WARM_UPS:]
+    against_cross_encoder(warm_up, [each for each in articles if len(each) > 1][: arguments.queries])
+    by_pool_size(warm_up, articles)
 
 
 if __name__ == "__main__":
