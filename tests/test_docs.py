@@ -1,6 +1,7 @@
 """Every Python example of the manual runs, and every link in it leads somewhere."""
 
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -29,3 +30,12 @@ def test_examples_run(page, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("package", ["", ".index", ".model", ".langchain", ".llama_index"])
+def test_the_reference_has_every_public_name(package):
+    reference = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/api/*.md"))
+    paths = [path.rpartition(".") for path in re.findall(r"^::: (\S+)", reference, re.M)]
+    documented = [getattr(import_module(module), name) for module, _, name in paths]
+    module = import_module(f"temps_rag{package}")
+    assert [name for name in module.__all__ if getattr(module, name) not in documented] == []
