@@ -32,7 +32,7 @@ ARMS: dict[str, dict[str, Any]] = {
     "`calendar`": {"scorer": "calendar"},
 }
 POOL_SIZES, POOLS_OF_A_SIZE = (10, 100, 1000), 5
-WARM_UPS = 3
+WARM_UPS = 10
 NO_TIME = "Which colours are on the club's flag?"
 
 
