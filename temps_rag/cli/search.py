@@ -10,15 +10,18 @@ from typing import TYPE_CHECKING
 from temps_rag.display import one_line
 
 if TYPE_CHECKING:
+    from temps_rag.documents.files.chunks import Chunk, Place
     from temps_rag.documents.files.walk import Folder
+    from temps_rag.embedding import Embedder
     from temps_rag.index import Hit
+    from temps_rag.ranker import TemporalRanker
 
 logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", type=Path, help="a folder of .txt, .md, .jsonl and .csv files, or one such file")
+    add("folder", type=Path, help="a folder of text, Markdown, reST, HTML, PDF, CSV and JSONL, or one file")
     add("question")
     add("-k", "--top-n", type=_count, default=5, metavar="N", help="how many hits to show (default: 5)")
     add("--now", metavar="DATE", help="when the question is asked, as an ISO date or time (default: now)")
@@ -51,6 +54,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="(default: %(default)s)",
     )
     add("--model", metavar="NAME", help="a TEMPS model's folder or hub name (default: the bundled one)")
+    reader = parser.add_mutually_exclusive_group().add_argument
+    reader("--reader", metavar="NAME", help="a cross-encoder's hub name or folder, to read for relevance")
+    reader(
+        "--no-reader", action="store_const", const=False, dest="reader", help="rank with no relevance reader"
+    )
+    add("--prefer-current", action="store_true", help="for a question with no time, prefer what still holds")
+    add("--language", metavar="CODE", help="such as de, en-GB or de,fr (default: detected)")
     add("--device", help="a torch device (default: CUDA where there is one)")
 
 
@@ -63,6 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     if not arguments.question.strip():
         raise ValueError("the question is empty")
+    logging.getLogger("pypdf").setLevel(logging.ERROR)  # It reports each flaw that it works around.
     folder = _read_folder(arguments)
     ranker = TemporalRanker(
         scorer=arguments.scorer,
@@ -70,6 +81,9 @@ def run(arguments: argparse.Namespace) -> int:
         device=arguments.device,
         day_first=_day_first(arguments, folder),
         fiscal_start=arguments.fiscal_start,
+        reader=arguments.reader,
+        prefer_current=arguments.prefer_current,
+        language=arguments.language,
     )
     embedder = Embedder(arguments.embedding_model, device=arguments.device)
     index = TemporalIndex(ranker=ranker, device="cpu")  # One search does not repay a copy to the GPU.
@@ -87,13 +101,35 @@ def run(arguments: argparse.Namespace) -> int:
     index.add(
         [chunk.text for chunk in chunks],
         embedder.embed_passages([full_text(chunk.text, chunk.context) for chunk in chunks], progress=True),
+        ids=[str(at) for at in range(len(chunks))],
         dates=[chunk.date for chunk in chunks],
-        contexts=[chunk.context for chunk in chunks],
-        metadatas=[{"file": c.source.as_posix(), "line": c.line, "context": c.context} for c in chunks],
+        metadatas=[chunk.stamp() for chunk in chunks],
     )
     for rank, hit in enumerate(search(), start=1):
-        print(_as_json(hit) if arguments.json else _as_text(rank, hit))
+        chunk = chunks[int(hit.id)]
+        place = _matching_place(chunk, arguments, embedder, ranker)
+        print(_as_json(hit, chunk, place) if arguments.json else _as_text(rank, hit, chunk, place))
     return 1 if folder.problems else 0
+
+
+def _matching_place(
+    chunk: "Chunk", arguments: argparse.Namespace, embedder: "Embedder", ranker: "TemporalRanker"
+) -> "Place":
+    """Where the sentence is that answers best. The sentences are ranked as the passages were."""
+    if len({sentence.place for sentence in chunk.sentences}) == 1:
+        return chunk.sentences[0].place
+    vectors = embedder.embed_passages([sentence.text for sentence in chunk.sentences])
+    scores = (vectors @ embedder.embed_queries([arguments.question])[0]).tolist()
+    order = sorted(range(len(scores)), key=lambda at: -scores[at])
+    (best,) = ranker.rank(
+        arguments.question,
+        [chunk.sentences[at].text for at in order],
+        scores=[scores[at] for at in order],
+        dates=[chunk.date] * len(order),
+        now=arguments.now,
+        top_n=1,
+    )
+    return chunk.sentences[order[best.index]].place
 
 
 def _read_folder(arguments: argparse.Namespace) -> "Folder":
@@ -104,6 +140,8 @@ def _read_folder(arguments: argparse.Namespace) -> "Folder":
         text_keys=arguments.text_key,
         date_keys=arguments.date_key,
         day_first=arguments.day_first,
+        fiscal_start=arguments.fiscal_start,
+        language=arguments.language,
         encoding=arguments.encoding,
         progress=True,
     )
@@ -115,34 +153,43 @@ def _read_folder(arguments: argparse.Namespace) -> "Folder":
     return folder
 
 
-def _day_first(arguments: argparse.Namespace, folder: "Folder") -> bool:
+def _day_first(arguments: argparse.Namespace, folder: "Folder") -> bool | None:
     """The order for dates in running text. Where nothing shows it, the user is told what is at stake."""
     from temps_rag.documents.day_order import REMEDY, doubtful_date, shown_order
+    from temps_rag.times import Conventions
 
+    conventions = Conventions(language=arguments.language)
     for order in (folder.day_first, shown_order([arguments.question])):
         if order is not None:
             return order
-    if written := doubtful_date(arguments.question):
+    if written := doubtful_date(arguments.question, conventions):
         raise ValueError(f"the date in the question, {written!r}, {REMEDY}")
     for chunk in folder.chunks:
-        if written := doubtful_date(chunk.text):
+        if written := doubtful_date(chunk.text, conventions):
             place = one_line(f"{chunk.source}: line {chunk.line}: {written!r}")
             logger.warning("%s %s. Such dates in running text are read month first", place, REMEDY)
             break
-    return False
+    return None
 
 
-def _as_json(hit: "Hit") -> str:
+def _as_json(hit: "Hit", chunk: "Chunk", place: "Place") -> str:
+    cited = {
+        "file": chunk.source.as_posix(),
+        "line": place.line,
+        "page": place.page,
+        "context": chunk.context,
+    }
     fields = {name: value for name, value in asdict(hit).items() if name not in ("id", "metadata")}
-    return json.dumps(hit.metadata | fields)
+    return json.dumps(cited | fields, default=str)
 
 
-def _as_text(rank: int, hit: "Hit") -> str:
+def _as_text(rank: int, hit: "Hit", chunk: "Chunk", place: "Place") -> str:
     date = hit.date or "undated"
     if isinstance(date, dict):
         date = f"{date.get('start') or '…'} to {date.get('end') or '…'}"
-    heading = f"{hit.metadata['file']}:{hit.metadata['line']} · {date} · score {hit.score:.3f}"
-    lines = (hit.metadata["context"], hit.text, f"why: {hit.reason}")
+    within = f", page {place.page}, line {place.line}" if place.page else f":{place.line}"
+    heading = f"{chunk.source.as_posix()}{within} · {date} · score {hit.score:.3f}"
+    lines = (chunk.context, hit.text, f"why: {hit.reason}")
     below = "".join(f"   {one_line(line)}\n" for line in lines if line)
     return f"{rank}. {one_line(heading)}\n{below}"
 

@@ -74,7 +74,7 @@ def in_context(
 def _read_context(
     headings: tuple[str, ...], days: Interval | None, conventions: Conventions
 ) -> tuple[tuple[Interval, ...], Interval | None]:
-    heading = dating(headings_from(headings, days, conventions), dated=days is not None)
+    heading = dating(headings_from(headings, days, conventions), days)
     own = heading.date.days if heading and heading.date else None
     written = own if is_precise(own) else days
     return (own,) if own else (), reported_period(headings[0], "", written, conventions)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
 
+from temps_rag.text.language import detect_language
 from temps_rag.times import Conventions, Interval, find_dates, read_date, scan
 
 REMEDY = "could be day first or month first: pass --day-first or --month-first"
@@ -25,34 +27,41 @@ def shown_order(texts: Iterable[str]) -> bool | None:
     return orders.pop() if len(orders) == 1 else None
 
 
-def doubtful_date(text: str) -> str | None:
-    """The first date in running text that the order would change."""
-    if not _NUMERIC_DATE.search(text):
+def language_order(text: str, conventions: Conventions) -> bool | None:
+    """Whether the language of `text` puts the day first. None for English, whose writers differ."""
+    code = detect_language(text, among=conventions.codes) if _NUMERIC_DATE.search(text) else "en"
+    if code == "en":
         return None
-    readings = (scan(text, None, Conventions(day_first=order)) for order in (False, True))
+    return read_date("02/01/1970", Conventions(language=code)) == Interval(1, 1)
+
+
+def doubtful_date(text: str, conventions: Conventions) -> str | None:
+    """The first date in running text that the order would change, unless the language settles it."""
+    if not _NUMERIC_DATE.search(text) or language_order(text, conventions) is not None:
+        return None
+    readings = (scan(text, None, replace(conventions, day_first=order)) for order in (False, True))
     return next((text[a.start : a.end] for a, b in zip(*readings, strict=False) if a != b), None)
 
 
-def settle(written: object, day_first: bool | None, line: int) -> object:
+def settle(written: object, conventions: Conventions, line: int) -> object:
     """A date, or a path that may hold one, in a form that either order reads alike.
 
     It is a ValueError if that takes a guess.
     """
     in_name = isinstance(written, PurePath)
-    readings = _read(written, day_first=False), _read(written, day_first=True)
+    readings = [_read(written, replace(conventions, day_first=order)) for order in (False, True)]
     if readings[0] == readings[1]:
         return readings[0] if in_name else written
-    if day_first is None:
+    if conventions.day_first is None:
         raise ValueError(f"{'the date in its name' if in_name else f'line {line}: {written!r}'} {REMEDY}")
-    days = readings[day_first]
+    days = readings[conventions.day_first]
     if isinstance(written, str) and days and days.first is not None and days.first == days.last:
         # Still text, so that a clock time and a zone survive.
         return _NUMERIC_DATE.sub(str(np.datetime64(days.first, "D")), written, count=1)
     return days
 
 
-def _read(written: object, *, day_first: bool) -> Interval | None:
-    conventions = Conventions(day_first=day_first)
+def _read(written: object, conventions: Conventions) -> Interval | None:
     if isinstance(written, PurePath):
         (written,) = find_dates([{"path": written}], None, conventions)
     return read_date(written, conventions)

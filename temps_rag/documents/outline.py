@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from temps_rag.documents.headings import Date, heading_date, is_precise, is_release, words_beside
 from temps_rag.documents.marks import MEETING, Mark, find_marks, year_of
-from temps_rag.documents.reports import OPENING
+from temps_rag.documents.reports import OPENING, reported_period
 from temps_rag.times import Conventions, Interval
 
 _ENTRY_LEVEL = 100
@@ -48,6 +49,20 @@ class Section(NamedTuple):
     """Outermost first."""
 
 
+def read_document(
+    text: str, title: str, date: Interval | None, conventions: Conventions
+) -> tuple[list[Section], Interval | None]:
+    """A document's sections, and the period that it reports on."""
+    reported = reported_period(title, text, date, conventions)
+    sections = outline(text, date, conventions, report=reported is not None)
+    if reported or date:
+        return sections, reported
+    # "Third quarter results" has no year until the dateline below it gives one.
+    opening = takewhile(lambda section: section.start < OPENING, sections)
+    first = next((each.date for section in opening for each in section.above if each.date), None)
+    return sections, first and reported_period(title, text, first.days, conventions)
+
+
 def outline(
     text: str, date: Interval | None, conventions: Conventions, *, report: bool = False
 ) -> list[Section]:
@@ -67,7 +82,7 @@ def outline(
     for mark in marks:
         last = sections[-1]
         above = tuple(each for each in last.above if not each.is_entry)
-        if mark.style == "edit" and (date or dating(above, dated=False)):
+        if mark.style == "edit" and (date or dating(above, None)):
             continue
         if mark.kind != "entry end":
             directly = not _WORD.search(text, last.body, mark.start)
@@ -89,10 +104,23 @@ def outline(
     return sections
 
 
-def dating(above: Sequence[Heading], *, dated: bool) -> Heading | None:
-    """The innermost heading with a day or a month, or else with any date. `dated`: its document has one."""
-    found = [each for each in reversed(above) if each.date and not (dated and each.topical)]
+def dating(above: Sequence[Heading], date: Interval | None) -> Heading | None:
+    """The innermost heading with a day or a month, or else with any date.
+
+    None where `date`, which is the document's, says more.
+    """
+    found = [
+        each
+        for each in reversed(above)
+        if each.date and not (date and (each.topical or _is_within(date, each.date)))
+    ]
     return next((each for each in found if each.date and each.date.precise), found[0] if found else None)
+
+
+def _is_within(date: Interval, wider: Date) -> bool:
+    if wider.precise or date == wider.days or None in date:
+        return False
+    return bool(wider.days[0] <= date[0] and date[1] <= wider.days[1])  # type: ignore[operator]
 
 
 def headings_from(

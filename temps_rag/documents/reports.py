@@ -5,7 +5,7 @@ import re
 import numpy as np
 from dateutil.relativedelta import relativedelta
 
-from temps_rag.documents.headings import dates_in, is_precise
+from temps_rag.documents.headings import dates_in, is_precise, plain
 from temps_rag.times import Conventions, Interval, day_number, scan
 
 OPENING = 1500
@@ -35,6 +35,7 @@ _ANNOUNCES = re.compile(
     r"(?=.*\b(?:quarter|q[1-4]|fiscal|full[ -]year|half))",
     re.I | re.S,
 )
+_REGISTRANT = re.compile(r"\(exact name of (?:the )?(?:registrant|issuer)", re.I)
 _SENTENCE = re.compile(r"\n\s*\n|(?<=[a-z]{3}[.!?])\s")
 _LONGEST_TITLE = 12
 # A fiscal quarter has 13 or 14 weeks, and a fiscal year 52 or 53.
@@ -61,6 +62,12 @@ def reported_period(
                 if first is not None and last is not None and last - first in _QUARTER_TO_YEAR:
                     return Interval(first, last)
     return None
+
+
+def issuer(opening: str) -> str:
+    """The company whose name the cover of a filing with the SEC gives. Its pages say only "the Company"."""
+    found = _REGISTRANT.search(opening, 0, OPENING)
+    return plain(opening[: found.start()].rstrip().rpartition("\n")[2]).strip("#* ") if found else ""
 
 
 def _period_ended(cover: str, conventions: Conventions) -> Interval | None:

@@ -11,9 +11,9 @@ from temps_rag.documents import stamps
 from temps_rag.documents.day_order import shown_order
 from temps_rag.documents.headings import is_release
 from temps_rag.documents.metadata import fiscal_start, titles, with_fiscal_start, words_in_name
-from temps_rag.documents.outline import Heading, Section, dating, headings_from, outline
+from temps_rag.documents.outline import Heading, Section, dating, headings_from, read_document
 from temps_rag.documents.pieces import Piece, documents_of, identity, rejoin
-from temps_rag.documents.reports import OPENING, reported_period
+from temps_rag.documents.reports import OPENING, issuer
 from temps_rag.times import Conventions, DateKey, Interval, find_dates, read_date, scan
 
 logger = logging.getLogger(__name__)
@@ -64,8 +64,10 @@ def _stamp_document(pieces: Sequence[Piece], date: object, conventions: Conventi
         conventions = replace(conventions, day_first=shown_order([text]))
     stated = titles(pieces[0].metadata)[:1] or _FRONT_MATTER_TITLE.findall(text, 0, OPENING)
     top = headings_from(stated, days, conventions)
-    sections, reported = _read(text, "".join(stated), days, conventions)
-    title = "".join(stated) or _first_heading(text, sections) or words_in_name(pieces[0].metadata)
+    sections, reported = read_document(text, "".join(stated), days, conventions)
+    title = (
+        issuer(text) or "".join(stated) or _first_heading(text, sections) or words_in_name(pieces[0].metadata)
+    )
     ends = [section.end for section in sections]
     for piece, start in zip(pieces, starts, strict=True):
         spanned = _spanned(text, sections, bisect_right(ends, start), start, start + len(piece.text))
@@ -80,19 +82,6 @@ def _stamp_document(pieces: Sequence[Piece], date: object, conventions: Conventi
         yield (
             {stamps.VERSION: stamps.FORMAT} | stamp | {key: value for key, value in written.items() if value}
         )
-
-
-def _read(
-    text: str, title: str, days: Interval | None, conventions: Conventions
-) -> tuple[list[Section], Interval | None]:
-    """A document's sections, and the period that it reports on."""
-    reported = reported_period(title, text, days, conventions)
-    sections = outline(text, days, conventions, report=reported is not None)
-    opening = (dating(each.above, dated=False) for each in sections[:20] if each.start < OPENING)
-    # "Third quarter results" has no year until the dateline below it gives one.
-    if not reported and not days and (first := next(filter(None, opening), None)) and first.date:
-        reported = reported_period(title, text, first.date.days, conventions)
-    return sections, reported
 
 
 def _first_heading(text: str, sections: Sequence[Section]) -> str:
@@ -117,11 +106,11 @@ def _periods(spanned: Sequence[tuple[tuple[Heading, ...], bool]], days: Interval
     entries: dict[Interval, None] = {}
     closed = days if days and None not in days else None
     for above, began_earlier in spanned:
-        heading = dating(above, dated=days is not None)
+        heading = dating(above, days)
         period = heading.date.days if heading and heading.date else closed
         if period:
             (entries if heading and heading.is_entry and not began_earlier else found)[period] = None
-    if not any(dating(above, dated=days is not None) for above, _ in spanned):
+    if not any(dating(above, days) for above, _ in spanned):
         return []
     # Among other text, a list of dated lines is a schedule or a history. The text itself names those dates.
     carried_entry = spanned[0][1] and any(each.is_entry for each in spanned[0][0])

@@ -42,6 +42,32 @@ def test_the_files_day_order_reads_the_question(notes, capsys):
     assert (hit["file"], hit["line"], hit["date"]) == ("log.csv", 2, "2024-03-04")
 
 
+@pytest.mark.parametrize(("question", "line"), [("Who ran the mill in 1996?", 4), ("Who ran it in 2006?", 2)])
+def test_the_line_of_the_matching_sentence_is_cited(notes, capsys, question, line):
+    (notes / "a.txt").write_text(
+        "The river is wide.\nPiet ran the mill from 2004\nto 2011. Herons nest here.\n"
+        "Ilse ran the mill from 1990 to 2003.\n"
+    )
+    assert main(["search", str(notes / "a.txt"), question, "--json", "--no-reader"]) == 0
+    hit = json.loads(capsys.readouterr().out)
+    assert (hit["line"], hit["page"]) == (line, None)
+
+
+def test_options_reach_the_ranker(notes, monkeypatch):
+    given = []
+
+    def ranker(**options):
+        given.append(
+            (options["reader"], options["prefer_current"], options["language"], options["day_first"])
+        )
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("temps_rag.ranker.TemporalRanker", ranker)
+    for flags in ([], ["--no-reader", "--prefer-current"], ["--reader", "mine", "--language", "en-GB"]):
+        main(["search", str(notes / "mill.md"), "Who?", *flags])
+    assert given == [(None, False, None, None), (False, True, None, None), ("mine", False, "en-GB", True)]
+
+
 def test_a_doubtful_date_in_running_text_gets_a_warning(notes, caplog):
     (notes / "memo.txt").write_text("The pump failed on 04/03/2024.")
     assert main(["search", str(notes / "memo.txt"), "What failed?"]) == 0
@@ -61,6 +87,7 @@ def test_a_bad_file_is_reported_and_the_rest_is_searched(notes, capsys, caplog):
         ("nowhere", ["Who?"], "does not exist"),
         ("empty", ["Who?"], "no text to search"),
         ("mill.md", ["Who? " * 3000], "over the limit"),
+        ("mill.md", ["Who?", "--language", "xx"], "unknown language 'xx'"),
         ("mill.md", [" "], "the question is empty"),
         ("mill.md", ["Who?", "--now", "soon"], "not an ISO date"),
         ("mill.md", ["Who was manager on 04/03/1996?"], "the question, '04/03/1996', could be day first"),

@@ -21,7 +21,7 @@ def dates(text, date=None, **options):
     found = []
     for word in re.finditer("ALPHA|BETA|GAMMA", text):
         (above,) = (each.above for each in sections if each.start <= word.start() < each.end)
-        heading = dating(above, dated=date is not None)
+        heading = dating(above, read_date(date))
         found.append(heading and iso(heading.date.days))
     return found
 

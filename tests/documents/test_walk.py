@@ -64,6 +64,9 @@ def test_every_kind_of_file_however_it_is_saved(read, name, content, save):
         "sep=;\ndate;text\n2024-03-04;The pump failed, twice.\n;\n2024-11-25;The café reopened.\n",
         "date\ttext\n2024-03-04\tThe pump failed, twice.\n2024-11-25\tThe café reopened.\n",
         "Plant log,\n,\n" + CSV,
+        ',date,text\n0,2024-03-04,"The pump failed, twice."\n1,2024-11-25,The café reopened.\n',
+        CSV.replace("date,", ","),
+        'date\ttext\n2024-03-04\t"The pump failed,\ntwice."\n2024-11-25\tThe café reopened.\n',
         CSV.replace("\n", ",,\n"),
         CSV.replace("date,text", " Logged On , TEXT "),
         CSV.replace("failed, twice", "failed,\ntwice"),
@@ -181,9 +184,39 @@ def test_records_of_one_file_may_differ_in_their_fields(read):
 
 
 def test_unreadable_dates_get_one_warning_that_names_the_place(read, caplog):
-    assert dated(read({"a.csv": spelt(CSV, "45355", "45621")})) == [(text, None) for text, _ in LOG]
+    assert dated(read({"a.csv": spelt(CSV, "soon", "later")})) == [(text, None) for text, _ in LOG]
     (warning,) = caplog.messages
-    assert warning.startswith("a.csv: line 2, date: cannot read '45355' as a date; 2 such")
+    assert warning.startswith("a.csv: line 2, date: cannot read 'soon' as a date; 2 such")
+
+
+@pytest.mark.parametrize("name", ["date", "Logged On", "due_date"])
+def test_a_spreadsheets_serial_dates_get_a_warning(read, caplog, name):
+    folder = read({"a.csv": spelt(CSV, "45355", "45621.75").replace("date", name)})
+    assert dated(folder) == [(text, None) for text, _ in LOG]
+    (warning,) = caplog.messages
+    assert f"line 2, {name.lower()}: 45355 looks like a spreadsheet's serial date" in warning
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        (
+            ",item,price\n0,Pass,5\n1,Bike,2\n",
+            [("Item: Pass. Price: 5.", None), ("Item: Bike. Price: 2.", None)],
+        ),
+        (",fare\n2019,5\n", [("Fare: 5.", "2019-01-01/2019-12-31")]),
+    ],
+)
+def test_the_index_that_pandas_writes(read, content, rows):
+    assert dated(read({"a.csv": content})) == rows
+
+
+@pytest.mark.parametrize(
+    "cells", [['"Fixed', "Oiled"], ['"Fixed" he said', 'A 5" pipe'], ['"Fixed', 'a pipe of 5"'], ['"A', '"B']]
+)
+def test_a_quote_in_a_tsv_may_be_an_ordinary_character(read, cells):
+    folder = read({"a.tsv": f"date\ttext\n2024-03-04\t{cells[0]}\n2024-11-25\t{cells[1]}\n"})
+    assert dated(folder) == [(cells[0], "2024-03-04"), (cells[1], "2024-11-25")]
 
 
 def test_a_very_long_cell_is_read(read):
@@ -198,7 +231,7 @@ def test_a_section_ends_at_the_next_heading_of_its_level(read):
     notes = "# Mill\n## 2024-03-04\nFixed.\n```\n# not a heading\n```\n## Staff\nKim left on\n3 May 2020.\n"
     assert [(c.line, c.context, days(c.date)) for c in read({"a.md": notes}).chunks] == [
         (3, "Mill", "2024-03-04"),
-        (4, "Mill", "2024-03-04"),
+        (5, "Mill", "2024-03-04"),
         (8, "Mill. Staff", None),
     ]
 

@@ -1,1 +1,1 @@
-"""A folder of text, Markdown, JSON Lines and CSV files, read into dated passages for `temps-rag search`."""
+"""A folder of prose and tables, read into dated passages for `temps-rag search`."""

@@ -19,6 +19,7 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["
 
 class Block(NamedTuple):
     line: int
+    """Counted from 0."""
     text: str
 
 
@@ -46,6 +47,8 @@ def blocks(text: str, first_line: int) -> Iterator[Block]:
         start, end = token.map
         if token.type == "table_open":
             yield from _rows(tokens, at, first_line)
+        elif token.type == "fence":
+            yield Block(start + 1 + first_line, token.content.rstrip("\n"))
         else:
             yield Block(start + first_line, "\n".join(lines[start:end]))
 

@@ -1,17 +1,30 @@
 """What every file is read into, and how long text is cut."""
 
-import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import NamedTuple
 from unicodedata import normalize
+
+from temps_rag.documents import stamps
+from temps_rag.text.sentences import sentence_ends
+from temps_rag.times import Interval
 
 MAX_CHARACTERS = 1000
 """About what a small embedding model reads before it truncates."""
 _MAX_CONTEXT = 200
-# After a sentence, or before a line that starts a list item, a table row or a log entry.
-_BREAK = re.compile(r"(?<=[.!?])\s+(?=[^a-z\d\s])|\n(?=[ \t]*[-*+|\[\d])")
+
+
+class Place(NamedTuple):
+    line: int
+    """In its file, or on its page."""
+    page: int | None = None
+
+
+class Sentence(NamedTuple):
+    text: str
+    place: Place
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,26 +32,64 @@ class Chunk:
     """One passage of a file."""
 
     source: PurePath
-    line: int
-    """Where its paragraph or record starts."""
-    text: str
+    sentences: tuple[Sentence, ...]
     context: str
     """The title and headings above it, or the other fields of its record."""
     date: object
     """As `TemporalIndex.add` takes it, or None."""
+    reported: Interval | None = None
+    """The period that its file reports on."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(sentence.text for sentence in self.sentences)
+
+    @property
+    def line(self) -> int:
+        return self.sentences[0].place.line
+
+    def stamp(self) -> dict[str, object]:
+        """Metadata that gives an index its context as already read, so that no heading dates it again."""
+        reported = stamps.write_periods([self.reported] if self.reported else [])
+        return {stamps.VERSION: stamps.FORMAT, stamps.CONTEXT: self.context, stamps.REPORTED: reported}
 
 
-def cut(source: PurePath, line: int, text: str, context: list[str], date: object) -> list[Chunk]:
-    """`text` in pieces of at most `MAX_CHARACTERS`, cut between sentences where it can be."""
-    pieces: list[str] = []
-    for sentence in map(_tidy, _BREAK.split(text)):
-        for part in textwrap.wrap(sentence, MAX_CHARACTERS) if len(sentence) > MAX_CHARACTERS else [sentence]:
-            if pieces and len(pieces[-1]) + len(part) < MAX_CHARACTERS:
-                pieces[-1] = f"{pieces[-1]} {part}".strip()
-            else:
-                pieces.append(part)
+def cut(
+    source: PurePath,
+    text: str,
+    place_of: Callable[[int], Place],
+    context: list[str],
+    date: object,
+    reported: Interval | None = None,
+) -> list[Chunk]:
+    """`text` in pieces of at most `MAX_CHARACTERS`, cut between sentences where it can be.
+
+    `place_of` says where each of its lines is, counted from 0.
+    """
+    pieces: list[list[Sentence]] = []
+    length = MAX_CHARACTERS
+    for line, words in _sentences(text):
+        if length + len(words) >= MAX_CHARACTERS:
+            pieces.append([])
+            length = -1
+        pieces[-1].append(Sentence(words, place_of(line)))
+        length += 1 + len(words)
     heading = ". ".join(dict.fromkeys(filter(None, map(_tidy, context))))[:_MAX_CONTEXT]
-    return [Chunk(source, line, piece, heading, date) for piece in pieces if any(map(str.isalnum, piece))]
+    chunks = (Chunk(source, tuple(piece), heading, date, reported) for piece in pieces)
+    return [chunk for chunk in chunks if any(map(str.isalnum, chunk.text))]
+
+
+def _sentences(text: str) -> Iterator[tuple[int, str]]:
+    """Each sentence after its line. One that is too long, such as a table, comes line by line."""
+    line = start = 0
+    for end in sentence_ends(text):
+        written = text[start:end]
+        if len(words := _tidy(written)) > MAX_CHARACTERS:
+            for below, row in enumerate(written.split("\n")):
+                yield from ((line + below, part) for part in textwrap.wrap(_tidy(row), MAX_CHARACTERS))
+        elif words:
+            yield line + written.count("\n", 0, len(written) - len(written.lstrip())), words
+        line, start = line + written.count("\n"), end
 
 
 def labelled(fields: Iterable[tuple[str, str]]) -> str:

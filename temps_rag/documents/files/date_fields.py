@@ -24,6 +24,12 @@ _LAST_RESORT = re.compile(r"modif|updated|edited|lastmod|moddate|birth|born|^dob
 # A plain number outside the years 1500 to 2200 is an amount, whatever its field is called.
 _LIKELY_DAYS = range(-171_664, 84_371)
 _MOST_FIELDS = 12
+# Days since 1900, for the years 1954 to 2064. Which day one means depends on the workbook, so none is read.
+_SERIAL = re.compile(r"[2-5]\d{4}(?:[.,]\d+)?")
+_DAY_NAME = re.compile(
+    r"(?<!up)date(?![a-z])|^date|timestamp|created|[_ ](?:at|on)$|^(?:day|when|due|sent|published|start|end)$"
+)
+_SERIAL_REMEDY = "looks like a spreadsheet's serial date, so the column dates nothing: format it as dates, and save it again"
 
 
 def date_fields(records: Records, names: Sequence[str]) -> list[str]:
@@ -35,6 +41,22 @@ def date_fields(records: Records, names: Sequence[str]) -> list[str]:
         if dates > len(values) / 2 or _is_usual(name):
             found.append(name)
     return sorted(found, key=lambda name: (bool(_LAST_RESORT.search(name)), not _is_usual(name)))
+
+
+def serial_fields(
+    source: PurePath, records: Records, names: Sequence[str], date_keys: Sequence[str]
+) -> list[str]:
+    """Those of `names` that should hold dates and hold a spreadsheet's day numbers. They get one warning."""
+    found: list[str] = []
+    for name in names:
+        values = [(line, str(row[name])) for line, row in records[:1000] if row.get(name) not in (None, "")]
+        serials = [(line, value) for line, value in values if _SERIAL.fullmatch(value)]
+        if len(serials) > len(values) / 2 and (name in date_keys or _DAY_NAME.search(name)):
+            if not found:
+                place = one_line(f"{source}: line {serials[0][0]}, {name}: {serials[0][1]}", 200)
+                logger.warning("%s %s", place, _SERIAL_REMEDY)
+            found.append(name)
+    return found
 
 
 def dating_fields(records: Records, fields: Sequence[str]) -> list[str]:

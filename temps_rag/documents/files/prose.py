@@ -6,39 +6,57 @@ from pathlib import PurePath
 
 from temps_rag.documents.day_order import settle
 from temps_rag.documents.files.blocks import Block, blocks, front_matter
-from temps_rag.documents.files.chunks import Chunk, cut
+from temps_rag.documents.files.chunks import Chunk, Place, cut
 from temps_rag.documents.files.date_fields import date_fields, dating_fields, record_dates
+from temps_rag.documents.files.draft import Draft
 from temps_rag.documents.metadata import words_in_name
-from temps_rag.documents.outline import dating, outline
+from temps_rag.documents.outline import dating, read_document
+from temps_rag.documents.reports import issuer
 from temps_rag.times import Conventions, find_dates, read_date
 
 # "Thanks, Dana" is no passage, but under its mail's subject it would look like a good one.
 _SCRAP = re.compile(r"[^\d\n]{1,20},\s[^\d.]{1,30}")
 
 
-def read_prose(source: PurePath, text: str, date_keys: Sequence[str], day_first: bool | None) -> list[Chunk]:
-    """A passage takes its date from its line or section, or else the front matter or the file's name."""
+def read_markdown(text: str) -> Draft:
     fields, body = front_matter(text)
+    lines = body.split("\n")
+    return Draft(fields, lines=lines, places=[Place(line + 1) for line in range(len(lines))])
+
+
+def read_prose(
+    source: PurePath, draft: Draft, date_keys: Sequence[str], conventions: Conventions
+) -> list[Chunk]:
+    """A passage takes its date from its line or section, or else the front matter or the file's name."""
+    fields, text = draft.fields, "\n".join(draft.lines)
+    if not text.strip():
+        return []
     record = [(1, fields)]
     keys = [key for key in date_keys if key in fields]
     keys = keys or dating_fields(record, date_fields(record, [key for key in fields if key != "title"]))
     (stated,) = record_dates(source, record, keys)
-    days = read_date(stated or find_dates([{"path": source}])[0])
-    title = fields["title"] if isinstance(fields.get("title"), str) else ""
+    named, exported = find_dates([{"path": source}, {"creationdate": draft.exported}], None, conventions)
+    whole = stated or (source if named else exported)
+    days = read_date(stated or named or exported, conventions)
+    title = issuer(text) or (fields["title"] if isinstance(fields.get("title"), str) else "")
     name = words_in_name({"source": source})
-    chunks, line = [], 1
-    for start, opening, end, above in outline(body, days, Conventions(day_first=bool(day_first))):
-        heading = dating(above, dated=days is not None)
-        date = heading.date.written if heading and heading.date else stated or source
+    sections, reported = read_document(text, title, days, conventions)
+
+    def chunks_of(block: Block, context: list[str], date: object) -> list[Chunk]:
+        date = settle(date, conventions, draft.places[block.line].line)
+        return cut(
+            source, block.text, lambda below: draft.places[block.line + below], context, date, reported
+        )
+
+    chunks, line = [], 0
+    for start, body, end, above in sections:
+        heading = dating(above, days)
         has_title = any(each.level == 1 and each.words for each in above)
         context = [title or ("" if has_title else name), *(each.words for each in above)]
-        first_line = line + body.count("\n", start, opening)
-        for block in _joined(blocks(body[opening:end], first_line)):
-            chunks += cut(source, block.line, block.text, context, settle(date, day_first, block.line))
-        line += body.count("\n", start, end)
-    if chunks or not body.strip():
-        return chunks
-    return cut(source, 1, body, [title or name], settle(stated or source, day_first, 1))
+        for block in _joined(blocks(text[body:end], line + text.count("\n", start, body))):
+            chunks += chunks_of(block, context, heading.date.written if heading and heading.date else whole)
+        line += text.count("\n", start, end)
+    return chunks or chunks_of(Block(0, text), [title or name], whole)
 
 
 def _joined(parts: Iterator[Block]) -> list[Block]:
@@ -46,7 +64,9 @@ def _joined(parts: Iterator[Block]) -> list[Block]:
     joined: list[Block] = []
     for block in parts:
         if joined and (joined[-1].text.rstrip().endswith((":", ",")) or _SCRAP.fullmatch(block.text.strip())):
-            joined[-1] = joined[-1]._replace(text=f"{joined[-1].text}\n{block.text}")
+            line, text = joined[-1]
+            breaks = "\n" * (block.line - line - text.count("\n"))
+            joined[-1] = Block(line, f"{text}{breaks}{block.text}")
         else:
             joined.append(block)
     return joined

@@ -3,15 +3,23 @@
 import logging
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePath
 
 import numpy as np
 
 from temps_rag.display import one_line
 from temps_rag.documents.day_order import settle
-from temps_rag.documents.files.chunks import Chunk, cut, labelled
-from temps_rag.documents.files.date_fields import Records, date_fields, dating_fields, is_date, record_dates
-from temps_rag.times import read_date
+from temps_rag.documents.files.chunks import Chunk, Place, cut, labelled
+from temps_rag.documents.files.date_fields import (
+    Records,
+    date_fields,
+    dating_fields,
+    is_date,
+    record_dates,
+    serial_fields,
+)
+from temps_rag.times import Conventions, read_date
 
 logger = logging.getLogger(__name__)
 
@@ -25,14 +33,17 @@ def read_records(
     records: Records,
     text_keys: Sequence[str],
     date_keys: Sequence[str],
-    day_first: bool | None,
+    conventions: Conventions,
 ) -> list[Chunk]:
     """A record's text is its text field, under its other words; or, with no such field, all of its fields."""
     records = [(line, _with_one_date(row)) for line, row in records]
     names = list(dict.fromkeys(name for _, row in records for name in row))
     named_texts = _present(source, text_keys, names)
-    dated = date_fields(records, [name for name in names if name not in (*named_texts, *_TEXT_KEYS)])
-    dating = _present(source, date_keys, names) or dating_fields(records, dated)
+    others = [name for name in names if name not in (*named_texts, *_TEXT_KEYS)]
+    serials = serial_fields(source, records, others, date_keys)
+    dated = date_fields(records, [name for name in others if name not in serials])
+    dating = [key for key in _present(source, date_keys, names) if key not in serials]
+    dating = dating or dating_fields(records, dated)
     chunks = []
     for (line, row), date in zip(records, record_dates(source, records, dating), strict=True):
         fields = {
@@ -46,11 +57,16 @@ def read_records(
         if text.strip():
             context = [words for name, words in fields.items() if name not in dated and _is_label(words)]
         else:
-            fields |= {name: _in_iso(fields[name], day_first, line) for name in dated if name in fields}
+            fields |= {name: _in_iso(fields[name], conventions, line) for name in dated if name in fields}
             text, context = labelled(fields.items()), []
-        date = settle(source if date is None else date, day_first, line)
-        chunks += cut(source, line, text, context, date)
+        date = settle(source if date is None else date, conventions, line)
+        chunks += cut(source, text, partial(_on, line), context, date)
     return chunks
+
+
+def _on(line: int, below: int) -> Place:
+    """All of a record is cited by its first line."""
+    return Place(line)
 
 
 def _with_one_date(row: dict[str, object]) -> dict[str, object]:
@@ -76,9 +92,9 @@ def _is_label(words: str) -> bool:
     return len(words) < _LONGEST_LABEL and bool(re.search(r"(?<!\d)[^\W\d]", words))
 
 
-def _in_iso(written: str, day_first: bool | None, line: int) -> str:
+def _in_iso(written: str, conventions: Conventions, line: int) -> str:
     """A day in one spelling, so that how it was saved does not change the passage's vector."""
-    days = read_date(settle(written, day_first, line)) if is_date(written, numbers=True) else None
+    days = read_date(settle(written, conventions, line)) if is_date(written, numbers=True) else None
     if days and days.first is not None and days.first == days.last:
         return str(np.datetime64(days.first, "D"))
     return written

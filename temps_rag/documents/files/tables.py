@@ -5,6 +5,7 @@ import io
 import json
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from statistics import median_low
 from typing import Any
 
@@ -48,12 +49,14 @@ def _flat(row: dict[str, Any]) -> dict[str, Any]:
 def csv_records(text: str) -> Records:
     """The delimiter is the one that gives most rows one width. Title rows above the header are skipped."""
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    delimiter = max(_DELIMITERS, key=lambda delimiter: _regularity(text[:50_000], delimiter))
-    rows = [(line, cells) for line, cells in _rows(text, delimiter, strict=True) if any(cells)]
+    tabs_are_quoted = "\t" not in text or '"' not in text or _quotes_cells(text)
+    read = partial(_rows, tabs_are_quoted=tabs_are_quoted)
+    delimiter = max(_DELIMITERS, key=lambda each: _regularity(read(text[:50_000], each, strict=False)))
+    rows = [(line, cells) for line, cells in read(text, delimiter, strict=True) if any(cells)]
     if not rows:
         return []
     usual = median_low(sum(map(bool, cells)) for _, cells in rows[len(rows) // 2 :])
-    at = next(at for at, (_, cells) in enumerate(rows) if sum(map(bool, cells)) >= usual)
+    at = next(at for at, (_, cells) in enumerate(rows) if _may_be_header(cells, usual))
     header_line, header = rows[at]
     if dates := [cell for cell in header if is_date(cell)]:
         raise ValueError(f"line {header_line} should name the columns, but holds the date {dates[0]!r}")
@@ -62,18 +65,46 @@ def csv_records(text: str) -> Records:
         names.append(
             cell.lower() if cell and cell.lower() not in names else f"{cell.lower() or 'column'} {number}"
         )
-    for line, cells in rows[at + 1 :]:
+    rows = [(line, cells) for line, cells in rows[at + 1 :] if cells != header]
+    for line, cells in rows:
         if any(cells[len(names) :]):
             raise ValueError(
                 f"line {line} has more cells than the header: put quotes around text that holds {delimiter!r}"
             )
-    return [
-        (line, dict(zip(names, cells, strict=False))) for line, cells in rows[at + 1 :] if cells != header
-    ]
+    skipped = 0
+    if header[0].lower() in ("", "unnamed: 0") and all(cells[0].isdecimal() for _, cells in rows):
+        # The index that pandas writes holds years, or else row numbers, which say nothing.
+        skipped = not all(is_date(cells[0], numbers=True) for _, cells in rows)
+        names[0] = "year" if "year" not in names else names[0]
+    return [(line, dict(zip(names[skipped:], cells[skipped:], strict=False))) for line, cells in rows]
 
 
-def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+def _may_be_header(cells: list[str], usual: int) -> bool:
+    """Whether a row is as full as `usual`. pandas leaves the names of its index blank."""
+    filled = sum(map(bool, cells))
+    unnamed = next(at for at, cell in enumerate(cells) if cell)
+    return filled >= usual or (unnamed <= filled and filled + unnamed >= usual)
+
+
+def _quotes_cells(text: str) -> bool:
+    """Whether a tab-separated file's quotes enclose cells. Many programs write them as ordinary characters."""
+    try:
+        cells = [cell for row in csv.reader(io.StringIO(text), delimiter="\t", strict=True) for cell in row]
+    except csv.Error:
+        return False
+    return not any("\t" in cell and "\n" in cell for cell in cells)
+
+
+def _rows(
+    text: str, delimiter: str, *, strict: bool, tabs_are_quoted: bool
+) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(
+        io.StringIO(text),
+        delimiter=delimiter,
+        skipinitialspace=True,
+        strict=strict,
+        quoting=csv.QUOTE_MINIMAL if delimiter != "\t" or tabs_are_quoted else csv.QUOTE_NONE,
+    )
     line = 1
     try:
         for cells in reader:
@@ -83,7 +114,7 @@ def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, lis
         raise ValueError(f"line {line} is not valid CSV ({error}): check its quotes") from error
 
 
-def _regularity(text: str, delimiter: str) -> tuple[int, int]:
+def _regularity(rows: Iterator[tuple[int, list[str]]]) -> tuple[int, int]:
     """How many rows have the commonest width, and that width."""
-    widths = Counter(len(cells) for _, cells in _rows(text, delimiter, strict=False) if len(cells) > 1)
+    widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
     return max(((count, width) for width, count in widths.items()), default=(0, 0))

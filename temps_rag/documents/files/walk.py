@@ -3,19 +3,26 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from tqdm import tqdm
 
-from temps_rag.documents.day_order import shown_order
+from temps_rag.documents.day_order import language_order, shown_order
 from temps_rag.documents.files.chunks import Chunk
-from temps_rag.documents.files.prose import read_prose
+from temps_rag.documents.files.draft import Draft
+from temps_rag.documents.files.html import read_html
+from temps_rag.documents.files.pdf import read_pdf
+from temps_rag.documents.files.prose import read_markdown, read_prose
 from temps_rag.documents.files.records import read_records
+from temps_rag.documents.files.rst import read_rst
 from temps_rag.documents.files.tables import csv_records, json_records
+from temps_rag.times import Conventions
 
 _TABLES = {".csv": csv_records, ".tsv": csv_records, ".jsonl": json_records, ".ndjson": json_records}
-SUFFIXES = (".txt", ".md", ".markdown", *_TABLES)
+_PROSE = dict.fromkeys((".txt", ".md", ".markdown"), read_markdown)
+_PROSE |= {".rst": read_rst, ".html": read_html, ".htm": read_html}
+SUFFIXES = (*_PROSE, ".pdf", *_TABLES)
 _INSTALLED = ("node_modules", "site-packages")
 _ENCODING_REMEDY = "save it as UTF-8, or name its encoding with --encoding"
 
@@ -35,6 +42,8 @@ def read_folder(
     text_keys: Sequence[str] = (),
     date_keys: Sequence[str] = (),
     day_first: bool | None = None,
+    fiscal_start: int = 1,
+    language: str | None = None,
     encoding: str = "utf-8-sig",
     progress: bool = False,
 ) -> Folder:
@@ -44,25 +53,35 @@ def read_folder(
     folder = Folder()
     text_keys, date_keys = ([key.strip().lower() for key in keys] for keys in (text_keys, date_keys))
     files = list(_files(root, lambda error: folder.problems.append(f"{error.filename}: {error.strerror}")))
-    texts: dict[PurePath, str] = {}
-    for path in files:
+    conventions = Conventions(day_first=day_first, fiscal_start=fiscal_start, language=language)
+    contents: dict[PurePath, Draft | str] = {}
+    for path in tqdm(files, desc="opening", unit="file", delay=1, disable=not progress):
         source = PurePath(path.relative_to(root if root.is_dir() else root.parent))
         with _leaving_out(source, folder):
-            texts[source] = _text(path, encoding)
+            contents[source] = _content(path, encoding)
     # A table's dates come from one program, so they vouch for each other; so do those of one person's notes.
-    notes = shown_order(f"{s}\n{text}" for s, text in texts.items() if s.suffix.lower() not in _TABLES)
+    notes = shown_order(
+        "\n".join([str(source), str(each.fields), *each.lines])
+        for source, each in contents.items()
+        if isinstance(each, Draft)
+    )
     orders = set()
-    for source, text in tqdm(texts.items(), desc="reading", unit="file", delay=1, disable=not progress):
-        records = _TABLES.get(source.suffix.lower())
-        order = day_first if day_first is not None else shown_order([str(source), text]) if records else notes
+    for source, content in tqdm(contents.items(), desc="reading", unit="file", delay=1, disable=not progress):
+        shown = notes if isinstance(content, Draft) else shown_order([str(source), content])
+        order = next((each for each in (conventions.day_first, shown) if each is not None), None)
         orders.add(order)
+        if order is None:
+            text = "\n".join(content.lines) if isinstance(content, Draft) else content
+            order = language_order(f"{source}\n{text}", conventions)
+        own = replace(conventions, day_first=order)
         with _leaving_out(source, folder):
-            if records:
-                folder.chunks += read_records(source, records(text), text_keys, date_keys, order)
+            if isinstance(content, Draft):
+                folder.chunks += read_prose(source, content, date_keys, own)
             else:
-                folder.chunks += read_prose(source, text, date_keys, order)
+                records = _TABLES[source.suffix.lower()](content)
+                folder.chunks += read_records(source, records, text_keys, date_keys, own)
     orders.discard(None)
-    folder.day_first = orders.pop() if len(orders) == 1 else day_first
+    folder.day_first = orders.pop() if len(orders) == 1 else conventions.day_first
     return folder
 
 
@@ -83,9 +102,18 @@ def _files(root: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
                 yield Path(parent, name)
 
 
-def _text(path: Path, encoding: str) -> str:
+def _content(path: Path, encoding: str) -> Draft | str:
+    """Prose as Markdown, and a table as it is written."""
     if path.exists() and not path.is_file():
         raise ValueError("it is not a regular file")
+    suffix = path.suffix.lower()
+    if suffix == ".pdf":
+        return read_pdf(path)
+    text = _text(path, encoding)
+    return _PROSE[suffix](text) if suffix in _PROSE else text
+
+
+def _text(path: Path, encoding: str) -> str:
     try:
         text = path.read_text(encoding=encoding)
     except UnicodeError as error:
