@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from temps_rag.times import Conventions, Interval, Mention, scan
+from temps_rag.times.zones import CLOCK
 
 LONGEST_HEADING = 200
 _LONGEST_MONTH = 31
@@ -16,10 +17,7 @@ _UNRELEASED = re.compile(r"\W*(?:unreleased|upcoming|next release|in development
 _DOTTED = re.compile(r"[\d.]+")
 # "1.10.12" is a version, but nobody pads a version's parts with zeros or gives one four digits.
 _DOTTED_DATE = re.compile(r"\d{4}|(?<!\d)0\d")
-_CLOCK = re.compile(
-    r"(?:T|,? +(?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m\b)?(?: ?(?:Z|UTC|GMT|[+-]\d\d:?\d\d)\b)?",
-    re.I,
-)
+_BEFORE_CLOCK = re.compile(r"T|,? +(?:at )?")
 _CLOCK_BEFORE_YEAR = re.compile(r" \d\d:\d\d:\d\d(?: [A-Z]{3,4})?(?= \d{4}\b)")
 _SPACED_DAY = re.compile(r"\b((?:19|20)\d\d)[ _]([01]\d)[ _]([0-3]\d)\b")
 _LINK_OR_TAG = re.compile(r"(?<=\])\([^()\s]*\)|<[^<>\n]*>|\{#[^{}\s]*\}|https?://\S+|\b_+(?=\w)|_+\b")
@@ -83,7 +81,8 @@ def _date(text: str, mention: Mention) -> Date | None:
         start, (first, last) = start + len("from "), mention.opening  # "Notes from 4 March 2024"
     if first is None or last is None:
         return None
-    if first == last and (clock := _CLOCK.match(text, end)):
+    gap = _BEFORE_CLOCK.match(text, end) if first == last else None
+    if gap and (clock := CLOCK.match(text, gap.end())):
         end = clock.end()
     return Date(start, end, " ".join(text[start:end].split()), Interval(first, last))
 

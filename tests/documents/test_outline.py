@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from temps_rag.documents.outline import dating, outline
-from temps_rag.documents.reports import reported_period
+from temps_rag.documents.reports import issuer, reported_period
 from temps_rag.times import Conventions, read_date
 
 
@@ -186,6 +186,10 @@ def test_in_a_report_a_lone_date_is_a_column_head():
 )
 def test_the_period_that_a_document_reports_on(opening, period):
     assert iso(reported_period("", opening, read_date("2023-11-01"), Conventions())) == period
+
+
+def test_the_cover_of_a_filing_names_its_company():
+    assert issuer("FORM 10-Q\n**Mill Inc.**\n\n(Exact name of Registrant as specified)") == "Mill Inc."
 
 
 def test_any_text_is_covered_once_and_never_raises():

@@ -1,5 +1,7 @@
 """Files as people save them give the same passages as clean ones, or a message that names the cause."""
 
+from datetime import UTC
+
 import numpy as np
 import pytest
 
@@ -176,6 +178,19 @@ def test_a_second_date_stays_in_the_text_in_one_spelling(read):
 def test_years_may_be_a_start_and_an_end_but_amounts_are_no_dates(read):
     files = {"a.csv": "ceo,start,end\nAda,2010,2016\n", "b.csv": "from,to,updates\n100,500,1999\n"}
     assert [date for _, date in dated(read(files))] == ["2010-01-01/2016-12-31", None]
+
+
+@pytest.mark.parametrize("end", ["present", "Current", "9999-12-31T23:59:59Z", ""])
+def test_an_end_may_be_open(read, caplog, end):
+    folder = read({"a.csv": f"ceo,start,end\nAda,2010,2016\nBo,2017,{end}\nCy,2018,{end}\n"})
+    assert [read_date(chunk.date).last is None for chunk in folder.chunks] == [False, True, True]
+    assert (folder.chunks[1].text, caplog.messages) == ("Ceo: Bo.", [])
+
+
+@pytest.mark.parametrize("sent", ["Mon, 4 Mar 2024 23:15:00 EST", "Monday, March 4, 2024 11:15 PM EST"])
+def test_a_mails_zone_is_kept(read, sent):
+    (chunk,) = read({"a.txt": f"From: Lee\nDate: {sent}\n\nFixed."}).chunks
+    assert days(read_date(chunk.date, zone=UTC)) == "2024-03-05"
 
 
 def test_records_of_one_file_may_differ_in_their_fields(read):

@@ -9,6 +9,7 @@ from typing import Any
 
 from temps_rag.display import one_line
 from temps_rag.times import find_dates, read_date
+from temps_rag.times.values import is_open_end, serial_date
 
 logger = logging.getLogger(__name__)
 
@@ -24,12 +25,11 @@ _LAST_RESORT = re.compile(r"modif|updated|edited|lastmod|moddate|birth|born|^dob
 # A plain number outside the years 1500 to 2200 is an amount, whatever its field is called.
 _LIKELY_DAYS = range(-171_664, 84_371)
 _MOST_FIELDS = 12
-# Days since 1900, for the years 1954 to 2064. Which day one means depends on the workbook, so none is read.
-_SERIAL = re.compile(r"[2-5]\d{4}(?:[.,]\d+)?")
 _DAY_NAME = re.compile(
     r"(?<!up)date(?![a-z])|^date|timestamp|created|[_ ](?:at|on)$|^(?:day|when|due|sent|published|start|end)$"
 )
-_SERIAL_REMEDY = "looks like a spreadsheet's serial date, so the column dates nothing: format it as dates, and save it again"
+# Which day such a number means depends on the workbook, so none is read.
+_SERIAL_REMEDY = "looks like a spreadsheet's serial date, and dates nothing: save the column as dates"
 
 
 def date_fields(records: Records, names: Sequence[str]) -> list[str]:
@@ -37,7 +37,8 @@ def date_fields(records: Records, names: Sequence[str]) -> list[str]:
     found = []
     for name in names:
         values = [row[name] for _, row in records[:1000] if row.get(name) not in (None, "")][:50]
-        dates = sum(is_date(value, numbers=bool(_DATE_NAME.search(name))) for value in values)
+        is_named = bool(_DATE_NAME.search(name))
+        dates = sum(is_date(value, numbers=is_named) or (is_named and is_open_end(value)) for value in values)
         if dates > len(values) / 2 or _is_usual(name):
             found.append(name)
     return sorted(found, key=lambda name: (bool(_LAST_RESORT.search(name)), not _is_usual(name)))
@@ -50,7 +51,7 @@ def serial_fields(
     found: list[str] = []
     for name in names:
         values = [(line, str(row[name])) for line, row in records[:1000] if row.get(name) not in (None, "")]
-        serials = [(line, value) for line, value in values if _SERIAL.fullmatch(value)]
+        serials = [(line, value) for line, value in values if serial_date(value)]
         if len(serials) > len(values) / 2 and (name in date_keys or _DAY_NAME.search(name)):
             if not found:
                 place = one_line(f"{source}: line {serials[0][0]}, {name}: {serials[0][1]}", 200)
@@ -77,7 +78,7 @@ def record_dates(source: PurePath, records: Records, fields: Sequence[str]) -> l
     for (line, _), row in zip(records, rows, strict=True):
         for name in fields:
             try:
-                read_date(row[name])
+                read_date(None if len(fields) == 2 and is_open_end(row[name]) else row[name])
             except ValueError as error:
                 unreadable.append(f"{source}: line {line}, {name}: {error}")
                 row[name] = None

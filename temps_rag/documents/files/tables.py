@@ -87,7 +87,7 @@ def _may_be_header(cells: list[str], usual: int) -> bool:
 
 
 def _quotes_cells(text: str) -> bool:
-    """Whether a tab-separated file's quotes enclose cells. Many programs write them as ordinary characters."""
+    """Whether a tab-separated file's quotes enclose cells. Many programs write them as plain text."""
     try:
         cells = [cell for row in csv.reader(io.StringIO(text), delimiter="\t", strict=True) for cell in row]
     except csv.Error:
