@@ -70,7 +70,7 @@ def test_value_forms(value):
         ({"start": "2015", "end": "2015-06"}, "2015-01-01/2015-06-30"),
         (("2015", None), "2015-01-01/.."),
         (("2015", "present"), "2015-01-01/.."),
-        *((blank, None) for blank in ("", "--", None, "n/a", float("nan"), np.datetime64("NaT"), [], 0)),
+        *((blank, None) for blank in ("", "--", None, "n/a", float("nan"), np.datetime64("NaT", "D"), [], 0)),
     ],
     ids=repr,
 )
