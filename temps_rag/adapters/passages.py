@@ -1,6 +1,6 @@
 """A framework's documents or nodes, on their way through the ranker."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from temps_rag.adapters.dated_text import with_dates
@@ -15,7 +15,6 @@ class Passage(NamedTuple):
     """What ranking needs of a document or a node."""
 
     item: Any
-    identity: Hashable
     text: str
     metadata: Metadata
     score: float | None

@@ -7,7 +7,6 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from operator import attrgetter
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 from pydantic import Field
@@ -79,6 +78,10 @@ class Plan(ABC, Generic[Changes]):
     @abstractmethod
     async def _aask(self, child: Any) -> list[Passage]: ...
 
+    @abstractmethod
+    def _identity(self, passage: Passage) -> Hashable:
+        """Equal where two requests found the same passage."""
+
     @property
     def count(self) -> int | None:
         """How many results to return, once the pool is gathered. None is all."""
@@ -114,7 +117,7 @@ class Plan(ABC, Generic[Changes]):
             size=self._size,
             conventions=options._conventions(),
             read=partial(passages.read, options),
-            identity=attrgetter("identity"),
+            identity=self._identity,
         )
         for first, last in reach.windows() if self._may_filter(plain) else ():
             window = Window(-OPEN if first is None else first, OPEN if last is None else last)
@@ -128,7 +131,7 @@ class Plan(ABC, Generic[Changes]):
             if self._answer is None:
                 break
             reach.add(self._answer)
-        self._merge(reach.pool(), len({each.identity for each in plain}))
+        self._merge(reach.pool(), len(set(map(self._identity, plain))))
 
     @contextmanager
     def _answering(self, filtered: bool) -> Iterator[None]:
@@ -161,6 +164,6 @@ class Plan(ABC, Generic[Changes]):
             ]
         self.pool = [passage for passage, _ in found]
         self._candidates = [
-            replace(candidate, padding=True) if passage.identity in self.plain.padding else candidate
+            replace(candidate, padding=True) if self._identity(passage) in self.plain.padding else candidate
             for passage, candidate in found
         ]

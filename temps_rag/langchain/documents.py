@@ -30,7 +30,7 @@ def as_passages(values: Iterable[Document]) -> list[Passage]:
     scores = [_number(each.metadata.get(SCORE, each.metadata.get("score"))) for each in documents]
     trusted = all(map(math.isfinite, scores)) and all(a >= b for a, b in pairwise(scores))
     return [
-        Passage(each, identity(each), each.page_content, each.metadata, score if trusted else None)
+        Passage(each, each.page_content, each.metadata, score if trusted else None)
         for each, score in zip(documents, scores, strict=True)
     ]
 

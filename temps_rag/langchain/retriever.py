@@ -17,7 +17,7 @@ from temps_rag.adapters.plan import Plan, PoolOptions
 from temps_rag.adapters.rewrite import Window
 from temps_rag.intents import Question
 from temps_rag.langchain.children import ChildRewrite
-from temps_rag.langchain.documents import as_passages
+from temps_rag.langchain.documents import as_passages, identity
 from temps_rag.langchain.filters import TimeFilter
 from temps_rag.langchain.reranker import rerank_step
 
@@ -73,7 +73,7 @@ class TemporalRetriever(BaseRetriever, PoolOptions):
     def _check_time_filter(self) -> Self:
         if self.time_filter:
             # The user's function is not called here: it may need a request's own arguments.
-            time_filter = self.time_filter is True or (lambda first, last, search: {})
+            time_filter: bool | TimeFilter = self.time_filter is True or (lambda first, last, search: {})
             question = self._ranker()._read("")
             changes = ChildRewrite(question, 1, Window(0, 0), time_filter=time_filter)
             changes.apply(self.base_retriever, {}, {})
@@ -157,6 +157,9 @@ class _Plan(Plan[ChildRewrite]):
         if changes.size:
             return changes.apply(self.child, self._kwargs, self.config)
         return self.child.bind(**self._kwargs) if self._kwargs else self.child
+
+    def _identity(self, passage: Passage) -> Hashable:
+        return identity(passage.item)
 
     def _ask(self, child: Runnable) -> list[Passage]:
         return as_passages(child.invoke(self._query, self.config))

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from llama_index.core.base.base_query_engine import BaseQueryEngine
-from llama_index.core.indices.document_summary import DocumentSummaryIndexEmbeddingRetriever
 from llama_index.core.retrievers import (
     AutoMergingRetriever,
     BaseRetriever,
     QueryFusionRetriever,
     TransformRetriever,
+    VectorIndexAutoRetriever,
     VectorIndexRetriever,
 )
 from llama_index.core.schema import MetadataMode, NodeWithScore, QueryBundle
@@ -23,6 +23,9 @@ from temps_rag.adapters.rewrite import Rewrite
 from temps_rag.llama_index.filters import restrict
 
 _SIZES = "_similarity_top_k", "similarity_top_k", "_top_k", "top_k"
+_EXPANDING = tuple(
+    f"llama_index.core.indices.{kind}." for kind in ("document_summary", "knowledge_graph", "property_graph")
+)
 
 Search = Callable[[QueryBundle], list[NodeWithScore]]
 
@@ -46,14 +49,17 @@ class ChildRewrite(Rewrite):
             leaves, self.delegated = child._vector_retriever, True
             child._vector_retriever = _Searching(lambda query: self.choose(leaves, query))  # type: ignore[assignment]
             return child
+        if isinstance(child, VectorIndexAutoRetriever):
+            # Its LLM writes the filter and may set the count: widen the retriever that comes of that.
+            def build(spec: Any) -> tuple[BaseRetriever, QueryBundle]:
+                built, query = original._build_retriever_from_spec(spec)  # type: ignore[attr-defined]
+                return self.apply(built), query
+
+            vars(child)["_build_retriever_from_spec"] = build
+            return child
         name = next((name for name in _SIZES if name in vars(child)), "")
         own = getattr(child, name, None)
-        # A summary index counts documents, and returns every node of each.
-        if (
-            not isinstance(own, int)
-            or _runs_engines(child)
-            or isinstance(child, DocumentSummaryIndexEmbeddingRetriever)
-        ):
+        if not isinstance(own, int) or _expands_hits(child):
             return original
         size = max(own, self.size)
         setattr(child, name, size)
@@ -108,9 +114,15 @@ class ChildRewrite(Rewrite):
         return nodes
 
 
-def _runs_engines(child: BaseRetriever) -> bool:
-    """Whether a hit can be a query engine. Every further hit would then cost an LLM call."""
-    return any(isinstance(each, BaseQueryEngine) for each in getattr(child, "object_map", {}).values())
+def _expands_hits(child: BaseRetriever) -> bool:
+    """Whether its size counts documents, entities or other retrievers, each of which gives many nodes.
+
+    Cutting the results to that size would lose most of them. A hit that is a query engine costs an LLM call.
+    """
+    objects = getattr(child, "object_map", {}).values()
+    return any(isinstance(each, BaseQueryEngine | BaseRetriever) for each in objects) or any(
+        kind.__module__.startswith(_EXPANDING) for kind in type(child).__mro__
+    )
 
 
 class _Searching(BaseRetriever):

@@ -26,7 +26,7 @@ def as_bundle(query: QueryType) -> QueryBundle:
 
 def as_passages(nodes: Sequence[NodeWithScore]) -> list[Passage]:
     return [
-        Passage(each, each.node_id, each.node.get_content(MetadataMode.NONE), each.node.metadata, each.score)
+        Passage(each, each.node.get_content(MetadataMode.NONE), each.node.metadata, each.score)
         for each in nodes
     ]
 

@@ -182,6 +182,9 @@ class _Plan(Plan[ChildRewrite]):
     def _rewritten(self, changes: ChildRewrite) -> BaseRetriever:
         return changes.apply(self.child) if changes.size else self.child
 
+    def _identity(self, passage: Passage) -> Hashable:
+        return passage.item.node_id
+
     def _ask(self, child: BaseRetriever) -> list[Passage]:
         return as_passages(child.retrieve(self._query))
 

@@ -3,6 +3,7 @@
 import re
 import zlib
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -35,12 +36,17 @@ FARES = [(fare(year), {"n": year}) for year in YEARS]
 DECOYS = [(f"What was the ferry fare in {year}? Lost.", {}) for year in range(1960, 1966)]
 
 
-def embed(text):
+@cache
+def _vector(text):
     """A bag of words that, like a dense model, is blind to dates: numbers only add a little noise."""
     vector = np.random.default_rng(zlib.crc32(text.encode())).normal(0, 0.002, DIMENSIONS)
     for word in re.findall("[a-z]+", text.lower()):
         vector[zlib.crc32(word.encode()) % DIMENSIONS] += 1
-    return (vector / np.linalg.norm(vector)).tolist()
+    return vector / np.linalg.norm(vector)
+
+
+def embed(text):
+    return _vector(text).tolist()
 
 
 class WordEmbeddings(Embeddings):

@@ -1,7 +1,8 @@
 """The time-filtered request on real stores, with two tenants in each."""
 
 import os
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from uuid import uuid4
 
 import chromadb
@@ -170,24 +171,34 @@ def test_both_searches_of_a_hybrid_pgvectorstore_are_widened(where):
 LLAMA_INDEX_STORES = ["simple", "chroma", "qdrant", "postgres"]
 
 
-@pytest.fixture(scope="module", params=LLAMA_INDEX_STORES)
-def llama_index(request):
-    def filled(store):
+@pytest.fixture(scope="module")
+def llama_indexes():
+    """A stamped index by its store's name, each built once in whatever order the tests run."""
+
+    @cache
+    def filled(name):
+        if name == "simple":
+            store = SimpleVectorStore()
+        elif name == "chroma":
+            store = chroma.ChromaVectorStore(chroma_client().create_collection(uuid4().hex))
+        elif name == "qdrant":
+            store = qdrant.QdrantVectorStore("fares", client=QdrantClient(":memory:"))
+        else:
+            url = databases.enter_context(database())
+            urls = through("psycopg2", url), through("asyncpg", url)
+            store = postgres.PGVectorStore(*urls, table_name="fares", embed_dim=DIMENSIONS)
         context = StorageContext.from_defaults(vector_store=store)
         return VectorStoreIndex(
             li.TemporalStamper()(nodes(ROWS)), storage_context=context, embed_model=WordEmbedding()
         )
 
-    if request.param == "simple":
-        yield filled(SimpleVectorStore())
-    elif request.param == "chroma":
-        yield filled(chroma.ChromaVectorStore(chroma_client().create_collection(uuid4().hex)))
-    elif request.param == "qdrant":
-        yield filled(qdrant.QdrantVectorStore("fares", client=QdrantClient(":memory:")))
-    else:
-        with database() as url:
-            urls = through("psycopg2", url), through("asyncpg", url)
-            yield filled(postgres.PGVectorStore(*urls, table_name="fares", embed_dim=DIMENSIONS))
+    with ExitStack() as databases:
+        yield filled
+
+
+@pytest.fixture(params=LLAMA_INDEX_STORES)
+def llama_index(request, llama_indexes):
+    return llama_indexes(request.param)
 
 
 def metadata_filters(*names, condition="and"):

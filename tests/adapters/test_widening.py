@@ -1,5 +1,6 @@
 """A wider pool and further requests must not cost a child its results, its state or more LLM calls."""
 
+import json
 from datetime import datetime
 
 import pytest
@@ -27,8 +28,14 @@ from llama_index import core
 from llama_index.core.indices.query.query_transform import HyDEQueryTransform
 from llama_index.core.llms import CompletionResponse, MockLLM
 from llama_index.core.node_parser import SentenceSplitter
-from llama_index.core.retrievers import AutoMergingRetriever, QueryFusionRetriever, TransformRetriever
-from llama_index.core.schema import NodeRelationship, TextNode
+from llama_index.core.retrievers import (
+    AutoMergingRetriever,
+    QueryFusionRetriever,
+    TransformRetriever,
+    VectorIndexAutoRetriever,
+)
+from llama_index.core.schema import IndexNode, NodeRelationship, TextNode
+from llama_index.core.vector_stores import VectorStoreInfo
 from llama_index.retrievers import bm25
 
 from temps_rag import TemporalRanker
@@ -42,6 +49,7 @@ from .kit import (
     WordEmbedding,
     WordEmbeddings,
     documents,
+    embed,
     fare,
     memory_index,
     memory_store,
@@ -145,6 +153,31 @@ async def test_a_self_query_retriever_returns_as_many_as_its_llm_asked_for(limit
         assert (len(results), results[0]) == (count, fare(1996))
     assert ask(wrap(child), UNTIMED) == ask(child, UNTIMED)
     assert warnings(caplog) == []
+
+
+@pytest.mark.parametrize(
+    ("query", "limit", "count"), [("ferry fare", None, 2), ("ferry fare", 1, 1), ("", None, 10)]
+)
+def test_an_auto_retriever_returns_as_many_as_it_would_alone(query, limit, count):
+    class Planner(MockLLM):
+        def complete(self, prompt, formatted=False, **kwargs):
+            return CompletionResponse(text=json.dumps({"query": query, "filters": [], "top_k": limit}))
+
+    about = VectorStoreInfo(content_info="Fares", metadata_info=[])
+    child = VectorIndexAutoRetriever(
+        memory_index(), about, llm=Planner(), default_empty_query_vector=embed("fare")
+    )
+    results = ask(wrap(child), question(1996))
+    assert (len(results), results[0]) == (count, fare(1996))
+    assert len(ask(child, question(1996))) == count
+
+
+def test_an_index_of_retrievers_keeps_all_that_they_find():
+    parts = [memory_index(FARES[at : at + 3]).as_retriever(similarity_top_k=3) for at in (0, 16)]
+    objects = [IndexNode(text="Ferry fares", index_id=str(at), obj=part) for at, part in enumerate(parts)]
+    child = core.VectorStoreIndex(objects=objects, embed_model=WordEmbedding()).as_retriever()
+    results = ask(wrap(child), question(1996))
+    assert (len(results), results[0]) == (6, fare(1996))
 
 
 def test_a_store_with_a_default_count_of_its_own_keeps_it():
