@@ -1,11 +1,18 @@
 """A passage as an LLM should read it: its date in front, and its relative words resolved."""
 
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Conventions, Interval, Mention, read_date, scan
+
+_UNKNOWN = Interval(None, None)
+_POSSESSIVE = re.compile(r"['’]s\b")
+# A note inside `date.today()` or a link would break it.
+_CODE_BEFORE, _CODE_AFTER = re.compile(r"(?:\w\.|[/_=`])\Z"), re.compile(r"[(/_=`]|\.\w")
 
 
 def with_dates(candidate: Candidate, conventions: Conventions) -> str:
@@ -18,13 +25,8 @@ def with_dates(candidate: Candidate, conventions: Conventions) -> str:
     if candidate.fiscal_start:
         conventions = replace(conventions, fiscal_start=candidate.fiscal_start)
     label = ", ".join(dict.fromkeys(map(iso_period, dates))) + ": " if dates else ""
-    text, pieces, done = candidate.text.removeprefix(label), [label], 0
-    for mention in _relative(text, dates[0] if dates else Interval(None, None), conventions):
-        note = f" ({iso_period(Interval(mention.first, mention.last))})"
-        if not text.startswith(note, mention.end):
-            pieces += [text[done : mention.end], note]
-            done = mention.end
-    return "".join(pieces) + text[done:]
+    parts = _by_section(candidate.text.removeprefix(label), dates or (_UNKNOWN,), conventions)
+    return label + "".join(_resolved(text, written, conventions) for text, written in parts)
 
 
 def iso_period(days: Interval) -> str:
@@ -44,7 +46,39 @@ def _document_date(candidate: Candidate, conventions: Conventions) -> tuple[Inte
         days = read_date(candidate.date, conventions)
     except ValueError:
         return ()
-    return (days,) if days and days != Interval(None, None) else ()
+    return (days,) if days and days != _UNKNOWN else ()
+
+
+def _by_section(
+    text: str, dates: Sequence[Interval], conventions: Conventions
+) -> Iterator[tuple[str, Interval]]:
+    """The text, cut at its later sections' headings, each part with the days when it was written."""
+    start, written = 0, dates[0]
+    mentions = iter(scan(text, written.first, conventions) if len(dates) > 1 else ())
+    for at, section in enumerate(dates[1:]):
+        heading = next((each for each in mentions if (each.first, each.last) == section), None)
+        if heading is None:  # the rest may be from any of the sections that are left
+            firsts, lasts = zip(*dates[at:], strict=True)
+            written = Interval(min(firsts), max(lasts))
+            break
+        line = max(text.rfind("\n", 0, heading.start) + 1, start)
+        yield text[start:line], written
+        start, written = line, section
+    yield text[start:], written
+
+
+def _resolved(text: str, written: Interval, conventions: Conventions) -> str:
+    pieces, done = [], 0
+    for mention in _relative(text, written, conventions):
+        note = f" ({iso_period(Interval(mention.first, mention.last))})"
+        end = possessive.end() if (possessive := _POSSESSIVE.match(text, mention.end)) else mention.end
+        in_code = _CODE_BEFORE.search(text, max(mention.start - 2, 0), mention.start) or _CODE_AFTER.match(
+            text, end
+        )
+        if not (in_code or text.startswith(note, end)):
+            pieces += [text[done:end], note]
+            done = end
+    return "".join(pieces) + text[done:]
 
 
 def _relative(text: str, written: Interval, conventions: Conventions) -> list[Mention]:

@@ -34,6 +34,8 @@ from .kit import UNTIMED, documents, question, texts
         ("It rained yesterday, as last year.", "2015", "2015: It rained yesterday, as last year (2014)."),
         ("It rained today.", ("2015-03-01", "2016-02-29"), "2015-03-01 to 2016-02-29: It rained today."),
         ("It rained today.", ("2015-03-01", None), "from 2015-03-01: It rained today."),
+        ("See today's notes.", "2023-04-19", "2023-04-19: See today's (2023-04-19) notes."),
+        ("Call date.today() or `today`.", "2023-04-19", "2023-04-19: Call date.today() or `today`."),
         ("We ship tomorrow.", None, "We ship tomorrow."),
         ("We ship tomorrow.", "illegible", "We ship tomorrow."),
         ("", "2023-04-19", "2023-04-19: "),
@@ -44,10 +46,19 @@ def test_a_text_starts_with_its_date_and_has_its_relative_words_resolved_once(te
     assert with_dates(Candidate(shown, dated), Conventions()) == shown
 
 
-def test_the_dates_of_a_chunks_sections_outrank_its_documents():
+@pytest.mark.parametrize(
+    ("heading", "first", "second"),
+    [
+        ("## 2023-04-26", " (2023-04-20)", " (2023-04-25)"),
+        ("Version 2.1, released on 26 April 2023", " (2023-04-20)", " (2023-04-25)"),
+        ("## A week on", "", ""),
+    ],
+)
+def test_each_section_of_a_chunk_anchors_its_own_words(heading, first, second):
     sections = tuple(Interval(day, day) for day in map(day_number, (date(2023, 4, 19), date(2023, 4, 26))))
-    shown = with_dates(Candidate("We ship tomorrow.", "2024-01-01", sections=sections), Conventions())
-    assert shown == "2023-04-19, 2023-04-26: We ship tomorrow (2023-04-20)."
+    text = "We ship tomorrow{}.\n\n" + heading + "\n\nWe shipped yesterday{}."
+    shown = with_dates(Candidate(text.format("", ""), "2024-01-01", sections=sections), Conventions())
+    assert shown == "2023-04-19, 2023-04-26: " + text.format(first, second)
 
 
 def test_a_documents_own_fiscal_year_is_used():
