@@ -10,6 +10,7 @@ from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Conventions, Interval, Mention, read_date, scan
 
 _UNKNOWN = Interval(None, None)
+_YEAR = re.compile(r"\d{3}")
 _POSSESSIVE = re.compile(r"['’]s\b")
 # A note inside `date.today()` or a link would break it.
 _CODE_BEFORE, _CODE_AFTER = re.compile(r"(?:\w\.|[/_=`])\Z"), re.compile(r"[(/_=`]|\.\w")
@@ -91,5 +92,11 @@ def _relative(text: str, written: Interval, conventions: Conventions) -> list[Me
     return [
         mention
         for mention in readings[0]
-        if mention.anchored and mention.form != "present" and mention[:4] in agreed
+        if mention.form != "present" and mention[:4] in agreed and _needs_context(text, mention, conventions)
     ]
+
+
+def _needs_context(text: str, mention: Mention, conventions: Conventions) -> bool:
+    """Whether it leans on the day of writing, or on a heading or a date earlier in the text."""
+    words = text[mention.start : mention.end]
+    return mention.anchored or not (_YEAR.search(words) or scan(words, None, conventions))

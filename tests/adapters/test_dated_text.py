@@ -36,6 +36,7 @@ from .kit import UNTIMED, documents, question, texts
         ("It rained today.", ("2015-03-01", None), "from 2015-03-01: It rained today."),
         ("See today's notes.", "2023-04-19", "2023-04-19: See today's (2023-04-19) notes."),
         ("Call date.today() or `today`.", "2023-04-19", "2023-04-19: Call date.today() or `today`."),
+        ("# 2023-04-19\nWe ship tomorrow.", None, "# 2023-04-19\nWe ship tomorrow (2023-04-20)."),
         ("We ship tomorrow.", None, "We ship tomorrow."),
         ("We ship tomorrow.", "illegible", "We ship tomorrow."),
         ("", "2023-04-19", "2023-04-19: "),
