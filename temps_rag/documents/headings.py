@@ -10,7 +10,7 @@ LONGEST_HEADING = 200
 _LONGEST_MONTH = 31
 
 VERSION = re.compile(
-    r"(?<![\w.$€£])(?:v?\d+(?:\.(?:\d+|x\b))++(?! ?[ap]\.?m\b)[\w+~-]*|v\d+\b)|\b(?:version|release) \d+\b",
+    r"(?<![\w.$€£])(?:v?\d+(?:\.(?:\d+|x\b))++(?! ?[ap]\.?m\b)[\w+~-]*|v\d+\b)|\b(?:version|release) \d+[a-z]?\b",
     re.I,
 )
 _UNRELEASED = re.compile(r"\W*(?:unreleased|upcoming|next release|in development)\b", re.I)
@@ -26,7 +26,7 @@ _ANOTHER_DAY = re.compile(
     r"\b(?:next|previous|prior|last(?! (?:updated|modified))|due|deadline|approv\w+)\b", re.I
 )
 LABEL = re.compile(
-    r"\W*(?:(?P<label>(?:(?:meeting|release|publication|issue) )?date(?: (?:and|&) time|/time| of meeting)?"
+    r"\W*(?:(?P<label>(?:(?:meeting|release|publication|issue)[ _])?date(?: (?:and|&) time|/time| of meeting)?"
     r"|dated|when|(?:(?:\S+ ){1,3}was )?released?|published|posted|sent|created|held"
     r"|(?P<edit>(?:last )?(?:updated|modified|revised))"
     r"|datum|fecha|data|日期|日付|日時|时间)(?: on)?(?![^\W\d]))?\W*",

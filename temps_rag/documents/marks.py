@@ -47,7 +47,7 @@ MEETING = re.compile(
 )
 _VERB = re.compile(r"\b(?:is|are|was|were|will|ha[sd]|have|we|i|moved|postponed|scheduled|see)\b", re.I)
 _RELEASE_LEAD = re.compile(
-    r"\W*(?:(?:\w+ )?(?:changes|changelog|new|news|notes) (?:in|for|with|of|between) )?"
+    r"\W*(?:(?:[\w'’]+ ){0,2}(?:changes|changelog|new|news|notes) (?:in|for|with|of|between) )?"
     r"(?:[\w@/.-]+ )?(?:version|release)?\W*",
     re.I,
 )
@@ -66,7 +66,7 @@ _MAIL_FIELD = re.compile(r"[!-9;-~]+:|[ \t]|From ")
 _MAIL_START = re.compile(
     r"(?:from|date|sent|subject|to|message-id|return-path|received|delivered-to):|From ", re.I
 )
-_LONGEST_MAIL_HEADER = 200
+_LONGEST_MAIL_HEADER, _LONGEST_CODE = 200, 500
 
 Kind = Literal["heading", "dateline", "entry", "entry end", "trailer"]
 
@@ -114,7 +114,6 @@ class _Lines:
         self.starts = [0, *accumulate(len(line) + 1 for line in lines)]
         self.lines = [line.rstrip().lstrip("\ufeff\f") for line in lines]
         self.front_matter_end = found.end() if (found := _FRONT_MATTER.match(self.text)) else 0
-        self.last_fence = max(self.text.rfind("```"), self.text.rfind("~~~"))
         if self.text.startswith("# ") or "\n## " in self.text:
             self.levels = {"=": 1, "-": 2}
 
@@ -122,7 +121,7 @@ class _Lines:
         at, after_mark, entry = 0, True, None
         while at < len(self.lines):
             line = self.lines[at]
-            if entry is not None and _ends_entry(entry, line):
+            if entry is not None and line and _ends_entry(entry, line, apart=not self.lines[at - 1]):
                 yield Mark("entry end", self.starts[at], self.starts[at])
                 entry, after_mark = None, True
             if not line:
@@ -154,11 +153,14 @@ class _Lines:
 
     def _past_code(self, at: int) -> int:
         """The next line to look at: no line of a fenced block is a mark."""
-        fence = _FENCE.match(self.lines[at])
-        if not fence or self.starts[at + 1] > self.last_fence:
-            return at + 1
-        closing = (n for n in range(at + 1, len(self.lines)) if self.lines[n].lstrip().startswith(fence[1]))
-        return next(closing, len(self.lines)) + 1
+        if fence := _FENCE.match(self.lines[at]):
+            for below in range(at + 1, min(at + _LONGEST_CODE, len(self.lines))):
+                line = self.lines[below]
+                if line.lstrip().startswith(fence[1]):
+                    return below + 1 if line.endswith(fence[1]) else below
+                if line.endswith(fence[1]):
+                    return below + 1
+        return at + 1  # A fence that is never closed must not hide the rest of the document.
 
     def _line(self, at: int) -> str:
         return self.lines[at] if at < len(self.lines) else ""
@@ -312,9 +314,8 @@ def _opens_with_day(line: str, conventions: Conventions) -> bool:
     return line[0].isdigit() and any(date.start == 0 for date in dates_in(line[:_DATE_WITHIN], conventions))
 
 
-def _ends_entry(entry: str, line: str) -> bool:
-    """An entry runs to the end of its paragraph, or of its item in a list."""
-    if not line:
-        return True
-    indents = [len(each) - len(each.lstrip()) for each in (entry, line)]
-    return bool(_BULLET.match(entry) and _BULLET.match(line)) and indents[1] <= indents[0]
+def _ends_entry(entry: str, line: str, *, apart: bool) -> bool:
+    """An entry is a paragraph or an item of a list, with whatever is indented or listed under it."""
+    if len(line) - len(line.lstrip()) > len(entry) - len(entry.lstrip()):
+        return False
+    return bool(_BULLET.match(entry)) if _BULLET.match(line) else apart

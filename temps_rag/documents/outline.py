@@ -97,10 +97,11 @@ def outline(
                 heading = _as_title(heading, date) if mark.kind == "heading" else heading
                 throughout = throughout or (heading._replace(level=0, words=""),)
             above += (heading,)
-        if throughout and not any(each.date is throughout[0].date for each in above):
-            above = throughout + above
         sections[-1] = last._replace(end=mark.start)
         sections.append(Section(mark.start, min(mark.body, len(text)), len(text), above))
+    for at, section in enumerate(sections if throughout else ()):
+        if not any(each.date is throughout[0].date for each in section.above):
+            sections[at] = section._replace(above=throughout + section.above)
     return sections
 
 
@@ -189,7 +190,7 @@ def _level(mark: Mark, above: Sequence[Heading], directly: bool, repeated: bool)
 
 
 def _heads_document(mark: Mark, heading: Heading, above: Sequence[Heading]) -> bool:
-    """Whether the only date of its kind stands at the top, and so holds for all that follows."""
+    """Whether the only date of its kind stands at the top, and so holds for the whole document."""
     if (
         mark.start > OPENING
         or mark.kind == "entry"

@@ -69,6 +69,9 @@ SHAPES = [
     "Changes between 0.9.1 and {v} [{uk}]\n\n  *) {x}\n",
     "* Noteworthy changes in release {v} ({iso}) [stable]\n\n** Bug fixes\n\n  {x}\n",
     "{iso}  Dana Reyes  <dana@example.com>\n\n\t* mill.c: {x}\n",
+    "{iso} Dana Reyes\n\n\t* mill.c: Mended.\n\n\t* {x}\n",
+    "Overview of changes in {v}, {slash}\n\n* {x}\n",
+    "Release 2024c - {iso} 12:42:14 -0700\n\n  {x}\n",
     "* {day} Dana Reyes <dana@example.com> - {v}-1\n- {x}\n",
     "mill ({v}-1) unstable; urgency=low\n\n  * {x}\n\n -- Dana <d@example.com>  {uk} 10:00:00 +0100\n",
     "# Board meeting, {us}\n\n## Budget\n\n{x}\n",
@@ -130,6 +133,7 @@ def test_so_does_such_a_line_in_plain_text(line):
         "* 2020-05-03",
         "Revenue 12.5 3 May 2020 13.1 14.2",
         "```\n## 2020-05-03\n```",
+        "```python\nnever closed",
         "### Errors in the 2020 edition",
         "### Plans for 2025",
         "### Due 3 May 2020",
@@ -153,6 +157,10 @@ def test_other_dates_are_not_carried(line):
 )
 def test_the_only_date_at_the_top_holds_throughout(top):
     assert dates(f"{top}\n\n## Budget\n\nALPHA\n\n# Actions\n\nBETA") == ["2024-03-14"] * 2
+
+
+def test_a_fence_that_is_never_closed_hides_nothing():
+    assert dates("## 2024-11-25\n```\nALPHA\n## 2024-03-14\nBETA") == ["2024-11-25", "2024-03-14"]
 
 
 def test_a_subsection_returns_to_the_date_around_it():
