@@ -43,7 +43,7 @@ def documents_of(pieces: Sequence[Piece], dates: Sequence[object]) -> Iterator[l
     """For each document, the indexes of its pieces, in reading order."""
     groups: dict[Hashable, list[int]] = {}
     group: list[int] = []
-    unnamed = []
+    unnamed: list[list[int]] = []
     for at, (piece, date) in enumerate(zip(pieces, dates, strict=True)):
         if name := identity(piece):
             group = groups.setdefault((name, repr(date)), [])
@@ -101,7 +101,7 @@ def _in_order(pieces: Sequence[Piece], group: list[int]) -> Iterator[list[int]]:
     pages = sorted(by_page, key=int) if all(_offset(page) is not None for page in by_page) else by_page
     ordered = [at for page in pages for at in _page_in_order(pieces, by_page[page])]
     document: list[int] = []
-    opened = set()
+    opened: set[Hashable] = set()
     for at in ordered:
         # Offsets start again on each page and under each header. Elsewhere, another document has begun.
         if pieces[at].start == 0 and not pieces[at].parent:

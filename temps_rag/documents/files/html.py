@@ -115,6 +115,6 @@ def _cells(row: Tag) -> list[str]:
     """Each cell's own text. Where end tags are left out, the parser puts the next cell or row inside it."""
     cells = [cell for cell in row.find_all(["th", "td"]) if cell.find_parent("tr") is row]
     return [
-        " ".join(" ".join(text for text in cell.strings if text.find_parent(["th", "td"]) is cell).split())  # type: ignore[attr-defined]
+        " ".join(" ".join(text for text in cell.strings if text.find_parent(["th", "td"]) is cell).split())
         for cell in cells
     ]
