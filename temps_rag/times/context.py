@@ -1,13 +1,11 @@
 """Which March, which Friday: the occurrence that the anchor or the story so far points to."""
 
-import re
 from collections.abc import Iterator
 from math import log1p
 
-from temps_rag.times.days import Days, civil, index_of
-from temps_rag.times.grammar import Reader, Term
-from temps_rag.times.sentences import clause_after, clause_before, tense
-from temps_rag.times.story import before_jump, next_date, same_sentence, story
+from temps_rag.times.days import Days, civil, index_of, month_start, weekday
+from temps_rag.times.reading import Reading, Term
+from temps_rag.times.story import before_jump, same_sentence, story
 
 
 def occurrences(term: Term, day: int) -> Iterator[Days]:
@@ -35,9 +33,70 @@ def nearest(term: Term, day: int) -> Days | None:
     return min(occurrences(term, day), key=lambda days: max(days[0] - day, day - days[1]), default=None)
 
 
-def settle(term: Term, reader: Reader) -> Term:
+def within(term: Term, days: Days) -> Days | None:
+    """The occurrence that belongs to the year, month or week `days`."""
+    assert term.place
+    own = term.place(index_of(days[0], term.cycle))
+    return own if own is None or own[1] >= days[0] else soonest(term, days[0])
+
+
+def beside(term: Term, day: int, direction: int) -> Days | None:
+    """The closest occurrence wholly after `day`, or wholly before it."""
+    days = soonest(term, day + 1) if direction > 0 else latest(term, day - 1)
+    if days and days[0] <= day <= days[1]:
+        return soonest(term, days[1] + 1) if direction > 0 else latest(term, days[0] - 1)
+    return days
+
+
+def this_one(term: Term, anchor: int, direction: int) -> Days | None:
+    """ "This spring", "this Friday": the one under way, or the one that the tense `direction` points to."""
+    assert term.place
+    before, after = latest(term, anchor), soonest(term, anchor)
+    if before == after:
+        return before
+    if term.grain == "day" and term.cycle == "year":
+        return nearest(term, anchor)
+    own = term.place(index_of(anchor, term.cycle))
+    if direction > 0 and after and after[0] - anchor < 270:
+        return after
+    if direction < 0 and own == after and term.grain != "month":
+        return before
+    return own
+
+
+def from_story(term: Term, step: int, told: Term) -> Term:
+    """The occurrence before (-1), at (0) or after (1) a time that the text has mentioned."""
+    assert told.days and term.place
+    first, last = told.days
+    if last - first > (6 if term.cycle == "week" else 366):
+        return Term(term.end)
+    if step == 0:
+        days = term.place(index_of(first, term.cycle)) if last - first > 300 else nearest(term, first)
+    else:
+        days = beside(term, last, 1) if step > 0 else beside(term, first, -1)
+    return Term(term.end, days, term.grain, anchored=told.anchored)
+
+
+def weekday_and_day(wanted: int, day: int, centre: int) -> Days | None:
+    """The Friday the 13th (`wanted` 4, `day` 13) nearest to `centre`, within two months of it."""
+    year, month, _ = civil(centre)
+    found = [month_start(year, month + step) + day - 1 for step in range(-2, 3)]
+    found = [each for each in found if weekday(each) == wanted and civil(each)[2] == day]
+    return (min(found, key=lambda each: abs(each - centre)),) * 2 if found else None
+
+
+def full_year(digits: str, reader: Reading) -> int:
+    """A year from its last two digits: the nearest one, leaning to the past."""
+    year = int(digits.lstrip("'"))
+    if len(digits) > 3:
+        return year
+    latest = 2049 if reader.anchor is None else civil(reader.anchor)[0] + 20
+    return latest - (latest - year) % 100
+
+
+def settle(term: Term, reader: Reading) -> Term:
     """Give a recurring term the days that its context suggests, if there is any context."""
-    if term.place and _is_habit(term, reader):
+    if term.place and reader.is_habit(term):
         term.place = None
     elif term.place:
         told, focus = story(reader, term.start, term.end), reader.focus
@@ -62,7 +121,7 @@ _REPORTED_WITHIN = 100
 """Days after a quarter's end in which it is the one being reported on."""
 
 
-def _reported(term: Term, told: Term | None, reader: Reader) -> Days | None:
+def _reported(term: Term, told: Term | None, reader: Reading) -> Days | None:
     """The quarter that has just ended, if it fits and the text is not plainly about another year."""
     anchor = reader.anchor
     if term.grain not in ("quarter", "half") or anchor is None or reader.question:
@@ -77,21 +136,7 @@ def _reported(term: Term, told: Term | None, reader: Reader) -> Days | None:
     return days if days and 0 < anchor - days[1] <= _REPORTED_WITHIN else None
 
 
-_HABIT_BEFORE = re.compile(
-    r"\b(?:every|each|annually|usually|typically|normally|traditionally) (?:[a-z]+ ){0,3}\Z"
-)
-_HABIT_AFTER = re.compile(r",? (?:of )?(?:every|each) (?:week|month|year)\b")
-
-
-def _is_habit(term: Term, reader: Reader) -> bool:
-    """Whether it is every such time: "held annually in May", "on Tuesday every week"."""
-    before = _HABIT_BEFORE.search(reader.folded, max(term.start - 36, 0), term.start)
-    if before and before[0].startswith(("every", "each")):  # But not "every order from May".
-        return before[0].count(" ") < 3 or before[0].split()[1] in ("year", "week", "month")
-    return bool(before or _HABIT_AFTER.match(reader.folded, term.end))
-
-
-def _is_long_ago(told: Term, reader: Reader) -> bool:
+def _is_long_ago(told: Term, reader: Reading) -> bool:
     """Whether a weekday here belongs to a history that does not say which week it has reached."""
     assert told.days and reader.anchor is not None
     return not reader.question and told.days[1] < reader.anchor - 366
@@ -101,7 +146,7 @@ def _is_within(term: Term, cycle: str) -> bool:
     return term.days is not None and term.days[1] - term.days[0] < (7 if cycle == "week" else 31)
 
 
-def _in_story(term: Term, told: Term, reader: Reader) -> Days | None:
+def _in_story(term: Term, told: Term, reader: Reading) -> Days | None:
     assert term.place and told.days
     first, last = told.days
     if reader.heading and reader.heading.days and reader.heading.grain == term.cycle:
@@ -119,7 +164,7 @@ def _in_story(term: Term, told: Term, reader: Reader) -> Days | None:
         and (left := before_jump(reader))
     ):
         starts.append((left, _RETURN))
-    ahead = next_date(reader, term.end)
+    ahead = reader.next_date(term.end)
     choices = [
         (
             cost
@@ -150,27 +195,12 @@ def _stretch(start: Days, end: Days) -> float:
     return cost + _NEW_YEAR * (cost > 0 and civil(start[0])[0] != civil(end[0])[0])
 
 
-def _from_anchor(term: Term, anchor: int, reader: Reader) -> Days | None:
-    direction = tense(reader, term.start, term.end)
+def _from_anchor(term: Term, anchor: int, reader: Reading) -> Days | None:
+    direction = reader.tense(term.start, term.end)
     if reader.question:
-        return soonest(term, anchor) if direction >= 0 and _asks_ahead(reader, term) else latest(term, anchor)
+        return soonest(term, anchor) if direction >= 0 and reader.asks_ahead(term) else latest(term, anchor)
     if direction == 0:
         return nearest(term, anchor - 60) if term.cycle == "year" else latest(term, anchor)
     days = soonest(term, anchor) if direction > 0 else latest(term, anchor)
     # A doubtful verb does not outweigh ten months.
     return nearest(term, anchor) if days and abs(direction) == 1 and abs(days[0] - anchor) > 300 else days
-
-
-_ASKS_AHEAD = re.compile(
-    r"\b(?:will|ll|shall|going to|upcoming|due|scheduled|planned|planning|expected|coming"
-    r"|expires?|starts|begins|(?:my|your|our|any|have) plans?"
-    r"|(?:is|are|am) (?:[a-z]+ ){0,3}(?:[a-z]+ing|free|available|open|on)"
-    r"|what'?s (?:on|happening)|(?:can|could|should) (?:we|i)|(?:can|could) you (?:come|make|meet|do|join)"
-    r"|do (?:i|we|you) have|how about|let'?s)\b"
-)
-_ASKS_BACK = re.compile(r"\b(?:did|was|were|had|happened)\b")
-
-
-def _asks_ahead(reader: Reader, term: Term) -> bool:
-    sentence = clause_before(reader, term.start) + clause_after(reader, term.start)
-    return bool(_ASKS_AHEAD.search(sentence)) and not _ASKS_BACK.search(sentence)

@@ -6,8 +6,9 @@ from urllib.parse import unquote
 
 from temps_rag.times.days import months, one_day, years
 from temps_rag.times.interval import Conventions, Interval
+from temps_rag.times.languages.en.words import MONTHS
 from temps_rag.times.scanner import scan
-from temps_rag.times.words import MONTHS, any_of
+from temps_rag.times.word_trees import any_of
 
 _MAX_LENGTH = 2000
 _YEAR = r"(?:19|20)\d\d"

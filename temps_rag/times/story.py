@@ -2,42 +2,34 @@
 
 import re
 
-from temps_rag.times.days import civil, month_start
-from temps_rag.times.grammar import Reader, Term
+from temps_rag.times.days import civil
 from temps_rag.times.interval import Mention
-from temps_rag.times.sentences import clause_after, clause_before
-from temps_rag.times.words import MONTHS, any_of
+from temps_rag.times.reading import Reading, Term
 
-# Reports and messages speak from the day they were written; histories name their years.
-_FROM_TODAY = re.compile(
-    r" (?:said|says|yesterday|today|tomorrow|tonight|ago|(?:mon|tues|wednes|thurs|fri|satur|sun)day(?! +0)"
-    r"|(?<!the )(?:last|this|next) (?:week|month|year|night)|(?:i|we) (?:m|am|re|ve|ll|just))(?= )"
-)
 _SAMPLE = 20_000
 _HEADING_START = re.compile(
-    r"(?P<marked>#+ [^\n]*|=+ [^\n]*)|[-*_\[( ]*(?:(?:date|dated|sent|posted): *)?", re.ASCII
+    r"(?P<marked>#+ [^\n]*|=+ [^\n]*)|[-*_\[( ]*(?:(?:date|dated|sent|posted|dat[au]m?|fecha|日期|日付): *)?",
+    re.ASCII,
 )
 _HEADING_END = re.compile(r"[*_\]): =#]*\n")
 _OPENS_SENTENCE = re.compile(r"[\n.:!?][\"') ]*(?:[a-z]+,? ){0,3}\Z")
-_NEXT_DATE = re.compile(rf" ({any_of(MONTHS)})(?: \d\d?(?:st|nd|rd|th)?)?(?: ?,)? ([12]\d\d\d)\b")
-_LOOK_AHEAD, _CLOSE = 2000, 200
+_CLOSE = 200
 _MEMORY = 6
 
 
-def is_news(reader: Reader) -> bool:
+def is_news(reader: Reading) -> bool:
     """Whether the text speaks from its own day rather than telling a history."""
     if reader.heading and reader.heading.grain == "day":
         return True
     if reader.is_news is None:
-        sample = reader.shape[:_SAMPLE]
-        cues = len(_FROM_TODAY.findall(sample))
+        cues, years = reader.signs_of_news(_SAMPLE)
         if reader.anchor is not None:
             cues += 2 * reader.folded.count(str(civil(reader.anchor)[0]), 0, _SAMPLE)
-        reader.is_news = 2 * cues >= max(sample.count(" 0000 "), 1)
+        reader.is_news = 2 * cues >= max(years, 1)
     return reader.is_news
 
 
-def story(reader: Reader, start: int, end: int) -> Term | None:
+def story(reader: Reading, start: int, end: int) -> Term | None:
     """The earlier time that the words at `start` go on from, or None if they go from the anchor."""
     focus, thread, anchor = reader.focus, reader.thread, reader.anchor
     if focus is None or focus.days is None or anchor is None:
@@ -52,12 +44,12 @@ def story(reader: Reader, start: int, end: int) -> Term | None:
     if is_news(reader):
         far = abs(thread.days[0] - anchor) > 366 and thread.grain != "year"
         return thread if far and thread is focus and _is_close(reader, thread, start) else None
-    if thread.days[1] < anchor and " will " in clause_before(reader, start) + clause_after(reader, end):
+    if thread.days[1] < anchor and reader.foretells(start, end):
         return None
     return thread
 
 
-def last_mentioned(reader: Reader, position: int) -> Term | None:
+def last_mentioned(reader: Reading, position: int) -> Term | None:
     """What "a year earlier" counts from. A report soon comes back to its own day."""
     focus, anchor = reader.focus, reader.anchor
     if focus and anchor is not None and position - focus.end > 2 * _CLOSE and is_news(reader):
@@ -65,22 +57,16 @@ def last_mentioned(reader: Reader, position: int) -> Term | None:
     return focus
 
 
-def _is_close(reader: Reader, earlier: Term, position: int) -> bool:
+def _is_close(reader: Reading, earlier: Term, position: int) -> bool:
     return position - earlier.end < _CLOSE and reader.folded.find("\n\n", earlier.end, position) < 0
 
 
-def same_sentence(reader: Reader, earlier: Term, position: int) -> bool:
+def same_sentence(reader: Reading, earlier: Term, position: int) -> bool:
     """Whether no sentence ends between a term and `position`."""
-    return len(clause_before(reader, position)) >= position - earlier.end
+    return len(reader.clause_before(position)) >= position - earlier.end
 
 
-def next_date(reader: Reader, position: int) -> int | None:
-    """The middle of the next month that the text names with its year, if that comes soon."""
-    found = _NEXT_DATE.search(reader.folded, position, position + _LOOK_AHEAD)
-    return month_start(int(found[2]), MONTHS[found[1]]) + 14 if found else None
-
-
-def before_jump(reader: Reader) -> Term | None:
+def before_jump(reader: Reading) -> Term | None:
     """Where the story stood before it named another year in mid-sentence: it may well come back."""
     later = reader.thread
     for earlier in reversed(reader.earlier[-_MEMORY:]):
@@ -93,7 +79,7 @@ def before_jump(reader: Reader) -> Term | None:
     return None
 
 
-def remember(term: Term, mention: Mention, reader: Reader) -> None:
+def remember(term: Term, mention: Mention, reader: Reading) -> None:
     """Let later words go on from this time, unless it is the present or part of a link."""
     if (
         mention.form == "present"
@@ -116,7 +102,7 @@ def remember(term: Term, mention: Mention, reader: Reader) -> None:
     reader.thread = term
 
 
-def _enter_section(heading: Term, reader: Reader) -> None:
+def _enter_section(heading: Term, reader: Reading) -> None:
     """A heading's date holds up to the next dated heading, or the next Markdown one of its rank."""
     assert heading.days
     leave_section(reader)
@@ -129,14 +115,14 @@ def _enter_section(heading: Term, reader: Reader) -> None:
         reader.section_end = found.start() if found else None
 
 
-def leave_section(reader: Reader) -> None:
+def leave_section(reader: Reading) -> None:
     """Go back to the text's own day."""
     reader.heading = reader.focus = reader.thread = reader.section_end = None
     reader.anchor = reader.written
     reader.earlier.clear()
 
 
-def _is_heading(term: Term, reader: Reader) -> bool:
+def _is_heading(term: Term, reader: Reading) -> bool:
     line = reader.folded.rfind("\n", max(term.start - 80, 0), term.start)
     if line < 0 or (line + 14 < term.start and reader.folded[line + 1] not in "#="):
         return False
@@ -145,13 +131,8 @@ def _is_heading(term: Term, reader: Reader) -> bool:
     return bool(opening["marked"] or _HEADING_END.match(reader.folded, term.end))
 
 
-def _is_aside(term: Term, mention: Mention, reader: Reader) -> bool:
-    """Whether a story only glances at this time: "the 1905 treaty", "the worst since 1929"."""
-    if term.is_aside:
+def _is_aside(term: Term, mention: Mention, reader: Reading) -> bool:
+    """Whether a story only glances at this time, and goes on from where it was."""
+    if term.is_aside or term.grain in ("decade", "century"):
         return True
-    if mention.form == "since" and reader.folded.startswith("since", mention.start + 1):
-        return True
-    if term.grain in ("decade", "century"):
-        return True
-    is_bare = term.grain == "year" and term.end - term.start == 4
-    return is_bare and reader.previous(term.start) in ("the", "(", "a")
+    return reader.is_aside(term, mention.form, mention.start + 1)

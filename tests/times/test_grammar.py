@@ -8,7 +8,7 @@ import pytest
 
 from temps_rag import find_times
 from temps_rag.times import day_number, scan
-from temps_rag.times.rules import RULES
+from temps_rag.times.languages.en.rules import RULES
 
 TODAY = day_number(date(2021, 11, 9))
 DOCS = (Path(__file__).parents[2] / "docs" / "dates.md").read_text(encoding="utf-8")

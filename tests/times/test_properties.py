@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from temps_rag import find_times
 from temps_rag.times import Conventions, day_number, scan
 from temps_rag.times.days import civil, one_day
-from temps_rag.times.rules import LINKS, RULES, TRIGGERS
+from temps_rag.times.languages.en.rules import LINKS, RULES, TRIGGERS
 
 DAYS = st.dates(date(1100, 1, 1), date(2099, 12, 31))
 DAY_FORMS = [

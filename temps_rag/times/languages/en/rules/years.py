@@ -1,21 +1,14 @@
 """Years: bare, with an era, abbreviated or in words."""
 
+from temps_rag.times.context import full_year
 from temps_rag.times.days import civil, years
-from temps_rag.times.grammar import Match, Reader, Rule, Term
-from temps_rag.times.words import FOUR_DIGITS, MONTHS, NUMBER, SMALL_NUMBER, number, word_set
-from temps_rag.times.year_cues import Verdict, is_quantity, judge
+from temps_rag.times.languages.en.grammar import Match, Reader, Rule
+from temps_rag.times.languages.en.words import FOUR_DIGITS, MONTHS, NUMBER, SMALL_NUMBER, number, word_set
+from temps_rag.times.languages.en.year_cues import Verdict, is_quantity, judge
+from temps_rag.times.reading import Term
 
 _CUES = word_set("in since until till from by of before after during year")
 _DIGITS = r"(?P<y>\d{1,2},\d\d\d|\d{1,5})"
-
-
-def full_year(digits: str, reader: Reader) -> int:
-    """A year from its last two digits: the nearest one, leaning to the past."""
-    year = int(digits.lstrip("'"))
-    if len(digits) > 3:
-        return year
-    latest = 2049 if reader.anchor is None else civil(reader.anchor)[0] + 20
-    return latest - (latest - year) % 100
 
 
 def is_bc(era: str | None) -> bool:

@@ -7,12 +7,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from temps_rag.times.days import Days
-from temps_rag.times.interval import Conventions, Form
-from temps_rag.times.words import FRAGMENTS
+from temps_rag.times.languages.en.words import FRAGMENTS
+from temps_rag.times.reading import Reading, Term
 
 Match = re.Match[str]
-Place = Callable[[int], Days | None]
 
 _MAX_DEPTH = 5
 _KEY = re.compile("[a-z]{1,16}|0{1,16}|")
@@ -45,30 +43,6 @@ class Pattern:
 
 def _fragment(match: Match) -> str:
     return f"(?:{FRAGMENTS[match[2]]})" if match[1] else f"(?P<{match[2]}>{FRAGMENTS[match[2]]})"
-
-
-@dataclass(slots=True)
-class Term:
-    """One time as read so far. With no days and no `place` it is no time, but its words are used up."""
-
-    end: int
-    days: Days | None = None
-    grain: str = "day"
-    """The unit that it names: day, week, month, quarter, year and so on."""
-    weak: bool = False
-    """Whether it needs support, as "May" or "1500" does: a range, or a larger expression around it."""
-    anchored: bool = False
-    slack: int = 0
-    place: Place | None = None
-    """For what comes round again ("March", "the 5th", "Friday"): its days in the nth `cycle`."""
-    cycle: str = "year"
-    form: Form = "period"
-    start: int = 0
-    looks_back: bool = False
-    """Whether it glances back from the story, as "a year earlier" does, and leaves the story where it is."""
-    is_aside: bool = False
-    """Whether it only serves a comparison, so that nothing later is counted from it."""
-    fiscal: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,39 +88,19 @@ def index_rules(rules: Iterable[Rule]) -> Index:
     return {word: choices[rules] for word, rules in by_word.items()}
 
 
-@dataclass(slots=True)
-class Reader:
-    """One pass over one text. The three strings line up, and have a line break added at each end."""
+@dataclass(slots=True, kw_only=True)
+class Reader(Reading):
+    """One pass over English text, as its rules see it."""
 
-    text: str
-    folded: str
     shape: str
-    written: int | None
-    """The text's own day."""
-    anchor: int | None
-    """The same, or the day of the heading that the reader is under."""
-    conventions: Conventions
-    question: bool
+    """The folded text with 0 for a digit and a space for all but letters."""
     rules: Index
     complete: Callable[[Term, Reader], Term]
     """Extends a recurring term over the words that say which one it is."""
-    focus: Term | None = None
-    """The last time mentioned, which "that year" and "two days later" go on from."""
-    thread: Term | None = None
-    """Where the story stands, which a month with no year goes on from."""
-    earlier: list[Term] = field(default_factory=list)
-    """Where it stood before, since the last heading."""
-    heading: Term | None = None
-    """The date of the heading that the reader is under."""
-    section_end: int | None = None
     foreseen: dict[int, Term] = field(default_factory=dict)
     """Terms that earlier words have settled, by their start: 2022 in "years ended June 2023 and 2022"."""
-    depth: int = 0
-    """How many expressions enclose the one being read."""
-    is_news: bool | None = None
-    day_first: bool | None = None
     is_software: bool | None = None
-    """These three are facts about the whole text, found when first needed."""
+    """A fact about the whole text, found when first needed."""
 
     def term_at(self, start: int) -> Term | None:
         """The term of the first rule that applies at `start`."""

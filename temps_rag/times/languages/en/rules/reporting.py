@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from temps_rag.times.days import Days, fiscal_months, months, one_day, shift
-from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
-from temps_rag.times.rules.parts import part_of
-from temps_rag.times.words import CARDINALS, MONTHS, SMALL_NUMBER, number, word_set
-from temps_rag.times.year_cues import is_quantity
+from temps_rag.times.languages.en.grammar import Match, Pattern, Reader, Rule
+from temps_rag.times.languages.en.words import CARDINALS, MONTHS, SMALL_NUMBER, number, word_set
+from temps_rag.times.languages.en.year_cues import is_quantity
+from temps_rag.times.parts import part_of
+from temps_rag.times.reading import Term
 
 _T = TypeVar("_T")
 

@@ -1,20 +1,16 @@
 """Periods named from the anchor or the story so far: "last month", "the following year", "the past week"."""
 
 from temps_rag.times.days import (
-    LONGEST_OFFSET,
-    Days,
-    around,
-    civil,
-    fiscal_months,
-    months,
     shift,
     weekday,
     years,
 )
-from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
-from temps_rag.times.sentences import clause_before, tense
+from temps_rag.times.languages.en.grammar import Match, Pattern, Reader, Rule
+from temps_rag.times.languages.en.sentences import clause_before, tense
+from temps_rag.times.languages.en.words import UNITS, is_rough, number, word_set
+from temps_rag.times.lengths import FISCAL, period_at, window
+from temps_rag.times.reading import Term
 from temps_rag.times.story import is_news, last_mentioned, story
-from temps_rag.times.words import UNITS, is_rough, number, word_set
 
 _STEPS = (
     dict.fromkeys(word_set("last previous preceding prior past trailing"), -1)
@@ -38,26 +34,7 @@ _KINDS = r"(?:(?P<kind>calendar|fiscal|financial|tax|academic|school|work|workin
 _PERIOD = (
     r"(?P<unit>(?:day|week(?:-?end)?|fortnight|month|quarter|year|decade|century|season|fy|<:daypart>)\b)"
 )
-_FISCAL = word_set("fiscal financial tax")
 _TO_DATE = "(?:year|quarter|month|week)"
-
-
-def period_at(day: int, unit: str, kind: str | None, step: int, reader: Reader) -> Days:
-    """The unit that holds `day`, or the one `step` on; `kind` is "fiscal", "academic" and the like."""
-    if unit == "weekend":
-        sunday = around(day, "week", step)[1]
-        return sunday - 1, sunday
-    year, month, _ = civil(day)
-    if unit == "season" or (unit == "year" and kind in ("academic", "school")):
-        return months(year - (month < 7) + step, 7, 12)
-    is_fiscal = kind in _FISCAL or (unit == "quarter" and kind is None and reader.conventions.fiscal_quarters)
-    if is_fiscal and unit in ("year", "quarter"):
-        start, length = reader.conventions.fiscal_start, 12 if unit == "year" else 3
-        passed = (month - start) % 12
-        named = year + (1 < start <= month)
-        return fiscal_months(named, start, passed - passed % length + step * length, length)
-    first, last = around(day, unit, step)
-    return (first, last - 2) if unit == "week" and kind in ("work", "working", "business") else (first, last)
 
 
 def _unit_of(match: Match) -> tuple[str, str | None]:
@@ -71,7 +48,7 @@ def _from_day(match: Match, reader: Reader, day: int | None, step: int, *, ancho
     unit, kind = _unit_of(match)
     days = None if day is None else period_at(day, unit, kind, step, reader)
     return Term(
-        match.end(), days, "year" if unit == "season" else unit, anchored=anchored, fiscal=kind in _FISCAL
+        match.end(), days, "year" if unit == "season" else unit, anchored=anchored, fiscal=kind in FISCAL
     )
 
 
@@ -110,7 +87,7 @@ def _stepped(match: Match, reader: Reader) -> Term | None:
         is_window = (word not in ("last", "next") or reader.depth or cue in _WINDOW_CUES) and match[
             "unit"
         ] != "night"
-        return _window(end, reader.anchor, step, unit) if is_window else Term(end)
+        return window(end, reader.anchor, step, unit) if is_window else Term(end)
     if unit == "day" and match["unit"] == "day":
         return _in_story(match, reader) if word == "this" and reader.previous(start) == "on" else Term(end)
     if unit == "day" and word != "this" and not (word == "last" and match["unit"] in ("night", "evening")):
@@ -147,13 +124,6 @@ def _two_steps(match: Match, reader: Reader) -> Term:
     return _from_day(match, reader, reader.anchor, -2 if match["last"] else 2)
 
 
-def _window(end: int, day: int, count: int, unit: str, slack: int = 0, *, anchored: bool = True) -> Term:
-    other = shift(day, count, unit)
-    if not 0 < abs(other - day) <= LONGEST_OFFSET:
-        return Term(end)
-    return Term(end, (min(day, other), max(day, other)), "window", anchored=anchored, slack=slack)
-
-
 def _counted_window(match: Match, reader: Reader) -> Term | None:
     word, count, (start, end) = match["step"], match["count"] or "", match.span()
     if not count and (word in ("last", "these", "previous", "following") or match["span"][-1] != "s"):
@@ -171,11 +141,11 @@ def _counted_window(match: Match, reader: Reader) -> Term | None:
     if told and told.days:
         if told.days[1] - told.days[0] > shift(0, 1, unit) + 3:
             return Term(end)
-        return _window(end, told.days[size > 0], size, unit, slack, anchored=told.anchored)
+        return window(end, told.days[size > 0], size, unit, slack, anchored=told.anchored)
     is_history = word in ("next", "following") and not reader.question and tense(reader, start, end) < -1
     if reader.anchor is None or is_history:  # "He spent the next two years abroad."
         return Term(end)
-    return _window(end, reader.anchor, size, unit, slack)
+    return window(end, reader.anchor, size, unit, slack)
 
 
 def _to_date(match: Match, reader: Reader) -> Term:

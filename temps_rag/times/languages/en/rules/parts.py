@@ -1,11 +1,11 @@
 """A part of another period: "early 2021", "the end of May", "the first Monday of June"."""
 
-from collections.abc import Callable
-
-from temps_rag.times.days import Days, around, civil, months, nth_weekday, shift, weekday, years
-from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
-from temps_rag.times.rules.relative import current
-from temps_rag.times.words import ORDINAL, UNITS, WEEKDAYS, number, word_set
+from temps_rag.times.days import around, nth_weekday, weekday, years
+from temps_rag.times.languages.en.grammar import Match, Pattern, Reader, Rule
+from temps_rag.times.languages.en.rules.relative import current
+from temps_rag.times.languages.en.words import ORDINAL, UNITS, WEEKDAYS, number, word_set
+from temps_rag.times.parts import edge, inside, nth_run, part_of, share, week_of_year, weekend_near
+from temps_rag.times.reading import Term
 
 _THE_UNIT = Pattern(r"the (?P<unit>week|month|quarter|year|decade|century)(?! (?:of|\d|before|after))")
 _BARE_UNIT = Pattern(r"(?P<unit>week|month|quarter|year)(?! \d)")
@@ -20,36 +20,6 @@ def whole_at(reader: Reader, position: int) -> Term | None:
     if not (found := _THE_UNIT.match(reader.folded, position)):
         return reader.inner(position)
     return current(reader, position, found.end(), found["unit"])
-
-
-def part_of(whole: Term, cut: Callable[[Days], Days | None], grain: str | None = None) -> Term:
-    """`whole` cut down, now or once it is known which one is meant."""
-    place = whole.place
-    part = Term(
-        whole.end, whole.days and cut(whole.days), grain or whole.grain, False, whole.anchored, whole.slack
-    )
-    part.fiscal = whole.fiscal
-    if place:
-        part.cycle, part.place = whole.cycle, lambda index: (days := place(index)) and cut(days)
-    return part
-
-
-def _share(days: Days, low: float, high: float) -> Days:
-    """The stretch between two fractions of a period, in whole years or months where it has enough."""
-    first, last = days
-    year, month, _ = civil(first)
-    if last - first > 3000:
-        count = round((last - first) / 365.25)
-        return years(year + round(low * count), round(high * count) - round(low * count))
-    if last - first > 80:
-        count = round((last - first) / 30.44)
-        start = min(round(low * count), count - 1)
-        return months(year, month + start, max(round(high * count) - start, 1))
-    count = last - first + 1
-    start = min(round(low * count), count - 1)
-    if 28 <= count <= 31:  # The 1st, 11th and 21st, whatever the month.
-        return first + round(low * 30), last if high == 1 else first + round(high * 30) - 1
-    return first + start, first + max(round(high * count) - 1, start)
 
 
 def _is_period(whole: Term | None, reader: Reader) -> bool:
@@ -69,7 +39,7 @@ def _third(match: Match, reader: Reader) -> Term | None:
         return None
     low = _THIRDS[match["a"]]
     high = max(_THIRDS[match["b"] or match["a"]], low) + 1
-    part = part_of(whole, lambda days: _share(days, low / 3, high / 3))
+    part = part_of(whole, lambda days: share(days, low / 3, high / 3))
     part.weak = (
         whole.weak
         and whole.grain == "season"
@@ -91,10 +61,7 @@ def _edge(match: Match, reader: Reader) -> Term | None:
         and reader.shape[whole.start : whole.end] == "0000"
     ):
         return None  # "the end of the 1994 season"
-    low, high = (0, 1 / 6) if match["edge"] in _OPENINGS else (5 / 6, 1)
-    if whole.grain in ("month", "week", "weekend"):
-        low, high = (0, 1 / 4) if low == 0 else (3 / 4, 1)
-    return part_of(whole, lambda days: _share(days, low, high))
+    return edge(whole, end=match["edge"] not in _OPENINGS)
 
 
 def _year_end(match: Match, reader: Reader) -> Term | None:
@@ -103,7 +70,7 @@ def _year_end(match: Match, reader: Reader) -> Term | None:
         whole = Term(match.end(), years(int(match["year"])), "year")
     elif reader.previous(match.start()) not in _DEADLINES:
         return None
-    return part_of(whole, lambda days: _share(days, 5 / 6, 1))
+    return part_of(whole, lambda days: share(days, 5 / 6, 1))
 
 
 def _turn(match: Match, reader: Reader) -> Term | None:
@@ -140,7 +107,7 @@ def _fraction(match: Match, reader: Reader) -> Term | None:
         if match["n"] in _LAST | {"latter", "later"}
         else number(match["n"])
     )
-    return part_of(whole, lambda days: _share(days, (nth - 1) / parts, nth / parts)) if nth <= parts else None
+    return part_of(whole, lambda days: share(days, (nth - 1) / parts, nth / parts)) if nth <= parts else None
 
 
 def _nth_unit(match: Match, reader: Reader) -> Term | None:
@@ -158,30 +125,16 @@ def _nth_unit(match: Match, reader: Reader) -> Term | None:
             return Term(whole.end)  # "the first Monday of the month" is every month.
         wanted, extra = WEEKDAYS.get(word, 5), word == "weekend"
         cut = lambda days: ((day := nth_weekday(days, nth, wanted)), day + extra)  # noqa: E731
-        return part_of(whole, lambda days: _inside(cut(days), days), "weekend" if extra else "day")
+        return part_of(whole, lambda days: inside(cut(days), days), "weekend" if extra else "day")
     unit = UNITS[word]
     if count or word.endswith("s"):
         size = number(count) if count else 3
         if abs(nth) != 1 or size > 400:
             return None
-        return part_of(whole, lambda days: _inside(_run(days, nth, size, unit), days), "window")
+        return part_of(whole, lambda days: inside(nth_run(days, nth, size, unit), days), "window")
     if unit == "week" and whole.grain == "year":
-        return part_of(whole, lambda days: _inside(_week_of_year(days, nth), (days[0] - 3, days[1])), unit)
-    return part_of(whole, lambda days: _inside(_run(days, nth, 1, unit), days), unit)
-
-
-def _run(days: Days, nth: int, size: int, unit: str) -> Days:
-    if nth < 0:
-        return shift(days[1] + 1, -size, unit), days[1]
-    return shift(days[0], (nth - 1) * size, unit), min(shift(days[0], nth * size, unit) - 1, days[1])
-
-
-def _week_of_year(days: Days, nth: int) -> Days:
-    return around(days[1] - 3, "week") if nth < 0 else around(days[0] + 3, "week", nth - 1)
-
-
-def _inside(part: Days, whole: Days) -> Days | None:
-    return part if whole[0] <= part[0] <= min(whole[1], part[1]) else None
+        return part_of(whole, lambda days: inside(week_of_year(days, nth), (days[0] - 3, days[1])), unit)
+    return part_of(whole, lambda days: inside(nth_run(days, nth, 1, unit), days), unit)
 
 
 def _week_of(match: Match, reader: Reader) -> Term | None:
@@ -195,17 +148,6 @@ def _week_of(match: Match, reader: Reader) -> Term | None:
     if match["link"] == "of":
         return part_of(day, lambda days: around(days[0] + (weekday(days[0]) == 6), "week"), "week")
     return part_of(day, lambda days: (days[0], days[0] + 6), "week")
-
-
-def weekend_near(days: Days) -> Days:
-    """The nearest weekend, stretched to take in the day if that is a Thursday, Friday or Monday."""
-    day = days[0]
-    saturday = around(day - 2, "week")[0] + 5
-    return (
-        (min(day, saturday), max(day, saturday + 1))
-        if weekday(day) not in (1, 2)
-        else (saturday, saturday + 1)
-    )
 
 
 _NTH = r"(?P<n><:nth>|last|final|closing)"

@@ -2,13 +2,15 @@
 
 import re
 
+from temps_rag.times.context import full_year
 from temps_rag.times.days import Days, civil, fiscal_months, iso_week, months, shift, years
-from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
-from temps_rag.times.rules.recurring import owner_at
-from temps_rag.times.rules.years import full_year, is_bc
-from temps_rag.times.sentences import clause_after, clause_before
-from temps_rag.times.words import DECADES, FOUR_DIGITS, ORDINAL, number, word_set
-from temps_rag.times.year_cues import is_compared, is_labelled, is_quantity, is_terse
+from temps_rag.times.languages.en.grammar import Match, Pattern, Reader, Rule
+from temps_rag.times.languages.en.rules.recurring import owner_at
+from temps_rag.times.languages.en.rules.years import is_bc
+from temps_rag.times.languages.en.sentences import clause_after, clause_before
+from temps_rag.times.languages.en.words import DECADES, FOUR_DIGITS, ORDINAL, number, word_set
+from temps_rag.times.languages.en.year_cues import is_compared, is_labelled, is_quantity, is_terse
+from temps_rag.times.reading import Term
 
 _PARTS = word_set("early mid late")
 _AMOUNT_CUES = word_set("is was takes took after for = timeout every")

@@ -3,9 +3,10 @@
 import re
 
 from temps_rag.times.days import around, weekday
-from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
-from temps_rag.times.sentences import tense
-from temps_rag.times.words import word_set
+from temps_rag.times.languages.en.grammar import Match, Pattern, Reader, Rule
+from temps_rag.times.languages.en.sentences import tense
+from temps_rag.times.languages.en.words import word_set
+from temps_rag.times.reading import Term
 
 _DAYS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
 _BEFORE_A_DAY = word_set("of from for since until by due")

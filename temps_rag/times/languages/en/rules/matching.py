@@ -1,10 +1,11 @@
 """A period's match in another year or month: "this time last year", "the same month a year earlier"."""
 
 from temps_rag.times.days import DAYS_IN, Days, civil, shift
-from temps_rag.times.grammar import Match, Reader, Rule, Term
-from temps_rag.times.rules.relative import period_at
+from temps_rag.times.languages.en.grammar import Match, Reader, Rule
+from temps_rag.times.languages.en.words import number, word_set
+from temps_rag.times.lengths import period_at
+from temps_rag.times.reading import Term
 from temps_rag.times.story import last_mentioned
-from temps_rag.times.words import number, word_set
 
 _SAME = word_set("this that same corresponding comparable equivalent")
 _WHAT = r"(?P<what>day|date|weekend|week|month|quarter|half|season|time|point|stage|period)"

@@ -2,18 +2,17 @@
 
 import re
 
+from temps_rag.times.context import full_year
+from temps_rag.times.day_order import month_and_day
 from temps_rag.times.days import civil, iso_week, months, one_day
-from temps_rag.times.grammar import Match, Reader, Rule, Term
-from temps_rag.times.rules.years import full_year
-from temps_rag.times.words import FOUR_DIGITS, SMALL_NUMBER, WEEKDAYS, word_set
-from temps_rag.times.year_cues import is_labelled, is_quantity
+from temps_rag.times.languages.en.grammar import Match, Reader, Rule
+from temps_rag.times.languages.en.words import FOUR_DIGITS, SMALL_NUMBER, WEEKDAYS, word_set
+from temps_rag.times.languages.en.year_cues import is_labelled, is_quantity
+from temps_rag.times.reading import Term
 
 _TIME = r"(?:t\d\d(?::?\d\d){0,2}(?:[.,]\d{1,9})?(?:z|[+-]\d\d(?::?\d\d)?)?)?"
 _ALONE = r"(?![-./,:]\d)"
 _IN_A_CHAIN = re.compile(r"(?:\d[-./:]|[$#+]|\bv\.?)\Z")
-_TELLING = re.compile(
-    r"(?<![\d./-])(?:(1[3-9]|2\d|3[01])[./-][01]?\d|[01]?\d[./-](?:1[3-9]|2\d|3[01]))[./-]\d{4}"
-)
 _DATE_CUES = word_set("on since until till by before after from due dated date born expires effective")
 _SURE_CUES = _DATE_CUES - {"since", "from", "before", "after", "on"}
 _MONTH_CUES = _DATE_CUES | word_set("in during for of to between through exp")
@@ -57,14 +56,7 @@ def _compact(match: Match, reader: Reader) -> Term:
 
 
 def _month_and_day(match: Match, reader: Reader) -> tuple[int, int]:
-    """Settled by the numbers, else by other dates in the text, else by the option."""
-    a, b = int(match["a"]), int(match["b"])
-    if a > 12 or b > 12:
-        return (b, a) if a > 12 else (a, b)
-    if reader.day_first is None:
-        shown = {bool(day) for day in _TELLING.findall(reader.folded)}
-        reader.day_first = shown.pop() if len(shown) == 1 else reader.conventions.day_first
-    return (b, a) if reader.day_first else (a, b)
+    return month_and_day(int(match["a"]), int(match["b"]), reader, usual_day_first=False)
 
 
 def _year_last(match: Match, reader: Reader) -> Term:

@@ -1,8 +1,6 @@
 """The grammar's vocabulary: what each word means, and the pattern fragments built from it."""
 
-import re
-from collections.abc import Iterable
-from itertools import groupby
+from temps_rag.times.word_trees import any_of
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -12,18 +10,6 @@ def word_set(words: str) -> frozenset[str]:
 
 def _numbered(words: str, start: int = 1, step: int = 1) -> dict[str, int]:
     return {form: start + i * step for i, forms in enumerate(words.split()) for form in forms.split("/")}
-
-
-def any_of(words: Iterable[str]) -> str:
-    """A pattern for any of `words`, as a tree of shared beginnings: `re` tries alternatives in turn."""
-    ordered = sorted(set(words))
-    branches = [
-        re.escape(letter) + any_of(word[1:] for word in group)
-        for letter, group in groupby(filter(None, ordered), key=lambda word: word[0])
-    ]
-    if not branches or (len(branches) == 1 and ordered[0]):
-        return "".join(branches)
-    return f"(?:{'|'.join(branches)})" + ("" if ordered[0] else "?")
 
 
 MONTHS = _numbered(

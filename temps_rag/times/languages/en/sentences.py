@@ -2,8 +2,9 @@
 
 import re
 
-from temps_rag.times.grammar import Reader
-from temps_rag.times.words import any_of, word_set
+from temps_rag.times.languages.en.grammar import Reader
+from temps_rag.times.languages.en.words import word_set
+from temps_rag.times.word_trees import any_of
 
 _FUTURE = word_set(
     "will ll shall won't gonna upcoming forthcoming tomorrow due scheduled slated planned plans planning "

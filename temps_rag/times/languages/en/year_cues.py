@@ -5,8 +5,8 @@ from collections.abc import Collection
 from enum import Enum
 from typing import NamedTuple
 
-from temps_rag.times.grammar import Pattern, Reader
-from temps_rag.times.words import UNITS, word_set
+from temps_rag.times.languages.en.grammar import Pattern, Reader
+from temps_rag.times.languages.en.words import UNITS, word_set
 
 
 class Verdict(Enum):

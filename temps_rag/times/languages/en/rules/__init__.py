@@ -1,7 +1,7 @@
 """The grammar, one family of expressions to a module. Where two rules fit, the earlier one wins."""
 
-from temps_rag.times import words
-from temps_rag.times.rules import (
+from temps_rag.times.languages.en import words
+from temps_rag.times.languages.en.rules import (
     holidays,
     matching,
     numeric,

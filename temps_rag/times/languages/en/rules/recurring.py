@@ -1,11 +1,18 @@
 """What comes round again (weekdays, seasons, days of the month), and the words that say which one."""
 
-from temps_rag.times.context import latest, nearest, soonest
-from temps_rag.times.days import Days, civil, index_of, months, one_day, unit_at, weekday
-from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
-from temps_rag.times.sentences import tense
+from temps_rag.times.context import (
+    beside,
+    from_story,
+    this_one,
+    weekday_and_day,
+    within,
+)
+from temps_rag.times.days import civil, index_of, months, one_day, unit_at, weekday
+from temps_rag.times.languages.en.grammar import Match, Pattern, Reader, Rule
+from temps_rag.times.languages.en.sentences import tense
+from temps_rag.times.languages.en.words import MONTHS, ORDINAL, SEASONS, WEEKDAYS, number, word_set
+from temps_rag.times.reading import Term
 from temps_rag.times.story import story
-from temps_rag.times.words import MONTHS, ORDINAL, SEASONS, WEEKDAYS, number, word_set
 
 _OWNER = Pattern(r"(?P<word> (?:of|in) )|~(?P<mark>[,/-])~| |(?=')")
 _LAST_OR_NEXT = Pattern(r" (?P<step>last|next)(?=~[.,;)]|\s*\Z)")
@@ -43,7 +50,7 @@ def complete(term: Term, reader: Reader) -> Term:
         digits = reader.folded[owner.start : owner.end].isdigit()
         if digits and term.grain in ("month", "day") and "," in reader.folded[term.end : owner.start]:
             return term  # The rules for written dates have turned this number down.
-        days = owner.days and _within(term, owner.days)
+        days = owner.days and within(term, owner.days)
         return Term(
             owner.end, days, term.grain, anchored=owner.anchored, start=term.start, fiscal=term.fiscal
         )
@@ -51,12 +58,6 @@ def complete(term: Term, reader: Reader) -> Term:
         term.end = found.end()
         return _stepped(term, found["step"], reader)
     return term
-
-
-def _within(term: Term, days: Days) -> Days | None:
-    assert term.place
-    own = term.place(index_of(days[0], term.cycle))
-    return own if own is None or own[1] >= days[0] else soonest(term, days[0])
 
 
 def _which(match: Match, reader: Reader) -> Term | None:
@@ -84,7 +85,9 @@ def _which(match: Match, reader: Reader) -> Term | None:
         return Term(term.end)  # "the last Friday of the month"
     if step in ("following", "preceding", "previous", "that", "same") or (step, previous) == ("next", "the"):
         if (told := reader.focus) and told.days:
-            return _from_story(term, step, told)
+            return from_story(
+                term, {"that": 0, "same": 0, "preceding": -1, "previous": -1}.get(step, 1), told
+            )
         if step in ("that", "same"):
             return Term(term.end)
     return _stepped(term, step, reader)
@@ -103,54 +106,19 @@ def _is_pointing(match: Match, term: Term, reader: Reader) -> bool:
     )
 
 
-def _from_story(term: Term, step: str, told: Term) -> Term:
-    assert told.days and term.place
-    first, last = told.days
-    if last - first > (6 if term.cycle == "week" else 366):
-        return Term(term.end)
-    if step in ("that", "same"):
-        days = term.place(index_of(first, term.cycle)) if last - first > 300 else nearest(term, first)
-    else:
-        days = _beside(term, last, 1) if step in ("following", "next") else _beside(term, first, -1)
-    return Term(term.end, days, term.grain, anchored=told.anchored)
-
-
-def _beside(term: Term, day: int, direction: int) -> Days | None:
-    """The closest occurrence wholly after `day`, or wholly before it."""
-    days = soonest(term, day + 1) if direction > 0 else latest(term, day - 1)
-    if days and days[0] <= day <= days[1]:
-        return soonest(term, days[1] + 1) if direction > 0 else latest(term, days[0] - 1)
-    return days
-
-
 def _stepped(term: Term, step: str, reader: Reader) -> Term:
     assert term.place
     anchor, days = reader.anchor, None
     if anchor is not None and step == "this":
-        days = _this(term, anchor, tense(reader, term.start, term.end))
+        days = this_one(term, anchor, tense(reader, term.start, term.end))
     elif anchor is not None:
         direction = -1 if step in ("last", "past", "previous", "preceding") else 1
         # Nobody calls yesterday "last Monday", or tomorrow "next Wednesday".
         skip = term.cycle == "week" and step not in ("past", "coming", "upcoming")
-        days = _beside(term, anchor + direction * skip, direction)
+        days = beside(term, anchor + direction * skip, direction)
         if skip and step != "last" and weekday(anchor) < 5:
             days = term.place(index_of(anchor, "week") + direction)
     return Term(term.end, days, term.grain, anchored=True, start=term.start)
-
-
-def _this(term: Term, anchor: int, direction: int) -> Days | None:
-    assert term.place
-    before, after = latest(term, anchor), soonest(term, anchor)
-    if before == after:
-        return before
-    if term.grain == "day" and term.cycle == "year":
-        return nearest(term, anchor)
-    own = term.place(index_of(anchor, term.cycle))
-    if direction > 0 and after and after[0] - anchor < 270:
-        return after
-    if direction < 0 and own == after and term.grain != "month":
-        return before
-    return own
 
 
 def _is_name(reader: Reader, start: int, end: int) -> bool:
@@ -201,13 +169,8 @@ def _weekday_and_day(match: Match, reader: Reader) -> Term | None:
         return None
     told = story(reader, match.start(), match.end())
     centre = told.days[0] if told and told.days else reader.anchor
-    year, month, _ = civil(centre)
-    found = [months(year, month + step)[0] + day - 1 for step in range(-2, 3)]
-    found = [each for each in found if weekday(each) == wanted and civil(each)[2] == day]
-    if not found:
-        return None
-    best = min(found, key=lambda each: abs(each - centre))
-    return Term(match.end(), (best, best), anchored=told.anchored if told else True)
+    days = weekday_and_day(wanted, day, centre)
+    return days and Term(match.end(), days, anchored=told.anchored if told else True)
 
 
 def _week_then_weekday(match: Match, reader: Reader) -> Term | None:

@@ -1,11 +1,22 @@
 """A length of time from the anchor, the story or a stated date: "two days ago", "a year after May 1990"."""
 
 from temps_rag.times.context import latest, settle, soonest
-from temps_rag.times.days import DAYS_IN, LONGEST_OFFSET, MONTHS_IN, Days, around, months, nth_weekday, shift
-from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
-from temps_rag.times.sentences import clause_before, tense
+from temps_rag.times.days import around, months, nth_weekday, shift
+from temps_rag.times.languages.en.grammar import Match, Pattern, Reader, Rule
+from temps_rag.times.languages.en.sentences import clause_before, tense
+from temps_rag.times.languages.en.words import (
+    COUNT,
+    SEASONS,
+    UNITS,
+    WEEKDAYS,
+    amount,
+    is_rough,
+    number,
+    word_set,
+)
+from temps_rag.times.lengths import Length, from_anchor, from_term
+from temps_rag.times.reading import Term
 from temps_rag.times.story import is_news, last_mentioned
-from temps_rag.times.words import COUNT, SEASONS, UNITS, WEEKDAYS, amount, is_rough, number, word_set
 
 _HALF = r"(?: and a half|-and-a-half)"
 _LENGTH = Pattern(
@@ -24,33 +35,9 @@ _ON_WEEKDAY = Pattern(r",? on <weekday>(?!,? \d| of| <:month>)")
 _BRIEF = 200
 
 
-class _Length:
-    """Months and days, and the smallest unit that was named."""
-
-    def __init__(self) -> None:
-        self.months = self.days = 0
-        self.unit, self.rough = "day", False
-
-    def add(self, count: float, unit: str) -> None:
-        if unit in MONTHS_IN:
-            whole, part = divmod(count * MONTHS_IN[unit], 1)
-            self.months += int(whole)
-            self.days += round(part * 30)
-            self.unit = "week" if part else "month" if count % 1 and unit == "year" else unit
-        else:
-            self.days += round(count * DAYS_IN[unit])
-            self.unit = "week" if unit == "fortnight" else unit
-
-    def is_absurd(self) -> bool:
-        return self.moved(0, 1) > LONGEST_OFFSET
-
-    def moved(self, day: int, direction: int) -> int:
-        return shift(day, direction * self.months, "month") + direction * self.days
-
-
-def _read_length(reader: Reader, position: int) -> tuple[_Length, int]:
+def _read_length(reader: Reader, position: int) -> tuple[Length, int]:
     """ "2 years, 1 month and 21 days", and where it ends."""
-    length, end = _Length(), position
+    length, end = Length(), position
     for _ in range(4):
         if not (part := _LENGTH.match(reader.folded, position)):
             break
@@ -88,8 +75,8 @@ def _offset(match: Match, reader: Reader) -> Term | None:
             and (day := _TO_THE_DAY.match(reader.folded, way.end()))
             and (base := reader.inner(day.end()))
         ):
-            return _from_term(length, -1, base, base.end, stated=True)
-        return _on_weekday(_from_anchor(length, -1 if way["ago"] else 1, way.end(), reader), reader)
+            return from_term(length, -1, base, base.end, stated=True)
+        return _on_weekday(from_anchor(length, -1 if way["ago"] else 1, way.end(), reader), reader)
     return _from_other(length, way, start, reader)
 
 
@@ -101,7 +88,7 @@ def _on_weekday(term: Term, reader: Reader) -> Term:
     return term
 
 
-def _ahead(length: _Length, start: int, end: int, reader: Reader, *, certain: bool) -> Term | None:
+def _ahead(length: Length, start: int, end: int, reader: Reader, *, certain: bool) -> Term | None:
     """ "In two weeks" is a time if the sentence looks ahead; "built in two weeks" is a duration."""
     previous = reader.previous(start)
     lead = len(previous) + 1
@@ -127,7 +114,7 @@ def _ahead(length: _Length, start: int, end: int, reader: Reader, *, certain: bo
     if previous == "within" and reader.anchor is not None:
         term = Term(end, (reader.anchor, length.moved(reader.anchor, 1)), "window", anchored=True)
     else:
-        term = _from_anchor(length, 1, end, reader, exact=True)
+        term = from_anchor(length, 1, end, reader, exact=True)
     term.start = start - lead
     return _on_weekday(term, reader)
 
@@ -138,32 +125,7 @@ _HOW_LONG = word_set(
 _COMES = word_set("is back happens happening ready again me us meet call start leave expire due arrive")
 
 
-def _from_anchor(length: _Length, direction: int, end: int, reader: Reader, *, exact: bool = False) -> Term:
-    if reader.anchor is None:
-        return Term(end)
-    day = length.moved(reader.anchor, direction)
-    term = _point(length, day, end, exact=exact or direction > 0)
-    term.anchored = True
-    return term
-
-
-def _point(length: _Length, day: int, end: int, *, exact: bool) -> Term:
-    """Two years ago is a year and two months ago a month, but two weeks ago is a day, give or take."""
-    unit = length.unit
-    size = shift(0, 1, unit)
-    if length.rough:
-        grain = unit if unit in ("day", "month") or size < 365 else "year"
-        first, last = shift(day, -1, unit), shift(day, 1, unit)
-        if unit in MONTHS_IN:
-            first, last = around(first, grain)[0], around(last, grain)[1]
-        return Term(end, (first, last), "window", slack=size // 2)
-    if exact or unit not in MONTHS_IN:
-        return Term(end, (day, day), slack=size // 2)
-    grain = unit if size < 365 else "year"
-    return Term(end, around(day, grain), grain, slack=size // 2)
-
-
-def _from_other(length: _Length, way: Match, start: int, reader: Reader) -> Term | None:
+def _from_other(length: Length, way: Match, start: int, reader: Reader) -> Term | None:
     direction, word, end = -1 if way["back"] else 1, way[0].split()[-1], way.end()
     gap = word in ("before", "after", "from", "to", "on") and _GAP.match(reader.folded, end)
     if gap and (base := reader.inner(gap.end())) and (base.days or base.place):
@@ -175,7 +137,7 @@ def _from_other(length: _Length, way: Match, start: int, reader: Reader) -> Term
             return None
         if word in ("from", "on") and base.cycle == "week" and base.place and reader.anchor is not None:
             base.days, base.place, base.anchored = soonest(base, reader.anchor), None, True
-        term = _from_term(length, direction, settle(base, reader), base.end, stated=True)
+        term = from_term(length, direction, settle(base, reader), base.end, stated=True)
         return term and _on_weekday(term, reader)
     following = reader.following(end)
     if word in ("from", "to") or (word in ("before", "after") and following.isalnum()):
@@ -183,7 +145,7 @@ def _from_other(length: _Length, way: Match, start: int, reader: Reader) -> Term
     if following == "than":
         return Term(end)
     if told := last_mentioned(reader, start) if direction < 0 else reader.focus:
-        term = _from_term(length, direction, told, end, stated=False)
+        term = from_term(length, direction, told, end, stated=False)
         is_ahead = term and term.days and reader.written is not None and term.days[0] > reader.written
         return Term(end) if is_ahead and tense(reader, start, end) < 0 and not told.anchored else term
     # With no time mentioned, a text's own day is the last one; in a question or a history it is not.
@@ -196,7 +158,7 @@ def _from_other(length: _Length, way: Match, start: int, reader: Reader) -> Term
         or (direction < 0 and not length.months and length.days > 1)
     ):
         return Term(end)
-    return _from_anchor(length, direction, end, reader, exact=direction > 0)
+    return from_anchor(length, direction, end, reader, exact=direction > 0)
 
 
 def _names_event(base: Term, reader: Reader) -> bool:
@@ -204,29 +166,10 @@ def _names_event(base: Term, reader: Reader) -> bool:
     return base.grain != "day" and reader.previous(base.start) == "the" and reader.shape[base.start] == "0"
 
 
-def _from_term(length: _Length, direction: int, base: Term, end: int, *, stated: bool) -> Term | None:
-    if base.days is None:
-        return Term(end)
-    first, last = base.days
-    if last - first > shift(0, 1, length.unit) + 3:
-        if stated:
-            return None
-        if last - first > 31 or length.days < 14:
-            return Term(end)
-        length.unit = "month"
-    if stated and not length.rough:
-        days: Days = length.moved(first, direction), length.moved(last + 1, direction) - 1
-        term = Term(end, (days[0], days[0]) if first == last else days, base.grain)
-    else:
-        term = _point(length, length.moved((first + last) // 2, direction), end, exact=False)
-    term.anchored, term.looks_back = base.anchored, direction < 0 and not stated
-    return term
-
-
 def _one_unit(match: Match, reader: Reader) -> Term | None:
     if reader.previous(match.start()) != "the":
         return None
-    length = _Length()
+    length = Length()
     length.add(1, UNITS[match["unit"]])
     way = _DIRECTION.match(reader.folded, match.end())
     assert way

@@ -1,9 +1,9 @@
 """Dates with the month's name."""
 
+from temps_rag.times.context import full_year
 from temps_rag.times.days import around, months, one_day
-from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
-from temps_rag.times.rules.years import full_year
-from temps_rag.times.words import (
+from temps_rag.times.languages.en.grammar import Match, Pattern, Reader, Rule
+from temps_rag.times.languages.en.words import (
     CARDINALS,
     FOUR_DIGITS,
     MONTHS,
@@ -13,7 +13,8 @@ from temps_rag.times.words import (
     number,
     word_set,
 )
-from temps_rag.times.year_cues import is_compared, is_labelled, is_quantity, is_terse
+from temps_rag.times.languages.en.year_cues import is_compared, is_labelled, is_quantity, is_terse
+from temps_rag.times.reading import Term
 
 _YEAR = r"(?:(?:~,~|~[-/]~| of | )<year>(?![.:]\d|\x20?%|~<:era>))?"
 

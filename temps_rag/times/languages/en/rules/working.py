@@ -2,11 +2,13 @@
 
 from temps_rag.times.context import settle
 from temps_rag.times.days import Days, working_day
-from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
-from temps_rag.times.rules.parts import part_of, whole_at
-from temps_rag.times.rules.relative import is_owned
-from temps_rag.times.sentences import tense
-from temps_rag.times.words import COUNT, ORDINAL, is_rough, number, word_set
+from temps_rag.times.languages.en.grammar import Match, Pattern, Reader, Rule
+from temps_rag.times.languages.en.rules.parts import whole_at
+from temps_rag.times.languages.en.rules.relative import is_owned
+from temps_rag.times.languages.en.sentences import tense
+from temps_rag.times.languages.en.words import COUNT, ORDINAL, is_rough, number, word_set
+from temps_rag.times.parts import part_of
+from temps_rag.times.reading import Term
 
 _DAY = r"(?:(?:working|business|trading|banking)(?:-| )|work-?~|week)day"
 _BACK = word_set("last past previous preceding prior")

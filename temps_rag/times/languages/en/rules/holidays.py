@@ -2,57 +2,38 @@
 
 from collections.abc import Callable
 
-from temps_rag.times.days import Days, month_start, months, nth_weekday
-from temps_rag.times.grammar import Match, Pattern, Reader, Rule, Term
-from temps_rag.times.rules.parts import weekend_near
-from temps_rag.times.rules.recurring import owner_at
-from temps_rag.times.words import word_set
-
-
-def _fixed(month: int, day: int) -> Callable[[int], int]:
-    return lambda year: month_start(year, month) + day - 1
-
-
-def _floating(month: int, nth: int, weekday: int, plus: int = 0) -> Callable[[int], int]:
-    return lambda year: nth_weekday(months(year, month), nth, weekday) + plus
-
-
-def _easter(plus: int) -> Callable[[int], int | None]:
-    def day(year: int) -> int | None:
-        from dateutil.easter import easter
-
-        if not 1583 <= year <= 4099:
-            return None
-        sunday = easter(year)
-        return month_start(year, sunday.month) + sunday.day - 1 + plus
-
-    return day
-
+from temps_rag.times.days import Days
+from temps_rag.times.holidays import fixed, floating, from_easter
+from temps_rag.times.languages.en.grammar import Match, Pattern, Reader, Rule
+from temps_rag.times.languages.en.rules.recurring import owner_at
+from temps_rag.times.languages.en.words import word_set
+from temps_rag.times.parts import weekend_near
+from temps_rag.times.reading import Term
 
 _S = r"(?:\x20?'?s)?"
 _AT = r"(?:(?<=before\x20)|(?<=after\x20)|(?<=\x20(?:at|on)\x20))"
 _HOLIDAYS: dict[str, Callable[[int], int | None]] = {
-    rf"new year{_S} eve": _fixed(12, 31),
-    rf"new year{_S} day|{_AT}new year{_S}": _fixed(1, 1),
-    rf"valentine{_S} day": _fixed(2, 14),
-    rf"(?:st\.?|saint) patrick{_S}(?: day|(?= 20\d\d))": _fixed(3, 17),
-    r"good friday": _easter(-2),
-    r"easter monday": _easter(1),
-    r"easter(?: sunday| day)?": _easter(0),
-    r"earth day": _fixed(4, 22),
-    r"memorial day": _floating(5, -1, 0),
-    r"juneteenth": _fixed(6, 19),
-    r"independence day": _fixed(7, 4),
-    r"bastille day": _fixed(7, 14),
-    r"labor day": _floating(9, 1, 0),
-    r"halloween": _fixed(10, 31),
-    rf"(?:veteran{_S}|armistice|remembrance) day": _fixed(11, 11),
-    r"thanksgiving(?: day)?": _floating(11, 4, 3),
-    r"black friday": _floating(11, 4, 3, plus=1),
-    r"cyber monday": _floating(11, 4, 3, plus=4),
-    r"(?:christmas|xmas) eve": _fixed(12, 24),
-    r"(?:christmas|xmas)(?: day| morning)?": _fixed(12, 25),
-    r"boxing day": _fixed(12, 26),
+    rf"new year{_S} eve": fixed(12, 31),
+    rf"new year{_S} day|{_AT}new year{_S}": fixed(1, 1),
+    rf"valentine{_S} day": fixed(2, 14),
+    rf"(?:st\.?|saint) patrick{_S}(?: day|(?= 20\d\d))": fixed(3, 17),
+    r"good friday": from_easter(-2),
+    r"easter monday": from_easter(1),
+    r"easter(?: sunday| day)?": from_easter(0),
+    r"earth day": fixed(4, 22),
+    r"memorial day": floating(5, -1, 0),
+    r"juneteenth": fixed(6, 19),
+    r"independence day": fixed(7, 4),
+    r"bastille day": fixed(7, 14),
+    r"labor day": floating(9, 1, 0),
+    r"halloween": fixed(10, 31),
+    rf"(?:veteran{_S}|armistice|remembrance) day": fixed(11, 11),
+    r"thanksgiving(?: day)?": floating(11, 4, 3),
+    r"black friday": floating(11, 4, 3, plus=1),
+    r"cyber monday": floating(11, 4, 3, plus=4),
+    r"(?:christmas|xmas) eve": fixed(12, 24),
+    r"(?:christmas|xmas)(?: day| morning)?": fixed(12, 25),
+    r"boxing day": fixed(12, 26),
 }
 TRIGGERS = word_set("christmas xmas easter thanksgiving halloween juneteenth")
 _STARTS = TRIGGERS | word_set(
