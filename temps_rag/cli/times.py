@@ -15,7 +15,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     anchor = parser.add_mutually_exclusive_group().add_argument
     anchor("--anchor", "--now", metavar="DATE", help="the day on which it was written (default: today)")
     anchor("--no-anchor", action="store_true", help="read it as an undated passage: leave relative words out")
-    add("--day-first", action="store_true", help="03/04/2020 is 3 April, unless the text shows otherwise")
+    order = parser.add_mutually_exclusive_group().add_argument
+    order(
+        "--day-first",
+        action="store_true",
+        default=None,
+        help="03/04/2020 is 3 April, unless the text shows otherwise",
+    )
+    order("--month-first", action="store_false", default=None, dest="day_first", help="03/04/2020 is March 4")
+    add("--language", metavar="CODES", help="a code such as de, or several with commas (default: detected)")
     add("--fiscal-start", type=int, default=1, metavar="MONTH", help="the fiscal year's first month, 1 to 12")
     add("--json", action="store_true", help="print a JSON object for each time")
 
@@ -25,7 +33,13 @@ def run(arguments: argparse.Namespace) -> None:
         sys.stdin.buffer.read().decode("utf-8-sig") if arguments.text == ["-"] else " ".join(arguments.text)
     )
     anchor = None if arguments.no_anchor else arguments.anchor or date.today()
-    found = find_times(text, anchor, day_first=arguments.day_first, fiscal_start=arguments.fiscal_start)
+    found = find_times(
+        text,
+        anchor,
+        day_first=arguments.day_first,
+        fiscal_start=arguments.fiscal_start,
+        language=arguments.language,
+    )
     for each in found:
         first, last = (None if day is None else str(day) for day in (each.first_day, each.last_day))
         if arguments.json:

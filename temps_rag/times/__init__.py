@@ -1,22 +1,27 @@
 """From text or metadata to runs of days."""
 
+from temps_rag.times.cues import Cue, find_cues
 from temps_rag.times.days import day_number
 from temps_rag.times.expressions import TimeExpression, find_times
 from temps_rag.times.interval import Conventions, Interval, Mention
 from temps_rag.times.metadata import DateKey, find_dates
+from temps_rag.times.phrases.tables import support
 from temps_rag.times.scanner import scan
 from temps_rag.times.values import read_date, time_of_day
 
 __all__ = [
     "Conventions",
+    "Cue",
     "DateKey",
     "Interval",
     "Mention",
     "TimeExpression",
     "day_number",
+    "find_cues",
     "find_dates",
     "find_times",
     "read_date",
     "scan",
+    "support",
     "time_of_day",
 ]

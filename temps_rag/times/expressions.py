@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
@@ -30,25 +31,32 @@ class TimeExpression:
 
 
 def find_times(
-    text: str, anchor: date | str | None = None, *, day_first: bool = False, fiscal_start: int = 1
+    text: str,
+    anchor: date | str | None = None,
+    *,
+    day_first: bool | None = None,
+    fiscal_start: int = 1,
+    language: str | Sequence[str] | None = None,
 ) -> list[TimeExpression]:
     """The times that `text` names, in order.
 
     Args:
-        text: English text. A short one that ends in "?" is read as the ranker reads a query.
+        text: A short one that ends in "?" is read as the ranker reads a query.
         anchor: The day it was written. Without one, "yesterday" and the like are left out.
-        day_first: Read 03/04/2021 as 3 April, unless the text shows otherwise.
+        day_first: Read 03/04/2021 as 3 April, unless the text shows otherwise. None is the
+            language's own order: month first in English.
         fiscal_start: The month in which the fiscal year starts.
+        language: A code such as "de", or a list of those to choose from. None detects it.
     """
     import numpy as np
 
     if not isinstance(text, str):
         raise TypeError(f"text must be a string, not {type(text).__name__}")
-    conventions = Conventions(day_first=day_first, fiscal_start=fiscal_start)
+    conventions = Conventions(day_first=day_first, fiscal_start=fiscal_start, language=language)
     written = read_date(anchor, conventions)
     if written and (written.first is None or written.first != written.last):
         raise ValueError(f"anchor must be one day, not {anchor!r}")
-    is_question = len(text) <= _LONGEST_QUESTION and text.rstrip().endswith("?")
+    is_question = len(text) <= _LONGEST_QUESTION and text.rstrip().endswith(("?", "？", "؟"))
     return [
         TimeExpression(
             text[mention.start : mention.end],

@@ -4,8 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from temps_rag.text.sentences import sentence_ends
 from temps_rag.times.days import Days
 from temps_rag.times.interval import Conventions, Form
+
+_REACH = 200
 
 Place = Callable[[int], Days | None]
 
@@ -61,9 +64,19 @@ class Reading(ABC):
     day_first: bool | None = None
     """These two are facts about the whole text, found when first needed."""
 
-    @abstractmethod
+    def sentence_start(self, position: int) -> int:
+        """Where the sentence that holds `position` starts, within reach."""
+        low = max(position - _REACH, 0)
+        ends = sentence_ends(self.text[low : position + 1])
+        return low + max((end for end in ends if end <= position - low), default=0)
+
+    def sentence_end(self, position: int) -> int:
+        """Where it ends, within reach."""
+        return position + sentence_ends(self.text[position : position + _REACH])[0]
+
     def clause_before(self, position: int) -> str:
-        """The folded sentence up to `position`, within reach."""
+        """The folded sentence up to `position`."""
+        return self.folded[self.sentence_start(position) : position]
 
     @abstractmethod
     def tense(self, start: int, end: int) -> int:

@@ -1,15 +1,33 @@
 """From a text to its times, in whichever language it is."""
 
+from temps_rag.text.language import detect_language
 from temps_rag.times.interval import USUAL, Conventions, Mention
 from temps_rag.times.languages.en.reader import read_english
+from temps_rag.times.plain_text import plain_text
 
 
 def scan(
-    text: str, anchor: int | None, conventions: Conventions = USUAL, *, question: bool = False
+    text: str,
+    anchor: int | None,
+    conventions: Conventions = USUAL,
+    *,
+    question: bool = False,
+    language: str | None = None,
 ) -> list[Mention]:
     """The times in `text`, in order and without overlap.
 
     `anchor` is the day number on which it was written; without one, relative words are left out.
     `question` reads it as a user's query, which may be terse and looks to the past.
+    `language` is its code, if the caller has already detected it.
     """
-    return read_english(text, anchor, conventions, question)
+    plain, restore = plain_text(text)
+    language = language or detect_language(plain, conventions.codes)
+    if language == "en":
+        mentions = read_english(plain, anchor, conventions, question)
+    else:
+        from temps_rag.times.phrases.passes import read_phrases  # English need not wait for these rules.
+
+        mentions = read_phrases(plain, anchor, conventions, question, language)
+    if restore:
+        return [Mention(*restore(each.start, each.end), *each[2:]) for each in mentions]
+    return mentions

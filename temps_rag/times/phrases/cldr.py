@@ -1,0 +1,132 @@
+"""What Unicode's CLDR knows of a language's dates, by way of Babel."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from babel import Locale
+from babel.core import get_global
+from babel.dates import tokenize_pattern
+from babel.localedata import LocaleDataDict, load
+from babel.numbers import get_territory_currencies
+
+from temps_rag.times.phrases.spelling import key
+from temps_rag.times.phrases.vocabulary import Vocabulary
+
+_UNITS = ("day", "week", "month", "quarter", "year")
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_MEASURES = (
+    "length-meter length-kilometer length-mile length-foot length-centimeter length-millimeter mass-kilogram "
+    "mass-gram mass-tonne volume-liter area-hectare area-square-meter energy-kilocalorie power-watt "
+    "duration-hour duration-minute duration-second digital-megabyte digital-gigabyte"
+).split()
+_UNSPACED = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
+_HANGUL = re.compile("[\uac00-\ud7af]")
+
+
+def add_writing(vocabulary: Vocabulary, code: str) -> None:
+    """The order of its dates, its spacing, and the measures and currencies that make a number an amount."""
+    locale = Locale(code)
+    short, long = (_fields(locale.date_formats[width].pattern) for width in ("short", "long"))
+    march = locale.months["format"]["wide"][3]
+    vocabulary.day_first = short.index("d") < short.index("M")
+    vocabulary.year_first = long[0] == "y"
+    vocabulary.has_spaces = not _UNSPACED.search(march)
+    vocabulary.has_particles = bool(_HANGUL.search(march))
+    vocabulary.months_have_capitals = not march.islower()
+    data = LocaleDataDict(load(code))
+    for measure in _MEASURES:
+        for forms in data["unit_patterns"].get(measure, {}).values():
+            after = (key(form.partition("{0}")[2]).rstrip(".") for form in _strings(forms))
+            vocabulary.add("quantity", True, (word for word in after if len(word) > 1 or word == "m"))
+    territory = get_global("likely_subtags").get(code, "").rpartition("_")[2]
+    for currency in ("USD", "EUR", *get_territory_currencies(territory)):
+        names = [key(name).split() for name in _strings(data["currency_names_plural"].get(currency, {}))]
+        ends = {word for name in names for word in (name[0], name[-1]) if len(word) > 3}
+        vocabulary.add("quantity", True, ends if vocabulary.has_spaces else ())
+
+
+def add_names(vocabulary: Vocabulary, code: str) -> None:
+    """Its months and weekdays."""
+    locale = Locale(code)
+    for role, names in (("month", locale.months), ("weekday", locale.days)):
+        for width, suffix in (("wide", ""), ("abbreviated", "_short")):
+            for context in ("format", "stand-alone"):
+                for number, name in names[context][width].items():
+                    word = key(name).rstrip(".")
+                    if not re.fullmatch(r"m?\d+", word) and role not in vocabulary.words.get(word, ()):
+                        vocabulary.add(role + suffix, number, [word])
+
+
+def add_basics(vocabulary: Vocabulary, code: str) -> None:
+    """For a language with no tables: its quarters, "last week", "3 days ago", and the words in its dates."""
+    locale, fields = Locale(code), LocaleDataDict(load(code))["date_fields"]
+    for word in vocabulary.having("month"):
+        if not word[-1].isdigit():
+            vocabulary.stems[word[:-1]] = {"month_short": vocabulary.words[word]["month"]}
+    for width, role in (("wide", "quarter"), ("abbreviated", "quarter_short")):
+        for number, name in locale.quarters["format"][width].items():
+            vocabulary.add(role, number, [] if key(name).rstrip(".").isdigit() else [key(name).rstrip(".")])
+    for unit in _UNITS:
+        _add_relative(vocabulary, unit, fields[unit])
+    for number, name in enumerate(_WEEKDAYS):
+        relative = fields.get(name, {}).get("relative", {})
+        for step, phrase in relative.items():
+            vocabulary.add("named_weekday", (number, step), [key(phrase)])
+        vocabulary.add("weekday", number, _shared_word(relative))
+    vocabulary.add("year_mark", True, _shared_word(fields["year"].get("relative", {})))
+    skeletons = (locale.datetime_skeletons.get(name) for name in ("y", "d", "yMMMM", "MMMMd"))
+    for pattern in filter(None, (locale.date_formats["long"], *skeletons)):
+        _add_literals(vocabulary, pattern.pattern)
+
+
+def _add_relative(vocabulary: Vocabulary, unit: str, field: Mapping[str, Any]) -> None:
+    named = {step: key(phrase) for step, phrase in field.get("relative", {}).items()}
+    for step, phrase in named.items():
+        # Hindi has one word for yesterday and tomorrow, and CLDR falls back on English where it has none.
+        is_clear = list(named.values()).count(phrase) == 1
+        vocabulary.add("named", (unit, step), [phrase] if is_clear else [])
+    for tense, direction in (("past", -1), ("future", 1)):
+        for template in _strings(field.get(tense, {})):
+            before, number, after = template.partition("{0}")
+            if number and before not in ("+", "-"):
+                before, after = key(before), key(after).rstrip(".")
+                vocabulary.counted.setdefault((before, after), (unit, direction))
+                vocabulary.add("counting", before, [before])
+                vocabulary.add("counted", after, [after])
+
+
+def _shared_word(relative: Mapping[int, str]) -> list[str]:
+    """The noun of "last year", "this year" and "next year", in the case that a time takes."""
+    counts = Counter(key(phrase).split()[-1] for phrase in relative.values())
+    return [word for word, count in counts.items() if count == 3]
+
+
+def _add_literals(vocabulary: Vocabulary, pattern: str) -> None:
+    tokens: list[tuple[str, Any]] = tokenize_pattern(pattern)
+    for (kind, field), (_, literal), following in zip(tokens, tokens[1:], [*tokens[2:], None], strict=False):
+        if kind != "field" or not isinstance(literal, str):
+            continue
+        word, is_joined = key(literal).strip(",.، "), not literal[0].isspace()
+        if field[0] == "d" and literal[0] == ".":
+            vocabulary.add("nth_mark", True, ["."])
+        elif field[0] == "y" and (is_joined or following is None or vocabulary.year_first):
+            vocabulary.add("year_mark", True, [word])
+        elif field[0] == "d" and is_joined:
+            vocabulary.add("day_mark" if vocabulary.year_first else "nth_mark", True, [word])
+        else:
+            vocabulary.add("of", True, [word])
+
+
+def _fields(pattern: str) -> list[str]:
+    letters = [value[0].replace("L", "M") for kind, value in tokenize_pattern(pattern) if kind == "field"]
+    return [letter for letter in letters if letter in "yMd"]
+
+
+def _strings(forms: object) -> Iterator[str]:
+    if isinstance(forms, str):
+        yield forms
+    elif isinstance(forms, Mapping):
+        for form in forms.values():
+            yield from _strings(form)
