@@ -20,7 +20,9 @@ _DOTTED_DATE = re.compile(r"\d{4}|(?<!\d)0\d")
 _BEFORE_CLOCK = re.compile(r"T|,? +(?:at )?")
 _CLOCK_BEFORE_YEAR = re.compile(r" \d\d:\d\d:\d\d(?: [A-Z]{3,4})?(?= \d{4}\b)")
 _SPACED_DAY = re.compile(r"\b((?:19|20)\d\d)[ _]([01]\d)[ _]([0-3]\d)\b")
-_LINK_OR_TAG = re.compile(r"(?<=\])\([^()\s]*\)|<[^<>\n]*>|\{#[^{}\s]*\}|https?://\S+|\b_+(?=\w)|_+\b")
+_LINK_OR_TAG = re.compile(
+    r"(?<=\])\([^()\s]*\)|<[^<>\n]*>|\{#[^{}\s]*\}|(?<=\]:) *\S*/\S*|https?://\S+|\b_+(?=\w)|_+\b"
+)
 # Minutes name other meetings in their headings, and plans name deadlines.
 _ANOTHER_DAY = re.compile(
     r"\b(?:next|previous|prior|last(?! (?:updated|modified))|due|deadline|approv\w+)\b", re.I

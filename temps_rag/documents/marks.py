@@ -45,7 +45,9 @@ MEETING = re.compile(
     r"|compte[ -]rendu|procès-verbal|verbale|riunione|notulen|\w*vergadering)\b|会议|会議|議事録",
     re.I,
 )
-_VERB = re.compile(r"\b(?:is|are|was|were|will|ha[sd]|have|we|i|moved|postponed|scheduled|see)\b", re.I)
+_VERB = re.compile(
+    r"\b(?:is|are|was|were|will|ha[sd]|have|we|i|this|that|which|moved|postponed|scheduled|see)\b", re.I
+)
 _RELEASE_LEAD = re.compile(
     r"\W*(?:(?:[\w'’]+ ){0,2}(?:changes|changelog|new|news|notes) (?:in|for|with|of|between) )?"
     r"(?:[\w@/.-]+ )?(?:version|release)?\W*",

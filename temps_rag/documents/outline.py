@@ -140,10 +140,17 @@ def _heading(mark: Mark, level: float) -> Heading:
     date, words = mark.date, mark.words
     if words is None:
         words = words_beside(mark.text, date) if date and mark.text else mark.text
-    topical = bool(date and not date.precise and words and not is_release(words))
+    topical = date is not None and not is_release(words) and _may_be_subject(date, words)
     return Heading(
         level, mark.text, words if is_precise(date and date.days) else mark.text, date, topical, mark.style
     )
+
+
+def _may_be_subject(date: Date, words: str) -> bool:
+    """A year beside any words may be, and a month in a sentence: "We take four interns in May 2026"."""
+    if not date.precise:
+        return bool(words)
+    return date.days.first != date.days.last and len(words.split()) > 4 and not MEETING.search(words)
 
 
 def _as_title(heading: Heading, date: Interval | None) -> Heading:

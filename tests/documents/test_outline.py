@@ -125,6 +125,8 @@ def test_so_does_such_a_line_in_plain_text(line):
     "line",
     [
         "Kim left on\n3 May 2020.",
+        "[notes]: /blog/2020/05/03/call-notes",
+        "This post covers the meeting that took place on 3 May 2020.",
         "Deadline: 3 May 2020",
         "The meeting was moved to 3 May 2020",
         "Sent 3 May 2020 to all members, it went unread.",
@@ -170,7 +172,8 @@ def test_a_subsection_returns_to_the_date_around_it():
 
 def test_a_year_among_other_words_yields_to_the_documents_date():
     assert dates("## Plans for 2025\n\nALPHA") == ["2025-01-01/2025-12-31"]
-    assert dates("## Plans for 2025\n\nALPHA", "2024-03-14") == [None]
+    for heading in ("Plans for 2025", "We take four interns in May 2026", "2024"):
+        assert dates(f"## {heading}\n\nALPHA", "2024-03-14") == [None]
 
 
 def test_in_a_report_a_lone_date_is_a_column_head():
