@@ -40,11 +40,15 @@ for name in "${@:?name the tables to remake}"; do
         ;;
     prose) report python eval/prose_set.py "$data/prose" ;;
     rag)
-        report python eval/run_rag.py --serve transformers --model HuggingFaceTB/SmolLM2-360M-Instruct \
-            --serve-flags="--dtype float32" --llm-url http://127.0.0.1:18432/v1 --retriever minilm \
-            --arms retriever combined --limit 150 --max-tokens 12 --concurrency 1
-        cp "runs/$name/report.json" "eval/results/$name.json"
+        report python eval/run_rag.py --in-process --model google/flan-t5-base --retriever minilm \
+            --arms retriever combined --limit 120 --max-tokens 12
         ;;
+    rag-dates)
+        python eval/release_set.py "$data/prose/rust_blog.jsonl.gz" runs/releases
+        report python eval/run_rag.py --in-process --model google/flan-t5-base --data-set beir \
+            --data runs/releases --retriever bm25 --arms retriever combined show-dates --limit 120 --max-tokens 12
+        ;;
+    reach) printed python eval/bench_reach.py ;;
     speed) printed python eval/bench_speed.py ;;
     load-*) printed python eval/bench_load.py "${name#load-}" ;;
     index-quality) printed python eval/bench_index.py quality ;;

@@ -17,6 +17,8 @@ logger = logging.getLogger(__name__)
 
 Row = dict[str, Any]
 
+_COLUMNS = "query-id", "corpus-id", "score"
+
 
 @dataclass(frozen=True, kw_only=True)
 class BeirBenchmark(Benchmark):
@@ -93,8 +95,9 @@ def _read_dates(
         (day_first,) = shown
         written = find_dates(rows, date_key, Conventions(day_first=day_first))
     if day_first is not None:
+        conventions = Conventions(day_first=day_first)
         return [
-            settle(value, day_first, 0) if isinstance(value, str) else value for value in written
+            settle(each, conventions, 0) if isinstance(each, str) else each for each in written
         ], day_first
     for name, value in zip(documents, written, strict=True):
         if read_date(value, Conventions(day_first=True)) != read_date(value, Conventions(day_first=False)):
@@ -130,18 +133,22 @@ def _read_judgements(
     path: Path, queries: Container[str], documents: Container[str]
 ) -> dict[str, dict[str, int]]:
     judged: dict[str, dict[str, int]] = defaultdict(dict)
-    missing = []
+    missing, columns, width = [], [0, 1, 2], 3
     for index, (place, line) in enumerate(read_lines(path)):
         with located(place):
-            fields = [field.strip() for field in next(csv.reader([line.strip()], delimiter="\t"))]
-            if len(fields) != 3:
+            fields = [field.strip() for field in next(csv.reader([line.rstrip()], delimiter="\t"))]
+            names = [field.lower().replace("_", "-") for field in fields]
+            if index == 0 and set(_COLUMNS) <= set(names):
+                columns, width = [names.index(name) for name in _COLUMNS], len(names)
+                continue
+            if not max(columns) < len(fields) <= width:
                 raise ValueError("expected a query id, a document id and a score, separated by tabs")
-            query, document, score = fields
+            query, document, score = (fields[column] for column in columns)
             grade = _whole_number(score)
             if index == 0 and grade is None and query not in queries:
-                continue  # the header
+                continue  # a header with other names
             if grade is None:
-                raise ValueError(f"the third column is the score, a whole number, not {score!r}")
+                raise ValueError(f"the score must be a whole number, not {score!r}")
             if query not in queries:
                 raise ValueError(f"a judgement for the unknown query {query!r}")
             if document not in documents:

@@ -98,6 +98,11 @@ def test_beir_as_windows_saves_it_and_without_a_header(beir_folder):
     assert summary(beir.load(beir_folder)) == clean
 
 
+def test_named_columns_may_come_in_any_order_and_beside_others(beir_folder):
+    (beir_folder / "qrels" / "test.tsv").write_text("\tScore\tcorpus_id\tquery-id\tnote\n0\t2\tjan\tq1\t\n")
+    assert [(query.id, query.gold) for query in beir.load(beir_folder).queries] == [("q1", {"jan": 2})]
+
+
 def test_a_judgement_for_a_missing_document_is_left_out_with_a_warning(beir_folder, caplog):
     clean = summary(beir.load(beir_folder))
     with (beir_folder / "qrels" / "test.tsv").open("a") as file:
@@ -148,7 +153,7 @@ def test_orders_that_clash_are_named(beir_folder):
         ("queries.jsonl", '{"_id": "x", "text": "", "now": "1/2/24"}', "line 5: 'now' must be an ISO date"),
         ("qrels/test.tsv", "q9\tjan\t1", "line 6: a judgement for the unknown query 'q9'"),
         ("qrels/test.tsv", "q1,jan,1", "line 6: .* separated by tabs"),
-        ("qrels/test.tsv", "q1\tfeb\t0.5", "line 6: the third column is the score, a whole number"),
+        ("qrels/test.tsv", "q1\tfeb\t0.5", "line 6: the score must be a whole number"),
         ("qrels/test.tsv", "q1\tjan\t0", "line 6: 'jan' already has another score"),
     ],
 )
