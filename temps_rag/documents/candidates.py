@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from temps_rag.documents import stamps
-from temps_rag.documents.headings import LONGEST_HEADING, is_precise
+from temps_rag.documents.headings import LONGEST_HEADING, in_language_of, is_precise
 from temps_rag.documents.metadata import fiscal_start, headers, titles, with_fiscal_start
 from temps_rag.documents.outline import dating, headings_from
 from temps_rag.documents.reports import reported_period
@@ -64,7 +64,8 @@ def in_context(
     except ValueError:  # Whoever ranks the passage reports this.
         days = None
     headings = tuple(line[:LONGEST_HEADING] for line in context.split("\n", _MOST_HEADINGS))
-    sections, reported = _read_context(headings, days, with_fiscal_start(conventions, fiscal_start))
+    conventions = in_language_of(text, with_fiscal_start(conventions, fiscal_start))
+    sections, reported = _read_context(headings, days, conventions)
     return Candidate(
         text, date, context=context, sections=sections, reported=reported, fiscal_start=fiscal_start
     )

@@ -27,6 +27,11 @@ def shown_order(texts: Iterable[str]) -> bool | None:
     return orders.pop() if len(orders) == 1 else None
 
 
+def depends_on_order(written: str) -> bool:
+    """Whether `written` holds a day and a month as numbers before a year."""
+    return bool(_NUMERIC_DATE.search(written))
+
+
 def language_order(text: str, conventions: Conventions) -> bool | None:
     """Whether the language of `text` puts the day first. None for English, whose writers differ."""
     code = detect_language(text, among=conventions.codes) if _NUMERIC_DATE.search(text) else "en"

@@ -1,8 +1,10 @@
 """What one heading or dateline says: its date, its version and its other words."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
+from temps_rag.text.language import detect_language
 from temps_rag.times import Conventions, Interval, Mention, scan
 from temps_rag.times.zones import CLOCK
 
@@ -10,7 +12,8 @@ LONGEST_HEADING = 200
 _LONGEST_MONTH = 31
 
 VERSION = re.compile(
-    r"(?<![\w.$€£])(?:v?\d+(?:\.(?:\d+|x\b))++(?! ?[ap]\.?m\b)[\w+~-]*|v\d+\b)|\b(?:version|release) \d+[a-z]?\b",
+    r"(?<![\w.$€£])(?:v?\d+(?:\.(?:\d+|x\b))++(?! ?[ap]\.?m\b)[\w+~-]*|v\d+\b)"
+    r"|\b(?:version|release) \d+[a-z]?\b",
     re.I,
 )
 _UNRELEASED = re.compile(r"\W*(?:unreleased|upcoming|next release|in development)\b", re.I)
@@ -19,6 +22,8 @@ _DOTTED = re.compile(r"[\d.]+")
 _DOTTED_DATE = re.compile(r"\d{4}|(?<!\d)0\d")
 _BEFORE_CLOCK = re.compile(r"T|,? +(?:at )?")
 _CLOCK_BEFORE_YEAR = re.compile(r" \d\d:\d\d:\d\d(?: [A-Z]{3,4})?(?= \d{4}\b)")
+_FROM = re.compile(r"(?:from|du|vom|van|dal|del?) ", re.I)
+"""In a heading this opens no range: "Notes from 4 March 2024"."""
 _SPACED_DAY = re.compile(r"\b((?:19|20)\d\d)[ _]([01]\d)[ _]([0-3]\d)\b")
 _LINK_OR_TAG = re.compile(
     r"(?<=\])\([^()\s]*\)|<[^<>\n]*>|\{#[^{}\s]*\}|(?<=\]:) *\S*/\S*|https?://\S+|\b_+(?=\w)|_+\b"
@@ -31,7 +36,8 @@ LABEL = re.compile(
     r"\W*(?:(?P<label>(?:(?:meeting|release|publication|issue)[ _])?date(?: (?:and|&) time|/time| of meeting)?"
     r"|dated|when|(?:(?:\S+ ){1,3}was )?released?|published|posted|sent|created|held"
     r"|(?P<edit>(?:last )?(?:updated|modified|revised))"
-    r"|datum|fecha|data|日期|日付|日時|时间)(?: on)?(?![^\W\d]))?\W*",
+    r"|datum|fecha|data|дата|veröffentlicht|publi[cé]\w{0,3}|pubblicato|gepubliceerd"
+    r"|(?:发布|会议)?(?:日期|时间)|日付|日時|開催日|リリース日)(?![^\W\d]))?\W*(?:(?:on|am|den|el|em|il|le|op) )?",
     re.I,
 )
 """What may stand before the date of a dateline."""
@@ -64,12 +70,24 @@ def plain(line: str) -> str:
     return " ".join(_LINK_OR_TAG.sub("", line[: 5 * LONGEST_HEADING]).split())[:LONGEST_HEADING]
 
 
+def in_language_of(text: str, conventions: Conventions) -> Conventions:
+    """A heading is too short to show its language, so it is read in its document's, and then in English."""
+    code = detect_language(text, among=conventions.codes)
+    others = conventions.codes or ("en",)
+    return conventions if code == "en" else replace(conventions, language=(code, *others))
+
+
 def dates_in(text: str, conventions: Conventions, year: int | None = None) -> list[Date]:
     """The closed periods that a line names. "3 March" is in `year`, where one is known."""
     spelt = _SPACED_DAY.sub(r"\1-\2-\3", text)
     spelt = _CLOCK_BEFORE_YEAR.sub(lambda clock: " " * len(clock[0]), spelt)
-    mentions = scan(spelt, None, conventions, question=spelt.isdecimal())
-    found = [date for mention in mentions if (date := _date(spelt, mention))]
+    found: list[Date] = []
+    for language in conventions.codes or [None]:
+        mentions = scan(spelt, None, conventions, question=spelt.isdecimal(), language=language)
+        dates = [date for mention in mentions if (date := _date(spelt, mention))]
+        if any(date.precise for date in dates):
+            return dates
+        found = found or dates
     if not found and year:
         end = len(re.split(r"[:|–—]| - ", text)[0].rstrip(PUNCTUATION))
         dated = dates_in(f"{text[:end]} {year}", conventions)
@@ -79,8 +97,8 @@ def dates_in(text: str, conventions: Conventions, year: int | None = None) -> li
 
 def _date(text: str, mention: Mention) -> Date | None:
     start, end, first, last = mention.start, mention.end, mention.first, mention.last
-    if last is None and mention.opening and text[start:end].lower().startswith("from "):
-        start, (first, last) = start + len("from "), mention.opening  # "Notes from 4 March 2024"
+    if last is None and mention.opening and (word := _FROM.match(text, start)):
+        start, (first, last) = word.end(), mention.opening
     if first is None or last is None:
         return None
     gap = _BEFORE_CLOCK.match(text, end) if first == last else None

@@ -34,6 +34,8 @@ _FULL_DATE = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d|\d[-/.]\d\d?[-/.]\d\d|\d年")
 _DIGIT = re.compile(r"\d")
 _SEPARATOR = re.compile(r"[*_\])]*(?:\s*[:|–—-][*_]*(?!\S)|(?<=\])|\t)\s*")
 _EMPHASIS = re.compile(r"</?[a-z]{1,6}(?: [^<>@]{0,80})?/?>|\b_+|_+\b")
+_NOTHING_MORE = re.compile(r"(?:\s*[(（][^\W\d]{1,9}[)）])?\W*")
+"""At most a weekday, in brackets."""
 _SENTENCE_ENDS = (".", "!", "?", ":", "。")
 _DATE_WITHIN = 120
 _TITLE_LINES, _LONGEST_TITLE = 5, 60
@@ -251,7 +253,7 @@ class _Lines:
             return None
         if not (named or heading_date(date.written, self.conventions)):
             return None
-        alone = not re.search(r"\w", rest)
+        alone = _NOTHING_MORE.fullmatch(rest)
         if named and (alone or ":" in before or not re.match(r"\s+[a-z]", rest)):
             style = "edit" if label["edit"] else named.lower()
             return Mark(

@@ -6,7 +6,14 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from temps_rag.documents.headings import Date, heading_date, is_precise, is_release, words_beside
+from temps_rag.documents.headings import (
+    Date,
+    heading_date,
+    in_language_of,
+    is_precise,
+    is_release,
+    words_beside,
+)
 from temps_rag.documents.marks import MEETING, Mark, find_marks, year_of
 from temps_rag.documents.reports import OPENING, reported_period
 from temps_rag.times import Conventions, Interval
@@ -72,7 +79,7 @@ def outline(
     """
     marks = [
         mark
-        for mark in _with_trailers(find_marks(text, date, conventions))
+        for mark in _with_trailers(find_marks(text, date, in_language_of(text, conventions)))
         if not report or mark.kind == "heading" or mark.start < OPENING
     ]
     repeated = Counter(mark.text.lower() for mark in marks if mark.kind == "heading")

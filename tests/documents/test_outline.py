@@ -104,6 +104,40 @@ def test_each_section_has_its_own_date(shape, newline):
     assert dates("\n".join(parts).replace("\n", newline)) == ["2024-11-25", "2024-03-14"]
 
 
+BODIES = {
+    "de": "Die Pumpe wurde repariert und wir haben das Dach geprüft.",
+    "es": "Se reparó la bomba y revisamos el techo de la casa.",
+    "fr": "La pompe a été réparée et nous avons vérifié le toit.",
+    "ja": "ポンプを修理して、屋根も点検しました。",
+    "pl": "Pompa została naprawiona i sprawdziliśmy dach, ale nie jest dobrze.",
+    "zh": "我们修好了水泵，也检查了屋顶。",
+}
+
+
+@pytest.mark.parametrize(
+    ("language", "heading"),
+    [
+        ("de", "## 04.03.2024"),
+        ("de", "4. März 2024"),
+        ("de", "Protokoll der Sitzung vom 4. März 2024"),
+        ("de", "## 1.2\n\nVeröffentlicht am 4. März 2024"),
+        ("de", "## 1.2 (March 4, 2024)"),
+        ("es", "Acta de la reunión del 4 de marzo de 2024"),
+        ("es", "Fecha: 04/03/2024"),
+        ("fr", "## Réunion du 4 mars 2024"),
+        ("fr", "Date : 04/03/2024"),
+        ("fr", "Le 4 mars 2024"),
+        ("ja", "## 令和6年3月4日"),
+        ("ja", "2024年3月4日（月）"),
+        ("pl", "## 4 marca 2024"),
+        ("zh", "## v1.2（2024年3月4日）"),
+        ("zh", "发布日期：2024-03-04"),
+    ],
+)
+def test_a_heading_is_read_in_its_documents_language(language, heading):
+    assert dates(f"{heading}\n\n{BODIES[language]}\n\nALPHA") == ["2024-03-04"]
+
+
 def test_a_git_log():
     log = "commit 4f2a\nAuthor: Dana <d@example.com>\nDate:   Thu Mar 14 10:00:00 2024 +0100\n\n    ALPHA\n"
     assert dates(log) == ["2024-03-14"]

@@ -268,6 +268,14 @@ def test_an_ambiguous_date_is_never_guessed(read, name, content):
     assert dated(read(files, day_first=False))[0][1] == "2024-04-03"
 
 
+def test_a_language_other_than_english_settles_the_day_order(read):
+    german = "## 04.03.2024\n\nDie Pumpe wurde repariert und wir haben das Dach geprüft."
+    assert dated(read({"a.md": german}))[0][1] == "2024-03-04"
+    polish = "## 4 marca 2024\n\nPompa została naprawiona i sprawdziliśmy dach, ale nie jest dobrze."
+    assert dated(read({"a.md": polish}))[0][1] == "2024-03-04"
+    assert dated(read({"a.md": "## 04.03.2024\n\nPumpe."}, language="de")) == [("Pumpe.", "2024-03-04")]
+
+
 def test_file_names_settle_each_other(read):
     assert "its name could be day first" in read({"04-03-2024.txt": LOG[0][0]}).problems[0]
     folder = read({"25-11-2024.txt": LOG[1][0]})

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from temps_rag.documents.day_order import settle
+from temps_rag.documents.day_order import depends_on_order, settle
 from temps_rag.documents.files.blocks import Block, blocks, front_matter
 from temps_rag.documents.files.chunks import Chunk, Place, cut
 from temps_rag.documents.files.date_fields import date_fields, dating_fields, record_dates
 from temps_rag.documents.files.draft import Draft
+from temps_rag.documents.headings import Date
 from temps_rag.documents.metadata import words_in_name
 from temps_rag.documents.outline import dating, read_document
 from temps_rag.documents.reports import issuer
@@ -54,9 +55,14 @@ def read_prose(
         has_title = any(each.level == 1 and each.words for each in above)
         context = [title or ("" if has_title else name), *(each.words for each in above)]
         for block in _joined(blocks(text[body:end], line + text.count("\n", start, body))):
-            chunks += chunks_of(block, context, heading.date.written if heading and heading.date else whole)
+            chunks += chunks_of(block, context, _value(heading.date) if heading and heading.date else whole)
         line += text.count("\n", start, end)
     return chunks or chunks_of(Block(0, text), [title or name], whole)
+
+
+def _value(date: Date) -> object:
+    """Its days, as they were read in the file's language; or its text, if it has a clock or an order."""
+    return date.written if ":" in date.written or depends_on_order(date.written) else date.days
 
 
 def _joined(parts: Iterator[Block]) -> list[Block]:
