@@ -11,8 +11,9 @@ from numbers import Real
 from typing import Any
 
 from temps_rag.display import one_line
+from temps_rag.text.stop_words import QUESTION_WORDS
 from temps_rag.times.days import civil, day_number, months, one_day, years
-from temps_rag.times.interval import USUAL, Conventions, Interval
+from temps_rag.times.interval import USUAL, Conventions, Interval, Mention
 from temps_rag.times.scanner import scan
 from temps_rag.times.zones import CLOCK, clock_in
 
@@ -46,6 +47,7 @@ _PDF = re.compile(
 )
 _MAIL_SHORT_YEAR = re.compile(r"(\d\d?) ([A-Za-z]{3}) (\d\d)(?= \d\d?:\d\d)")
 _CTIME = re.compile(r"\w{3} ([A-Za-z]{3}) +(\d\d?) ([\d:]{5,8}(?: \S+)?) (\d{4})")
+_DAY_WORD_YEAR = re.compile(r"\b(?:\d\d?\W+[^\W\d]{3,}|[^\W\d]{3,}\W+\d\d?)\W+(\d{4})\b")
 _EXIF = re.compile(r"\d{4}:\d\d:\d\d ")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -226,10 +228,22 @@ def _read_string(text: str, conventions: Conventions) -> Interval | datetime | N
 
 
 def _read_written(text: str, conventions: Conventions) -> Interval | datetime:
-    mentions = scan(CLOCK.sub(" ", re.sub(r"(?<=\d)T(?=\d)", " ", text)), None, conventions, question=True)
+    mentions = _times_in(CLOCK.sub(" ", re.sub(r"(?<=\d)T(?=\d)", " ", text)), conventions)
     if len(mentions) != 1:
         raise ValueError("not one date")
     first, last = mentions[0].first, mentions[0].last
     if first is not None and first == last and first >= _NEVER_BEFORE and (clock := clock_in(text)):
         return datetime.combine(date(*civil(first)), clock)
     return Interval(first, last)
+
+
+def _times_in(text: str, conventions: Conventions) -> list[Mention]:
+    """A date is too short to show its language, so where only the year was understood, others are tried."""
+    mentions = scan(text, None, conventions, question=True)
+    whole = _DAY_WORD_YEAR.search(text)
+    if whole and all(mention.start >= whole.start(1) for mention in mentions):
+        for code in ("en", *(conventions.codes or QUESTION_WORDS)):
+            other = scan(text, None, conventions, question=True, language=code)
+            if len(other) == 1 and other[0].start <= whole.start():
+                return other
+    return mentions

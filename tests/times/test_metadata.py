@@ -312,3 +312,25 @@ def test_a_key_stands_unless_paths_show_it_to_be_the_time_of_loading():
     as_written = [value[:10] for value, _ in LOADED]
     assert first_days("created_at", LOADED, "created_at") == first_days("published", LOADED) == as_written
     assert first_days("created_at", LOADED[:1] * 2) == as_written[:2]
+
+
+@pytest.mark.parametrize(
+    ("language", "value"),
+    [
+        ("de", "Dienstag, 9. November 2021 um 10:30 Uhr"),
+        ("es", "09/11/2021"),
+        ("fr", "9 novembre 2021"),
+        ("ja", "令和3年11月9日"),
+        ("pl", "9 listopada 2021"),
+        ("zh", "Tue Nov  9 10:00:00 2021"),
+        (None, "9 de noviembre de 2021"),
+        (None, "2021年11月9日 10:30"),
+    ],
+)
+def test_values_in_other_languages(language, value):
+    assert days(value, conventions=Conventions(language=language)) == DAY
+
+
+def test_a_short_month_needs_no_language():
+    assert days("9. Okt. 2021") == "2021-10-09/2021-10-09"
+    assert dated({"source": "Protokoll_9._März_2021.pdf"}) == "2021-03-09/2021-03-09"
