@@ -33,14 +33,21 @@ _ANOTHER_DAY = re.compile(
     r"\b(?:next|previous|prior|last(?! (?:updated|modified))|due|deadline|approv\w+)\b", re.I
 )
 LABEL = re.compile(
-    r"\W*(?:(?P<label>(?:(?:meeting|release|publication|issue)[ _])?date(?: (?:and|&) time|/time| of meeting)?"
-    r"|dated|when|(?:(?:\S+ ){1,3}was )?released?|published|posted|sent|created|held"
-    r"|(?P<edit>(?:last )?(?:updated|modified|revised))"
+    r"\W*(?:(?P<label>(?:(?:meeting|release|publication|issue)[ _])?date"
+    r"(?: (?:and|&) time|/time| of meeting)?|dated|when|(?:(?:\S+ ){1,3}was )?released?"
+    r"|published|posted|sent|created|held|(?P<edit>(?:last )?(?:updated|modified|revised))"
     r"|datum|fecha|data|дата|veröffentlicht|publi[cé]\w{0,3}|pubblicato|gepubliceerd"
-    r"|(?:发布|会议)?(?:日期|时间)|日付|日時|開催日|リリース日)(?![^\W\d]))?\W*(?:(?:on|am|den|el|em|il|le|op) )?",
+    r"|(?:发布|会议)?(?:日期|时间)|日付|日時|開催日|リリース日)(?![^\W\d]))?"
+    r"\W*(?:(?:on|am|den|el|em|il|le|op) )?",
     re.I,
 )
 """What may stand before the date of a dateline."""
+MEETING = re.compile(
+    r"\b(?:minutes|meeting|agenda|notes|stand-?up|sync|retro(?:spective)?|session|call|diary|journal|entry|week"
+    r"|\w*protokoll|\w*sitzung|acta|ata|reuni[oóã][no]|réunion|séance"
+    r"|compte[ -]rendu|procès-verbal|verbale|riunione|notulen|\w*vergadering)\b|会议|会議|議事録",
+    re.I,
+)
 PUNCTUATION = " \t*_:,.|/–—-"
 
 

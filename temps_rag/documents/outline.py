@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from temps_rag.documents.headings import (
+    MEETING,
     Date,
     heading_date,
     in_language_of,
@@ -14,7 +15,8 @@ from temps_rag.documents.headings import (
     is_release,
     words_beside,
 )
-from temps_rag.documents.marks import MEETING, Mark, find_marks, year_of
+from temps_rag.documents.lines import Mark
+from temps_rag.documents.marks import find_marks, year_of
 from temps_rag.documents.reports import OPENING, reported_period
 from temps_rag.times import Conventions, Interval
 
@@ -84,6 +86,8 @@ def outline(
     ]
     repeated = Counter(mark.text.lower() for mark in marks if mark.kind == "heading")
     dated_styles = Counter((mark.level, mark.style) for mark in marks if mark.date)
+    if is_precise(date):
+        marks = [mark for mark in marks if not _is_reference(mark, dated_styles[0, mark.style])]
     sections = [Section(0, 0, len(text), ())]
     throughout: tuple[Heading, ...] = ()
     for mark in marks:
@@ -167,6 +171,12 @@ def _as_title(heading: Heading, date: Interval | None) -> Heading:
     if MEETING.search(heading.words) or is_release(heading.words):
         return heading
     return heading._replace(words=heading.text, topical=True)
+
+
+def _is_reference(mark: Mark, of_its_style: int) -> bool:
+    """Far down a dated document, one or two such lines recall other days: "Minutes of 5 February 2024"."""
+    is_unlabelled = mark.kind == "dateline" and mark.style in ("bare", "meeting")
+    return is_unlabelled and mark.start > OPENING and of_its_style <= 2
 
 
 def _with_trailers(marks: Iterable[Mark]) -> list[Mark]:

@@ -161,6 +161,7 @@ def test_so_does_such_a_line_in_plain_text(line):
         "Kim left on\n3 May 2020.",
         "[notes]: /blog/2020/05/03/call-notes",
         "This post covers the meeting that took place on 3 May 2020.",
+        "4.1 Minutes of 3 May 2020",
         "Deadline: 3 May 2020",
         "The meeting was moved to 3 May 2020",
         "Sent 3 May 2020 to all members, it went unread.",
@@ -197,6 +198,11 @@ def test_the_only_date_at_the_top_holds_throughout(top):
 
 def test_a_fence_that_is_never_closed_hides_nothing():
     assert dates("## 2024-11-25\n```\nALPHA\n## 2024-03-14\nBETA") == ["2024-11-25", "2024-03-14"]
+
+
+def test_minutes_may_recall_the_meeting_before():
+    text = "Words. " * 300 + "\n\nMinutes of 5 February 2024\n\nALPHA"
+    assert (dates(text, "2024-03-14"), dates(text)) == ([None], ["2024-02-05"])
 
 
 def test_a_subsection_returns_to_the_date_around_it():

@@ -160,8 +160,19 @@ def test_a_quoted_mail_keeps_its_own_date(read):
 
 
 def test_a_date_that_is_part_of_a_sentence_stays_in_it(read):
-    text = "4 March 2024 was a Monday.\nMay 2020 sales fell."
+    text = "On 1 March 2024 Kim left.\n4 March 2024 was a Monday.\nMay 2020 sales fell."
     assert dated(read({"a.txt": text})) == [(text.replace("\n", " "), None)]
+
+
+def test_words_on_a_dated_line_are_not_lost(read):
+    lines = [
+        "1.2 (2024-11-25) Faster start",
+        "1.1 (2024-03-04) First release",
+        "Date: 2020-01-02, in the hall",
+    ]
+    days = ["2024-11-25", "2024-03-04", "2020-01-02"]
+    for at, line in enumerate(lines):
+        assert dated(read({"a.txt": f"{line}\n\n1.0 (2019-01-01)\nOld."}))[0] == (line, days[at])
 
 
 def test_each_row_of_a_markdown_table_is_a_passage(read):

@@ -50,7 +50,10 @@ def read_prose(
         )
 
     chunks, line = [], 0
-    for start, body, end, above in sections:
+    for (start, body, end, above), following in zip(sections, [*sections[1:], None], strict=True):
+        is_empty = above and above[-1].words and not text[body:end].strip()
+        if is_empty and not (following and above[-1] in following.above):
+            body = start  # A heading with nothing under it is a passage of its own.
         heading = dating(above, days)
         has_title = any(each.level == 1 and each.words for each in above)
         context = [title or ("" if has_title else name), *(each.words for each in above)]
