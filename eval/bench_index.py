@@ -139,8 +139,9 @@ def _plain_side(count: int, approximate: bool) -> dict[str, dict[str, float]]:
 
 
 def _temporal_side(count: int, approximate: bool) -> dict[str, dict[str, float]]:
-    from temps_rag.index import TemporalIndex
     from temps_rag.scoring.passage import forget_passages
+
+    from temps_rag.index import TemporalIndex
 
     index = TemporalIndex(ranker=TemporalRanker(scorer="calendar"), approximate=approximate, device="cpu")
     vectors, started = _vectors(np.arange(count) % TOPICS, seed=1), time.process_time()

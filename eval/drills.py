@@ -36,6 +36,11 @@ REWORDED = [
      "the orchard gave {} tonnes of apples"),
     ("What was the monthly rent", "the monthly rent rose to {} pounds", "tenants paid {} pounds a month"),
 ]  # fmt: skip
+UPDATES = [
+    ("Where does {} live now?", "{} lives in {} Street.", "{} has moved to {} Road."),
+    ("Which bank does {} currently use?", "{} uses the bank {}.", "{} switched to {}."),
+    ("Who is the current treasurer?", "The treasurer is {1}.", "{1} has taken over from {2}."),
+]
 REPORTS = ["roof survey", "safety audit", "stock count", "soil test", "budget review"]
 FINDINGS = [
     "no faults",
@@ -57,12 +62,13 @@ SURNAMES = [first + last for first in ("Ab", "Dol", "Ker", "Mun", "Tor", "Wes", 
 
 @dataclass(frozen=True)
 class Drill:
-    """One `rank` call with an order and no scores."""
+    """One `rank` call and its answer."""
 
     kind: str
     query: str
     passages: Sequence[str]
     dates: Sequence[date | None]
+    scores: Sequence[float]
     gold: int
 
 
@@ -192,9 +198,58 @@ def _only_undated(rng: random.Random, size: int) -> Made:
     return f"{asking} in {year}?", items, 0
 
 
+def _near_miss(rng: random.Random, size: int) -> Made:
+    """The one passage on the topic is from near the asked day, and those from that day are off it."""
+    report, day = rng.choice(REPORTS), NOW - timedelta(rng.randint(5, 300))
+    items: list[Item] = [(f"The {report} found {rng.choice(FINDINGS)}.", day - timedelta(rng.randint(1, 4)))]
+    items += [(f"{aside}.", day) for aside in rng.sample(ASIDES, min(size - 1, 4))]
+    return f"What did the {report} find on {day}?", items, 0
+
+
+def _update(rng: random.Random, size: int) -> Made:
+    """The newest passage tells of a change, in other words than the question's."""
+    (asking, plain, changed), name = rng.choice(UPDATES), rng.choice(SURNAMES)
+    days = sorted(NOW - timedelta(back) for back in rng.sample(range(9, 3000), min(size, 4)))
+    places = rng.sample(SURNAMES, len(days) + 1)
+    items: list[Item] = [
+        (plain.format(name, place), day) for place, day in zip(places, days[:-1], strict=False)
+    ]
+    items.append((changed.format(name, places[-1], places[len(days) - 2]), days[-1]))
+    return asking.format(name), items, len(days) - 1
+
+
+def _next(rng: random.Random, size: int) -> Made:
+    report, gold = rng.choice(REPORTS), rng.randrange(size)
+    days = [NOW + timedelta(40 * (n - gold) + 9) for n in range(size)]
+    items: list[Item] = [(f"{report} on {day.day} {day:%B %Y}.", None) for day in days]
+    return f"When is the next {report}?", items, gold
+
+
+def _only_a_time(rng: random.Random, size: int) -> Made:
+    items: list[Item] = [(f"{rng.choice(ASIDES)}.", NOW - timedelta(4))]
+    items += [
+        (f"I was working on the {rng.choice(REPORTS)}.", NOW - timedelta(rng.randint(15, 400)))
+        for _ in range(size - 1)
+    ]
+    return "What was I working on last week?", items, 0
+
+
+def _window(rng: random.Random, size: int) -> Made:
+    report, by_date, excluded = rng.choice(REPORTS), rng.random() < 0.5, rng.random() < 0.5
+    days = [date(rng.randint(2015, 2024), 5, 1), *(date(2026, rng.randint(1, 5), 1) for _ in range(size - 1))]
+    items: list[Item] = [
+        (
+            f"The {report}{f' of {day:%B %Y}' * (not by_date)} found {rng.choice(FINDINGS)}.",
+            day if by_date else None,
+        )
+        for day in days
+    ]
+    return f"Which {report} {'was not in 2026' if excluded else 'is older than a year'}?", items, 0
+
+
 _MAKERS: list[Callable[[random.Random, int], Made]] = [
     _years, _months, _days, _span_of_years, _in_force, _boundary, _event, _extreme, _as_of, _reworded,
-    _only_undated,
+    _only_undated, _near_miss, _update, _next, _only_a_time, _window,
 ]  # fmt: skip
 
 
@@ -207,9 +262,9 @@ def drills(count: int, seed: int) -> Iterator[Drill]:
         answer = items.pop(gold)
         rng.shuffle(items)
         place = len(items) if rng.random() < 0.5 else rng.randint(0, len(items))
-        place *= maker is not _only_undated
+        place *= maker not in (_only_undated, _near_miss)
         items.insert(place, answer)
-        if rng.random() < 0.5:
+        if rng.random() < 0.5 and maker is not _only_a_time:
             # Off the topic, but from the answer's day, from today and from long ago.
             year = next((word.strip(".,?") for word in query.split() if word.strip(".,?").isdigit()), "1890")
             asides = [(f"{rng.choice(ASIDES)}.", day) for day in (answer[1], NOW, date(1890, 1, 1))]
@@ -217,4 +272,5 @@ def drills(count: int, seed: int) -> Iterator[Drill]:
                 items.insert(at := rng.randint(max(len(items) - 2, 1), len(items)), aside)
                 place += at <= place
         texts = [text[0].upper() + text[1:] for text, _ in items]
-        yield Drill(maker.__name__[1:], query, texts, [day for _, day in items], place)
+        scores = sorted((rng.uniform(0.3, 0.9) for _ in items), reverse=True)
+        yield Drill(maker.__name__[1:], query, texts, [day for _, day in items], scores, place)

@@ -1,247 +1,231 @@
-"""Fit the weights of `calendar` or `combined` on training data from several sources at once.
+"""Fit the ranker's weights, from zero, on the tuning parts of every data set at once.
 
-    python eval/fit_weights.py --data ../shared/data calendar
+    python eval/fit_weights.py --data ../shared/data            # writes temps_rag/scoring/weights.json
+    python eval/fit_weights.py --data ../shared/data --study    # and eval/results/fit.md
 
-Reads the TimeQA train file, the tuning thirds of TempReason and LongMemEval, the tuning half of the
-prose questions, the small cases in tests/fixtures and `drills.py`. Never reads the TimeQA test file.
+No test part is read. `--study` leaves each family of data out of the fit in turn, and each feature.
 """
 
 import argparse
-import json
-from collections.abc import Iterator, Sequence
+import random
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import prose_set
 import torch
-from drills import NOW, drills
-from torch import Tensor
+from scipy.optimize import minimize
+from sets import RETRIEVERS, SETS, Call
 
-from temps_rag.clock import read_clock
-from temps_rag.eval import longmemeval, tempreason, timeqa
-from temps_rag.eval.data import Benchmark, Passage, Pool
-from temps_rag.eval.retrievers import retrieve
-from temps_rag.model.reader import LazyReader
-from temps_rag.scoring import weights as shipped
-from temps_rag.scoring.calendar import CalendarScorer, weigh
-from temps_rag.scoring.combined import CombinedScorer
-from temps_rag.scoring.evidence import ROW_SIGNALS, UNDATED, Evidence
-from temps_rag.scoring.fusion import DEFAULT_ALPHA, fuse, weigh_scores
-from temps_rag.scoring.gaussians import Floats
-from temps_rag.scoring.pool import read_pool
-from temps_rag.scoring.question import read_question
-from temps_rag.scoring.weights import DOUBTS, MATCHES, PAIRS, SIGNALS, Weights
-from temps_rag.times import Conventions
+from temps_rag import TemporalRanker
+from temps_rag.arrays import Floats
+from temps_rag.scoring.evidence import Evidence
+from temps_rag.scoring.features import FEATURES, MODELS, NAMES, POOL
+from temps_rag.scoring.formula import DEFAULT_ALPHA, WEIGHTS, Weights, emphasis, formula
+from temps_rag.scoring.standing import weigh_scores
 
-# What each source counts for in the loss, whatever its size.
+SEED = 0
+# What each set counts for in the loss, whatever its size.
 SHARES = {
-    "timeqa": 3.0, "timeqa bm25": 1.0, "one corpus": 1.0, "mid-span": 2.0, "tempreason 2": 0.3,
-    "tempreason 3": 0.3, "longmemeval": 0.7, "messages": 1.0, "prose": 1.5, "cases": 1.5, "drills": 1.5,
+    "timeqa": 3, "mid-span": 2.5, "one corpus": 2, "tempreason 2": 0.3, "tempreason 3": 0.3, "longmemeval": 0.5,
+    "messages": 1.2, "prose": 1.5, "tatqa": 2, "sec10q": 1, "xquad-en": 1.2, "xquad-de": 0.4, "xquad-es": 0.4,
+    "xquad-zh": 0.4, "chronoqa": 1, "documents": 1.5, "drills": 2.5,
 }  # fmt: skip
-# Turns fused scores into logits.
-SHARPNESS = 22.0
+FAMILIES = {
+    "TimeQA": ("timeqa", "mid-span", "one corpus"),
+    "TempReason": ("tempreason 2", "tempreason 3"),
+    "LongMemEval": ("longmemeval", "messages"),
+    "XQuAD": ("xquad-en", "xquad-de", "xquad-es", "xquad-zh"),
+    **{name: (name,) for name in ("prose", "tatqa", "sec10q", "chronoqa", "documents")},
+}
+# Of a set's questions about time, at most so many are fitted on under each retriever. In a set with fewer
+# than the second number, each is seen both with scores and with an order alone; elsewhere they alternate.
+MOST_CALLS, FEW_CALLS = 500, 140
+# A pool whose first passage is the answer counts this many times: harm weighs more than gain.
+HARM = 2
 # A question that nothing could answer costs no more than -log of this.
-HOPELESS = 0.01
-SHRINKAGE = 1e-3
-STEPS = 80
-# The rules of behaviour hold whatever the data says. Among equals the asked time wins from last place,
-# an undated passage is above a clash, and a passage on another topic gains next to nothing from its time.
-FLOORS = {"foremost": 0.8, "clash": 0.08}
-OFF_TOPIC = {"calendar": {"no_words": 2.5}, "combined": {"unrelated": 4.0}}
-
-Examiner = CalendarScorer | CombinedScorer
+HOPELESS = 0.02
+SHRINKAGE = 3e-5
+# The rules of behaviour hold whatever the data prefers: an undated passage is above a clash, alpha = 0 is the
+# retriever's order, and the TEMPS module is heard. No other weight of a passage is below zero.
+FLOORS = {"undated": 0.6, "retriever": 1.0, "module": 0.2}
+RESULTS = Path(__file__).with_name("results") / "fit.md"
 
 
 @dataclass(frozen=True)
-class Call:
-    """One `rank` call and its right answers."""
+class Example:
+    """One pool, measured."""
 
     source: str
-    query: str
-    passages: Sequence[str]
-    scores: Sequence[float | None] | None
-    dates: Sequence[Any] | None
-    now: Any
+    passages: Floats
+    pool: Floats
     gold: Sequence[int]
 
 
-def by_message(sessions: Benchmark) -> Benchmark:
-    """Chat sessions cut into short dated messages, of which BM25 keeps 100."""
-    queries = []
-    for query in sessions.queries:
-        messages = [
-            Passage(f"{session.id}/{number}", line, session.date)
-            for session in query.pool.passages
-            for number, line in enumerate(session.text.splitlines())
-        ]
-        gold = {message.id: 1 for message in messages if message.id.partition("/")[0] in query.gold}
-        queries.append(replace(query, pool=Pool(tuple(messages)), gold=gold))
-    return replace(sessions, queries=tuple(queries), pool_size=100)
-
-
-def training_calls(data: Path) -> Iterator[Call]:
-    """Every call that weights may be fitted on."""
-
-    def tuning(source: str, benchmark: Benchmark, retriever: str) -> Iterator[Call]:
-        for found in retrieve(benchmark, retriever):
-            if found.query.split == "tune" and found.gold:
-                yield Call(
-                    source,
-                    found.query.text,
-                    found.texts,
-                    found.scores,
-                    found.dates,
-                    found.query.now,
-                    found.gold,
+def tuning_calls(data: Path) -> Iterator[tuple[str, Call]]:
+    """Every call that weights may be fitted on: those about time whose pool holds an answer."""
+    ranker = TemporalRanker(scorer="calendar")
+    for source, load in SETS.items():
+        for turn, retriever in enumerate(RETRIEVERS):
+            calls = [
+                call for call in load(data, "tune", retriever) if call.gold and ranker.asks_time(call.query)
+            ]
+            random.Random(SEED).shuffle(calls)
+            for number, call in enumerate(calls[:MOST_CALLS]):
+                both = [call, replace(call, scores=None)]
+                yield from (
+                    (source, each)
+                    for each in (both if len(calls) < FEW_CALLS else [both[(number + turn) % 2]])
                 )
 
-    train = timeqa.load("train", data / "timeqa")
-    yield from tuning("timeqa", train, "minilm")
-    yield from tuning("timeqa bm25", train, "bm25")
-    corpus = replace(timeqa.load("train", data / "timeqa", one_corpus=True), pool_size=50)
-    yield from tuning("one corpus", corpus, "minilm")
-    yield from tuning("mid-span", timeqa.mid_span(train), "minilm")
-    for level in (2, 3):
-        yield from tuning(f"tempreason {level}", tempreason.load(data / f"tempreason/l{level}.jsonl"), "bm25")
-    sessions = longmemeval.load(data / "longmemeval/s_user_turns.jsonl.gz")
-    yield from tuning("longmemeval", sessions, "bm25")
-    yield from tuning("messages", by_message(sessions), "bm25")
-    for asked in prose_set.load(data / "prose", "tune"):
-        if asked.retrieved:
-            yield Call("prose", asked.text, asked.passages, asked.scores, asked.dates, asked.now, asked.gold)
-    for path in sorted(Path(__file__).parents[1].glob("tests/fixtures/ranking*.jsonl")):
-        for case in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
-            if gold := case.get("starts_with", [])[:1]:
-                given = case["passages"], case.get("scores"), case.get("dates")
-                yield Call("cases", case["query"], *given, case["now"], gold)
-    for drill in drills(550, seed=0):
-        yield Call("drills", drill.query, drill.passages, None, drill.dates, NOW, [drill.gold])
+
+def measure(
+    ranker: TemporalRanker, source: str, call: Call, weights: Weights | None = None
+) -> Example | None:
+    """The features that `ranker` sees; None if it leaves the order alone. `weights` choose the shortlist."""
+    question = ranker._read(call.query, now=call.now)
+    evidence = ranker._examine(question, call.candidates, weigh_scores(call.scores, len(call.candidates)))
+    if not (isinstance(evidence, Evidence) and evidence.bears):
+        return None
+    passages, pool, _ = replace(ranker._scorer(question), weights=weights).measure(evidence)
+    return Example(source, passages * emphasis(DEFAULT_ALPHA, evidence.intent.certainty), pool, call.gold)
 
 
 class Problem:
-    """The evidence of all calls in which time plays a part, end to end."""
+    """Examples end to end."""
 
-    def __init__(self, calls: Sequence[Call], scorer: Examiner, weights: Weights) -> None:
-        parts, semantic, self.calls = [], [], []
-        for call in calls:
-            clock = read_clock(call.now)
-            if question := read_question(call.query, clock.today, Conventions()):
-                standing = weigh_scores(call.scores, len(call.passages))
-                pool = read_pool(question, call.passages, call.dates, standing, Conventions(), clock.zone)
-                if case := scorer.examine(question, pool, weights, DEFAULT_ALPHA):
-                    parts.append(case.whole)
-                    semantic.append(standing.semantic)
-                    self.calls.append(call)
-        sizes = np.array([len(each) for each in semantic])
-        self.starts = np.cumsum(sizes) - sizes
-        self.evidence = Evidence(
-            np.vstack([part.doubts for part in parts]),
-            np.vstack([part.signals for part in parts]),
-            np.concatenate([part.owner + start for part, start in zip(parts, self.starts, strict=True)]),
-            np.repeat(np.arange(len(parts)), sizes),
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self.sources = np.array([each.source for each in examples])
+        sizes = np.array([len(each.passages) for each in examples])
+        self._starts, self._owner = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
+        self._passages = torch.tensor(
+            np.concatenate([each.passages for each in examples]), dtype=torch.float32
         )
-        self.semantic = np.concatenate(semantic)
-        self.is_gold = np.concatenate([np.isin(np.arange(len(c.passages)), c.gold) for c in self.calls])
-        self.sources = np.array([call.source for call in self.calls])
-        self.shares = np.array([SHARES[source] / (self.sources == source).sum() for source in self.sources])
-        # Most signals of most times are 0, so the fit works on a list of the others.
-        rows, columns = np.nonzero(self.evidence.signals > 1e-3)
-        self._values = torch.tensor(self.evidence.signals[rows, columns])
-        self._gates = torch.tensor(rows + len(self.evidence.owner) * (columns >= len(MATCHES)))
-        self._cells = torch.tensor(self.evidence.owner[rows] * len(ROW_SIGNALS) + columns)
-        self._doubts, self._pool = torch.tensor(self.evidence.doubts), torch.tensor(self.evidence.pool)
-        self._dated = torch.tensor(np.isin(np.arange(len(self.semantic)), self.evidence.owner))
+        self._pools = torch.tensor(
+            np.array([each.pool for each in examples])[self._owner], dtype=torch.float32
+        )
+        self._gold = np.concatenate(
+            [np.isin(range(size), each.gold) for size, each in zip(sizes, examples, strict=True)]
+        )
+        self.retriever = np.array([1 / (1 + min(each.gold)) for each in examples])
+        """The reciprocal rank that came in."""
 
-    def fused(self, vector: Tensor) -> Tensor:
-        """What the scorer computes, in a form that has a gradient. `check` holds the two together."""
-        doubts, signals = vector[: 2 * len(DOUBTS)].view(2, -1), vector[2 * len(DOUBTS) : -1]
-        trusted = self._values * (-doubts @ self._doubts.T).exp().flatten()[self._gates]
-        best = trusted.new_zeros(len(self.semantic) * len(ROW_SIGNALS))
-        best = best.scatter_reduce(0, self._cells, trusted, "amax").view(len(self.semantic), -1)
-        pairs = [best[:, [SIGNALS.index(name) for name in pair]].prod(1) for pair in PAIRS.values()]
-        support = torch.column_stack([best, *((pair + 1e-8).sqrt() for pair in pairs)]) @ signals
-        best_fit = self._by_pool(support, "amax")[self._pool]
-        relative = (support - vector[-1] * self._dated * best_fit) / (best_fit + 1)
-        temporal = UNDATED + (1 - UNDATED) * relative
-        return (1 - DEFAULT_ALPHA) * torch.tensor(self.semantic) + DEFAULT_ALPHA * temporal
+    def _scores(self, vector: torch.Tensor) -> torch.Tensor:
+        return formula(self._passages, self._pools, _unpack(vector))
 
-    def loss(self, vector: Tensor) -> Tensor:
-        odds = (SHARPNESS * self.fused(vector)).exp()
-        chance = self._by_pool(odds * torch.tensor(self.is_gold), "sum") / self._by_pool(odds, "sum")
-        return -torch.tensor(self.shares) @ (chance + HOPELESS).log() + SHRINKAGE * vector @ vector
+    def reciprocal_ranks(self, weights: Weights) -> Floats:
+        """Of each example's first answer. Ties keep the retriever's order."""
+        scores = self._scores(torch.tensor(_pack(weights), dtype=torch.float32)).numpy().astype(float)
+        scores -= 1e-6 * (np.arange(len(scores)) - self._starts[self._owner])
+        best = np.maximum.reduceat(np.where(self._gold, scores, -np.inf), self._starts)
+        return 1 / (1 + np.add.reduceat((scores > best[self._owner]) * 1, self._starts))
 
-    def check(self, vector: Tensor) -> dict[str, float]:
-        """Each source's MRR by the scorer's own arithmetic."""
-        fused = fuse(self.semantic, weigh(self.evidence, unpack(vector))[0], DEFAULT_ALPHA)
-        np.testing.assert_allclose(self.fused(vector), fused, atol=0.01)
-        pools = zip(np.split(fused, self.starts[1:]), np.split(self.is_gold, self.starts[1:]), strict=True)
-        ranks = np.array([1 + gold[np.argsort(-each, kind="stable")].argmax() for each, gold in pools])
-        return {source: (1 / ranks[self.sources == source]).mean() for source in dict.fromkeys(self.sources)}
+    def shares(self, without: Collection[str] = ()) -> Floats:
+        """What each example counts for."""
+        names, index, counts = np.unique(self.sources, return_inverse=True, return_counts=True)
+        shares = (np.array([SHARES[name] * (name not in without) for name in names]) / counts)[index]
+        return shares / shares.sum()
 
-    def _by_pool(self, values: Tensor, how: str) -> Tensor:
-        return values.new_zeros(len(self.calls)).scatter_reduce(0, self._pool, values, how)
+    def fit(
+        self, start: Weights, free: Collection[str], without: Collection[str] = (), steps: int = 300
+    ) -> tuple[Weights, float]:
+        """Minimise a listwise loss over the weights of the features that are `free`. Gives the loss too."""
+        shares = self.shares(without) * np.where(self.retriever == 1, HARM, 1)
+        counts, owner, gold = (
+            torch.tensor(each) for each in (shares / shares.sum(), self._owner, self._gold)
+        )
 
+        def loss(values: Floats) -> tuple[float, Floats]:
+            vector = torch.tensor(values, dtype=torch.float32, requires_grad=True)
+            scores = self._scores(vector)
+            highest = np.maximum.reduceat(scores.detach().numpy(), self._starts)[self._owner]
+            odds = (scores - torch.from_numpy(highest)).exp()
+            right, every = (
+                torch.zeros(len(counts)).index_add(0, owner, each) for each in (odds * gold, odds)
+            )
+            total = -(counts * (right / every + HOPELESS).log()).sum() + SHRINKAGE * vector.square().sum()
+            # In per cent, since the first step that L-BFGS tries has the length of the gradient.
+            return 100 * total.item(), 100 * torch.autograd.grad(total, vector)[0].numpy().astype(float)
 
-def pack(weights: Weights) -> Tensor:
-    return torch.tensor([*weights.doubts, *weights.contest_doubts, *weights.signals, weights.clash])
-
-
-def unpack(vector: Tensor) -> Weights:
-    values = vector.detach().numpy()
-    doubts, contest_doubts, signals = np.split(values[:-1], [len(DOUBTS), 2 * len(DOUBTS)])
-    return Weights(doubts, contest_doubts, signals, float(values[-1]))
-
-
-def fit(
-    calls: Sequence[Call], scorer: Examiner, start: Weights, floors: dict[str, float], rounds: int
-) -> Weights:
-    """Who is a rival depends on the weights, so the evidence is gathered anew in each round."""
-    lowest = torch.tensor([floors.get(name, 0.0) for name in (*DOUBTS, *DOUBTS, *SIGNALS, "clash")]).double()
-    vector = pack(start).maximum(lowest).requires_grad_()
-    for _ in range(rounds):
-        problem = Problem(calls, scorer, unpack(vector))
-        optimizer = torch.optim.Adam([vector], betas=(0.8, 0.95))
-        for step in range(STEPS):
-            optimizer.param_groups[0]["lr"] = 0.12 * (1 - step / STEPS)
-            optimizer.zero_grad()
-            problem.loss(vector).backward()
-            optimizer.step()
-            vector.data.clamp_(min=lowest)[-1].clamp_(max=UNDATED / (1 - UNDATED))
-        print(", ".join(f"{source} {mrr:.3f}" for source, mrr in problem.check(vector.detach()).items()))
-    return unpack(vector)
+        names = [*np.repeat(NAMES, 2), *(feature.name for feature in POOL)]
+        floors = [*np.repeat([FLOORS.get(name, 0) for name in NAMES], 2), *[None] * len(POOL)]
+        bounds = [
+            (floor, None) if name in free else (at, at)
+            for name, floor, at in zip(names, floors, _pack(start), strict=True)
+        ]
+        options = {"maxiter": steps, "maxcor": 30, "ftol": 1e-6}
+        found = minimize(loss, _pack(start), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+        return _unpack(found.x), found.fun / 100
 
 
-def save(name: str, weights: Weights) -> None:
-    def named(names: Sequence[str], values: Floats) -> dict[str, float]:
-        return {
-            key: round(value, 3) for key, value in zip(names, values.tolist(), strict=True) if value >= 5e-4
-        }
+def _pack(weights: Weights) -> Floats:
+    return np.concatenate([weights.passage.ravel(), weights.pool])
 
-    path = Path(shipped.__file__).with_suffix(".json")
-    table = json.loads(path.read_bytes())
-    table[name] = {
-        "doubts": named(DOUBTS, weights.doubts),
-        "contest_doubts": named(DOUBTS, weights.contest_doubts),
-        "signals": named(SIGNALS, weights.signals),
-        "clash": round(weights.clash, 3),
-    }
-    path.write_text(json.dumps(table, indent=2) + "\n", encoding="utf-8")
+
+def _unpack(vector: Floats | torch.Tensor) -> Weights:
+    return Weights(vector[: 2 * len(FEATURES)].reshape(-1, 2), vector[2 * len(FEATURES) :])
+
+
+BY_RULES = [feature.name for feature in (*FEATURES, *POOL) if feature not in MODELS]
+
+
+def fit_rules(problem: Problem, without: Collection[str] = ()) -> Weights:
+    """The weights that need no model, from zero."""
+    start = Weights(np.zeros((len(FEATURES), 2)), np.zeros(len(POOL)))
+    # At zero the two sets are one, and the gate has no gradient. This tells them apart.
+    start.passage[NAMES.index("retriever"), 1] = 2 * FLOORS["retriever"]
+    found, _ = problem.fit(start, BY_RULES, without)
+    # Swapping the sets and negating the gate changes no score. The first is to be the one where time decides.
+    by_time, by_topic = found.passage[NAMES.index("retriever")]
+    return found if by_time < by_topic else Weights(found.passage[:, ::-1].copy(), -found.pool)
+
+
+def study(problem: Problem, weights: Weights) -> str:
+    """Tables of what happens without each family of data, and without each feature."""
+    ranks, lines = problem.reciprocal_ranks(weights), []
+    lines += ["| Set | Pools | Retriever | Fitted on all | Its family left out |", "|---|---|---|---|---|"]
+    for family in FAMILIES.values():
+        unseen = problem.reciprocal_ranks(fit_rules(problem, family))
+        for name in family:
+            own = problem.sources == name
+            means = " | ".join(f"{each[own].mean():.3f}" for each in (problem.retriever, ranks, unseen))
+            lines.append(f"| {name} | {own.sum()} | {means} |")
+    lines += ["", "| Without | Loss rises by | Mean MRR changes by |", "|---|---|---|"]
+    weights, least = problem.fit(weights, BY_RULES)
+    for name in BY_RULES:
+        masks = [[feature.name != name] for feature in FEATURES], [feature.name != name for feature in POOL]
+        start = Weights(weights.passage * masks[0], weights.pool * masks[1])
+        refitted, loss = problem.fit(start, set(BY_RULES) - {name}, steps=40)
+        change = problem.shares() @ (problem.reciprocal_ranks(refitted) - ranks)
+        lines.append(f"| `{name}` | {loss - least:+.4f} | {change:+.4f} |")
+    return "\n".join(lines) + "\n"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("scorer", choices=["calendar", "combined"])
-    parser.add_argument("--data", type=Path, required=True, help="the folder of the public data sets")
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("--study", action="store_true")
     arguments = parser.parse_args()
-    scorer = CalendarScorer() if arguments.scorer == "calendar" else CombinedScorer(LazyReader(None, None))
-    calls = list(training_calls(arguments.data))
-    floors = FLOORS | OFF_TOPIC[arguments.scorer]
-    save(arguments.scorer, fit(calls, scorer, shipped.fitted(arguments.scorer), floors, arguments.rounds))
+    torch.set_num_threads(1)
+    calls, calendar, combined = (
+        list(tuning_calls(arguments.data)),
+        TemporalRanker(scorer="calendar"),
+        TemporalRanker(),
+    )
+    problem = Problem([found for each in calls if (found := measure(calendar, *each))])
+    rules = fit_rules(problem)
+    read = Problem([found for each in calls if (found := measure(combined, *each, rules))])
+    weights, _ = read.fit(rules, [feature.name for feature in MODELS])
+    WEIGHTS.write_text(weights.to_json(), encoding="utf-8")
+    print(weights.to_json())
+    if arguments.study:
+        about = (
+            "`python eval/fit_weights.py --study`. MRR of the formula with no model, on the tuning pools that ask "
+            "about time and hold an answer, under both retrievers, with scores and with an order alone.\n\n"
+        )
+        RESULTS.write_text(about + study(problem, rules), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -114,8 +114,8 @@ def _case(row: dict[str, Any], found: Candidates) -> Case:
     )
 
 
-def load(folder: str | Path, half: str | None = None) -> list[Case]:
-    """The questions of one half, or of both, each with its pool in BM25's order."""
+def load(folder: str | Path, half: str | None = None, retriever: str = "bm25") -> list[Case]:
+    """The questions of one half, or of both, each with its pool in the retriever's order."""
     rows = [row for row in read_records(QUESTIONS, dict) if half in (None, row["half"])]
     pools = {}
     for source in {row["source"] for row in rows}:
@@ -131,7 +131,7 @@ def load(folder: str | Path, half: str | None = None) -> list[Case]:
         )
         for number, row in enumerate(rows)
     )
-    found = retrieve(Benchmark(name="prose", queries=queries, checksums={}), "bm25")
+    found = retrieve(Benchmark(name="prose", queries=queries, checksums={}), retriever)
     return [_case(row, candidates) for row, candidates in zip(rows, found, strict=True)]
 
 

@@ -3,16 +3,19 @@
 from datetime import date, datetime, tzinfo
 from typing import NamedTuple
 
-from temps_rag.times import day_number
+from temps_rag.times import day_number, time_of_day
+from temps_rag.times.interval import USUAL
 
 Now = date | datetime | str | None
 
 
 class Clock(NamedTuple):
-    """The asker's day, and the zone in which passages' dates are counted."""
+    """The asker's day, the zone in which passages' dates are counted, and how far into the day it is."""
 
     today: int
     zone: tzinfo | None
+    time: float | None = None
+    """From 0 to 1; None where only the day is known."""
 
 
 def read_clock(now: Now) -> Clock:
@@ -26,4 +29,5 @@ def read_clock(now: Now) -> Clock:
             raise ValueError(f"now={now!r:.60} is not an ISO date or time, such as '2021-11-09'") from None
     if not isinstance(now, date):
         raise TypeError(f"now must be a date, a datetime or an ISO string, not {type(now).__name__}")
-    return Clock(day_number(now), now.tzinfo if isinstance(now, datetime) else None)
+    zone = now.tzinfo if isinstance(now, datetime) else None
+    return Clock(day_number(now), zone, time_of_day(now, USUAL) or None)

@@ -12,8 +12,8 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from temps_rag.arguments import MAX_POOL_PASSAGES
 from temps_rag.intents import Question, Search
-from temps_rag.ranker import MAX_POOL_PASSAGES
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.text.words import terms
 from temps_rag.times import Conventions, Interval, read_date, scan

@@ -6,7 +6,7 @@ from pathlib import Path
 import temps_rag
 
 LAYERS = [
-    {"display", "extras", "files", "forks"}, {"text"}, {"times", "embedding"}, {"clock", "model"}, {"intents"},
+    {"display", "extras", "files", "arrays", "forks"}, {"text"}, {"times", "embedding"}, {"arguments", "clock", "model"}, {"timeline"}, {"intents"},
     {"scoring"}, {"documents", "folder"}, {"ranker"}, {"reach"}, {"index"}, {"adapters"},
     {"langchain", "llama_index"}, {"eval"}, {"train"}, {"cli"}, {"__init__", "__main__"},
 ]  # fmt: skip

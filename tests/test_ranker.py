@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from temps_rag import TemporalRanker
-from temps_rag import ranker as ranker_module
+from temps_rag import arguments as ranker_module
 
 QUERY = "Who led the firm in 1996?"
 PASSAGES = ["She led the firm in 2011.", "The firm makes glass.", "He led the firm from 1994 to 1998."]

@@ -16,10 +16,10 @@ from temps_rag.adapters.options import RankingOptions
 from temps_rag.adapters.passages import Passage
 from temps_rag.adapters.refusals import is_refusal
 from temps_rag.adapters.rewrite import Rewrite, Window
+from temps_rag.arguments import MAX_POOL_PASSAGES
 from temps_rag.display import one_line
 from temps_rag.documents.stamps import FIRST, LAST, OPEN, has_stamps
 from temps_rag.intents import Question
-from temps_rag.ranker import MAX_POOL_PASSAGES
 from temps_rag.reach import Reach
 from temps_rag.scoring.candidate import Candidate
 

@@ -10,7 +10,7 @@ from temps_rag.embedding import OutputCache, loading
 from temps_rag.eval.retrievers import Candidates
 from temps_rag.extras import needs_extra
 from temps_rag.ranker import RankedPassage, TemporalRanker
-from temps_rag.scoring.gaussians import gaussian, kl, similarity
+from temps_rag.timeline.gaussians import gaussian, kl, similarity
 from temps_rag.times import Conventions, Interval, day_number, read_date, scan
 
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"

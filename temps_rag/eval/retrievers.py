@@ -11,6 +11,8 @@ import numpy as np
 from temps_rag.embedding import Embedder
 from temps_rag.eval.data import Benchmark, Passage, Pool, Query
 from temps_rag.extras import needs_extra
+from temps_rag.text.language import detect_language
+from temps_rag.text.words import stem
 
 SHORT_NAMES = {
     "minilm": "sentence-transformers/all-MiniLM-L6-v2",
@@ -20,6 +22,7 @@ SHORT_NAMES = {
     "sfr-mistral": "Salesforce/SFR-Embedding-Mistral",
 }
 _ALIASES = SHORT_NAMES | {name.split("/")[1].lower(): name for name in SHORT_NAMES.values()}
+_LEXICAL = ("bm25", "bm25-stemmed")
 _GPU_MAX_NEIGHBOURS = 2048
 
 # A search is one pool's passages, its questions, and how many hits each gets.
@@ -54,7 +57,7 @@ class Candidates:
 
 def full_name(retriever: str) -> str:
     """The hub name behind a short name."""
-    return "bm25" if retriever.lower() == "bm25" else _ALIASES.get(retriever.lower(), retriever)
+    return retriever.lower() if retriever.lower() in _LEXICAL else _ALIASES.get(retriever.lower(), retriever)
 
 
 def short_name(retriever: str) -> str:
@@ -72,7 +75,7 @@ def retrieve(
 ) -> list[Candidates]:
     """Candidates for each query, in the benchmark's order.
 
-    `retriever` is "bm25", a key of `SHORT_NAMES`, or a model's hub name or folder.
+    `retriever` is "bm25", "bm25-stemmed", a key of `SHORT_NAMES`, or a model's hub name or folder.
     """
     asked: dict[Pool, list[Query]] = defaultdict(list)
     for query in benchmark.queries:
@@ -91,7 +94,10 @@ def retrieve(
         for pool, queries in zip(pools, asked.values(), strict=True)
     ]
     name = full_name(retriever)
-    hits = _bm25(searches) if name == "bm25" else _dense(searches, name, device, progress)
+    if name in _LEXICAL:
+        hits = _bm25(searches, _words if name == "bm25" else _stemmer(benchmark))
+    else:
+        hits = _dense(searches, name, device, progress)
     found = {
         query.id: Candidates(query, [pool[position] for position in positions], scores.tolist())
         for pool, queries, rows in zip(pools, asked.values(), hits, strict=True)
@@ -104,17 +110,39 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
 
 
-def _bm25(searches: Sequence[Search]) -> Hits:
-    """Lucene's formula on lower-cased words, with no stemming and no stop list; one index for each pool."""
+def _stemmer(benchmark: Benchmark) -> Callable[[str], list[str]]:
+    """Snowball stems in the questions' language, less bm25s's English stop words. Han gives pairs."""
+    with needs_extra("eval"):
+        from bm25s.stopwords import STOPWORDS_EN
+    language, stops = (
+        detect_language(" ".join(query.text for query in benchmark.queries[:20])),
+        set(STOPWORDS_EN),
+    )
+
+    def tokens(text: str) -> list[str]:
+        if language in ("zh", "ja"):
+            runs = re.findall(r"([\u3040-\u9fff]+)|([a-z0-9]+)", text.lower())
+            return [
+                pair
+                for han, other in runs
+                for pair in [han[i : i + 2] for i in range(len(han) - 1)] or [han or other]
+            ]
+        return [stem(word, language) for word in _words(text) if len(word) > 1 and word not in stops]
+
+    return tokens
+
+
+def _bm25(searches: Sequence[Search], tokens: Callable[[str], list[str]]) -> Hits:
+    """Lucene's formula, with one index for each pool."""
     with needs_extra("eval"):
         import bm25s
 
     for texts, questions, size in searches:
         index = bm25s.BM25()
-        index.index([_words(text) or [""] for text in texts], show_progress=False)
+        index.index([tokens(text) or [""] for text in texts], show_progress=False)
         rows = []
         for question in questions:
-            scores = index.get_scores_from_ids(index.get_tokens_ids(_words(question)))
+            scores = index.get_scores_from_ids(index.get_tokens_ids(tokens(question)))
             best = np.argsort(-scores, kind="stable")[:size]
             rows.append((scores[best], best))
         yield np.array([row[0] for row in rows]), np.array([row[1] for row in rows])

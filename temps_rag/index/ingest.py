@@ -12,10 +12,10 @@ from uuid import uuid4
 import numpy as np
 from numpy.typing import NDArray
 
+from temps_rag.arguments import MAX_PASSAGE_CHARACTERS
 from temps_rag.documents import as_candidates, in_context
 from temps_rag.index.periods import SLOTS, Span, slots, span
 from temps_rag.index.records import Record, full_text
-from temps_rag.ranker import MAX_PASSAGE_CHARACTERS
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Conventions, Interval, Mention, read_date, scan, time_of_day
 

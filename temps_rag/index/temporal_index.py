@@ -12,6 +12,7 @@ from typing import IO, Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from temps_rag.arguments import MAX_POOL_PASSAGES
 from temps_rag.clock import Now
 from temps_rag.index import archive
 from temps_rag.index.candidates import Candidates
@@ -22,7 +23,7 @@ from temps_rag.index.periods import Periods
 from temps_rag.index.records import Record, Records
 from temps_rag.index.vectors import Vectors, unit_vectors
 from temps_rag.intents import Question
-from temps_rag.ranker import MAX_POOL_PASSAGES, TemporalRanker
+from temps_rag.ranker import TemporalRanker
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Conventions
 

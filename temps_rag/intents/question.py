@@ -1,20 +1,37 @@
-"""A question, read once."""
+"""A question, read once: its kind, and the rest of its words."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import tzinfo
-from typing import Any, Literal, NamedTuple
+from math import inf
 
-from temps_rag.times import Interval
+import numpy as np
 
+from temps_rag.clock import Clock
+from temps_rag.intents.as_of import read_as_of
+from temps_rag.intents.asking import Asking
+from temps_rag.intents.change import read_change
+from temps_rag.intents.cues import SURE, find_extreme
+from temps_rag.intents.event import read_event
+from temps_rag.intents.hours import read_hours
+from temps_rag.intents.intent import Intent, Search
+from temps_rag.intents.order import ALMOST_A_DAY, Earliest, Latest, Next
+from temps_rag.intents.period import Periods, read_periods
+from temps_rag.intents.recurring import read_recurring
+from temps_rag.intents.version import read_version
+from temps_rag.intents.window import read_age, read_exclusions, read_operators, stated
+from temps_rag.text.words import content_words
+from temps_rag.times import Conventions, Interval, Mention, support
 
-class Search(NamedTuple):
-    """What to ask a store for, beyond the plain request."""
-
-    days: Interval
-    end: Literal["latest", "earliest"] | None = None
-    """The end of `days` at which the answer is the last or the first on its topic."""
-    exhaustive: bool = False
-    """Whether anything from these days is wanted, whatever its words."""
+# A question whose only words are these asks for whatever is from its time.
+_IDLE = frozenset(
+    """work working worked busy going new news recap summary overview update updates things stuff everything
+    thinking write wrote writing written note notes noted activity activities events occurred place took
+    remind chat chatted chatting speak spoke day week month""".split()
+)
+# More distinct words than this are a pasted document, whose opening is topic enough.
+_MOST_WORDS = 48
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,9 +41,130 @@ class Question:
     text: str
     topic: str
     """Its words, less those about time."""
-    today: int
-    zone: tzinfo | None
-    timed: bool
-    only_time: bool
-    searches: tuple[Search, ...]
-    intent: Any
+    words: tuple[str, ...]
+    """Those of them that a passage on its topic would hold."""
+    language: str
+    clock: Clock
+    intent: Intent | None
+    said: str
+    """What was understood, as every reason starts."""
+    fiscal: bool
+    """Whether it names a fiscal period, whose days differ from one company to the next."""
+
+    @property
+    def today(self) -> int:
+        return self.clock.today
+
+    @property
+    def zone(self) -> tzinfo | None:
+        return self.clock.zone
+
+    @property
+    def timed(self) -> bool:
+        """Whether ranking can change anything."""
+        return self.intent is not None
+
+    @property
+    def only_time(self) -> bool:
+        """Whether it asks for what is from a time, and names no topic."""
+        return self.timed and not self.words
+
+    @property
+    def searches(self) -> tuple[Search, ...]:
+        """What to ask a store for, beyond the plain request."""
+        searches = self.intent.searches if self.intent else ()
+        return tuple(each._replace(exhaustive=each.exhaustive or self.only_time) for each in searches)
+
+
+KINDS: Sequence[Callable[[Asking], Intent | None]] = (
+    read_operators, read_age, read_version, read_recurring, read_hours, read_exclusions, read_change,
+    read_as_of, read_periods, read_event,
+)  # fmt: skip
+"""The readers of a question's time. The first that finds its kind wins."""
+_ANY_LANGUAGE = read_operators, read_as_of, read_periods, read_event
+# With basic support, "before 2015" is read as "2015", so a question's time is not sure.
+_TRUST = {"full": SURE, "basic": 0.6, "none": 0.0}
+
+
+def read_question(
+    text: str,
+    mentions: Sequence[Mention],
+    clock: Clock,
+    conventions: Conventions,
+    language: str,
+    *,
+    during: Interval | None = None,
+    prefer_current: bool = False,
+) -> Question:
+    """What `text` wants of time, given the times that the grammar read in it. `during` overrides those."""
+    asking = Asking(text, mentions, clock, conventions, language)
+    intent = next(
+        filter(None, (read(asking) for read in KINDS if language == "en" or read in _ANY_LANGUAGE)), None
+    )
+    if isinstance(intent, Periods) and intent.mentions and (trust := _TRUST[support(language)]) < SURE:
+        intent = replace(intent, certainty=trust, searches=()) if trust else None
+    if during:
+        intent = stated(f"asked for a given window ({_shown(during)})", during)
+    intent = _read_extreme(asking, intent) or intent
+    if intent is None and prefer_current:
+        intent = _latest(asking, said="asked for what is current (prefer_current)")
+    topic = re.sub(r"\s+(?=[?.,!])", "", " ".join(asking.rest.split())) if intent else text
+    words = content_words(topic, language)[:_MOST_WORDS] if intent else []
+    return Question(
+        text=text,
+        topic=topic,
+        words=() if _IDLE.issuperset(words) else tuple(words),
+        language=language,
+        clock=clock,
+        intent=intent,
+        said="; ".join([intent.said if intent else "no time asked", *asking.notes]),
+        fiscal=during is None and any(mention.fiscal for mention in mentions),
+    )
+
+
+def _shown(days: Interval) -> str:
+    return " to ".join("…" if day is None else str(np.datetime64(day, "D")) for day in days)
+
+
+def _latest(asking: Asking, said: str) -> Latest:
+    today = asking.clock.today
+    return Latest(
+        said=said,
+        searches=(Search(Interval(None, today), "latest"),),
+        follows_updates=True,
+        days=(today, today + ALMOST_A_DAY),
+    )
+
+
+def _read_extreme(asking: Asking, within: Intent | None) -> Intent | None:
+    """The latest, the first or the next: of all time, or `within` the time that the question names."""
+    if within and not (within.searches and len(within.searches) == 1 and not any(within.searches[0][1:])):
+        return None
+    if not (cue := find_extreme(asking)):
+        return None
+    if within and (
+        not (cue.certainty == SURE or cue.phrase)
+        or any(mention.form == "range" for mention in within.mentions)
+    ):
+        return None
+    said = f"asked for the {cue.kind} ('{asking.take(cue.start, cue.end)}')"
+    today, intent = asking.clock.today, _latest(asking, said)
+    found: Latest | Earliest | Next = intent
+    if cue.kind == "earliest":
+        found = Earliest(said=said, searches=(Search(Interval(None, None), "earliest"),))
+    elif cue.kind == "next":
+        ahead = Search(Interval(today, None), "earliest")
+        found = Next(said=said, searches=(ahead,), now=today + (asking.clock.time or 0))
+    found = replace(found, certainty=cue.certainty, phrase=cue.phrase)
+    if within is None:
+        return found if cue.certainty == SURE else replace(found, searches=())
+    if isinstance(found, Latest):
+        found = replace(found, days=(-inf, 1e9), follows_updates=False)
+    return replace(
+        found,
+        said=f"{within.said}, and {said.removeprefix('asked ')}",
+        searches=(within.searches[0]._replace(end=found.searches[0].end),),
+        certainty=within.certainty,
+        mentions=within.mentions,
+        within=within,
+    )

@@ -5,17 +5,14 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from temps_rag.text.sentences import sentence_ends
 from temps_rag.times.days import civil
 from temps_rag.times.interval import Interval, Mention
 
 MONTHS = "January February March April May June July August September October November December".split()
 
-# A full stop after an initial or a title ends no sentence, and neither does a wrapped line.
-_SENTENCE_END = re.compile(
-    r"[.!?;\n](?:(?<=[.!?;])(?<!\b[A-Z]\.)(?<!\b[A-Z][rts]\.)(?<!\bMrs\.)(?=\s)|(?<=\n)(?=[\s#*|•\d-]))"
-)
 _CLAUSE_END = re.compile(
-    r",\s+(?:and|but|then|before|after|while|when)\b|\s(?:and|but|then|before|while)\s|,\s"
+    r",\s+(?:and|but|then|before|after|while|when)\b|\s(?:and|but|then|before|while)\s|[,;]\s|[，；]"
 )
 # A sentence is followed this far from its date, in characters.
 _FURTHEST = 300
@@ -24,19 +21,15 @@ _WORD = re.compile(r"\w[^\s]*")
 
 
 class Surroundings(NamedTuple):
-    """Character offsets of the sentence that holds a time, and of the part that this time governs."""
+    """Character offsets of the part of a sentence that one time governs."""
 
-    sentence_start: int
-    sentence_end: int
-    clause_start: int
-    clause_end: int
+    start: int
+    end: int
 
 
 def surroundings(text: str, mentions: Sequence[Mention]) -> list[Surroundings]:
-    """Share each sentence among the times that it names."""
-    if not mentions:
-        return []
-    stops = [0, *(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]
+    """Share each sentence among the times that it names. The parts are in order and do not overlap."""
+    stops = [0, *sentence_ends(text)]
     found: list[Surroundings] = []
     for position, mention in enumerate(mentions):
         opening = bisect_right(stops, mention.start) - 1
@@ -44,21 +37,19 @@ def surroundings(text: str, mentions: Sequence[Mention]) -> list[Surroundings]:
         if mention.end - mention.start + 4 >= stops[closing] - stops[opening] and closing + 1 < len(stops):
             closing += 1  # A time that stands alone is the heading of what follows.
         start = max(stops[opening], mention.start - _FURTHEST)
-        end = min(stops[closing], mention.end + _FURTHEST)
-        clause_start = start
-        if position and found[-1].clause_end > mention.start:
+        if position and found[-1].end > start:
             gap = mentions[position - 1].end, mention.start
             cut = _CLAUSE_END.search(text, gap[0] + 3, gap[1])
-            found[-1] = found[-1]._replace(clause_end=cut.start() if cut else gap[1])
-            clause_start = cut.start() if cut else gap[0]
-        found.append(Surroundings(start, end, clause_start, end))
+            start = max(start, cut.start() if cut else gap[0])
+            found[-1] = Surroundings(found[-1].start, start)
+        found.append(Surroundings(start, min(stops[closing], mention.end + _FURTHEST)))
     return found
 
 
 def window(text: str, mention: Mention, near: Surroundings) -> str:
     """A time with the nearest words of its clause, and no other time."""
-    before = [word.start() for word in _WORD.finditer(text, near.clause_start, mention.start)]
-    after = [word.end() for word in _WORD.finditer(text, mention.end, near.clause_end)]
+    before = [word.start() for word in _WORD.finditer(text, near.start, mention.start)]
+    after = [word.end() for word in _WORD.finditer(text, mention.end, near.end)]
     spare = max(_WORDS_BEFORE - len(before), 0), max(_WORDS_AFTER - len(after), 0)
     before, after = before[-_WORDS_BEFORE - spare[1] // 2 :], after[: _WORDS_AFTER + spare[0] // 2]
     return text[before[0] if before else mention.start : after[-1] if after else mention.end]

@@ -1,57 +1,77 @@
-"""From signals and doubts about each time to one temporal score a passage."""
+"""What is known of one pool, before it is weighed."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from temps_rag.scoring.gaussians import Floats
-from temps_rag.scoring.pool import Ints
-from temps_rag.scoring.weights import CONTESTS, MATCHES, PAIRS, SIGNALS, Weights
+from temps_rag.arrays import Bools, Floats, Ints
+from temps_rag.intents import Bearing, Intent, Question
+from temps_rag.scoring.standing import Standing
+from temps_rag.timeline.table import Timeline
+from temps_rag.timeline.topic import Topic
 
-UNDATED = 0.2
-ROW_SIGNALS = (*MATCHES, *CONTESTS)
-_PAIRS = np.array([[SIGNALS.index(name) for name in pair] for pair in PAIRS.values()]).T
+# Below this, a signal is noise: nothing in the pool is near the asked time or in force at it.
+_NOISE = 0.1
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """What is known of the times of one pool, or of many pools end to end, before it is weighed."""
+    """A question's words and times, set against a pool's. Arrays have an entry for each passage."""
 
-    doubts: Floats
-    """Shape (times, `DOUBTS`)."""
-    signals: Floats
-    """Shape (times, `ROW_SIGNALS`)."""
-    owner: Ints
-    """The passage of each time."""
-    pool: Ints
-    """The pool of each passage, counting from 0."""
+    question: Question
+    intent: Intent
+    standing: Standing
+    times: Timeline
+    topic: Topic
+    bearing: Bearing
+
+    def best(self, signal: str) -> Floats:
+        """The most that any of a passage's times shows of a signal, as far as that time is trusted."""
+        if signal not in self._best:
+            values = getattr(self.bearing.signals, signal)
+            trust = self.topic.placing if signal == "leads" else self.topic.trust
+            nothing = np.zeros(len(self.times.passages))
+            self._best[signal] = nothing if values is None else self.times.by_passage(values * trust)
+        return self._best[signal]
+
+    @cached_property
+    def _best(self) -> dict[str, Floats]:
+        return {}
+
+    @cached_property
+    def bears(self) -> bool:
+        """Whether any time is near the asked one, or in force at it."""
+        signals = self.bearing.signals._replace(before=None, after=None)
+        return any(values is not None and values.max(initial=0) >= _NOISE for values in signals)
+
+    @cached_property
+    def has_time(self) -> Bools:
+        return np.bincount(self.times.owner, minlength=len(self.times.passages)) > 0
+
+    @cached_property
+    def fits(self) -> Floats:
+        """How well the best of a passage's times fits the asked one."""
+        return np.max([self.best(signal) for signal in ("inside", "contains", "dated", "leads")], axis=0)
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The time of each passage that bears most on the question; -1 where it has none."""
+        bearing = self.bearing
+        support = sum((values for values in bearing.signals if values is not None), 0 * self.times.role)
+        return self.times.best_rows(
+            (4 * bearing.match + 2 * bearing.near) * ~self.times.aside + support * self.topic.trust / 8
+        )
 
 
-def on_topic(doubts: Floats, weights: Floats) -> Floats:
-    """1 for a time that is surely about the asked thing, falling towards 0."""
-    return np.exp(-(doubts @ weights))
-
-
-def trusted(evidence: Evidence, weights: Weights) -> Floats:
-    """Each time's signals, less what is doubted."""
-    gates = [on_topic(evidence.doubts, each) for each in (weights.doubts, weights.contest_doubts)]
-    return evidence.signals * np.repeat(np.stack(gates, axis=1), [len(MATCHES), len(CONTESTS)], axis=1)
-
-
-def by_passage(evidence: Evidence, signals: Floats) -> Floats:
-    """Each passage's best of every signal. Shape (passages, `SIGNALS`)."""
-    dated, first_rows = np.unique(evidence.owner, return_index=True)
-    best = np.zeros((len(evidence.pool), len(ROW_SIGNALS)))
-    best[dated] = np.maximum.reduceat(signals, first_rows)
-    return np.hstack([best, np.sqrt(best[:, _PAIRS[0]] * best[:, _PAIRS[1]])])
-
-
-def temporal_score(evidence: Evidence, best: Floats, weights: Weights) -> Floats:
-    """From 0 to 1. An undated passage has `UNDATED`, a match more and a clash less."""
-    support = best @ weights.signals
-    dated = np.bincount(evidence.owner, minlength=len(support)) > 0
-    first_passages = np.flatnonzero(np.diff(evidence.pool, prepend=-1))
-    best_fit = np.maximum.reduceat(support, first_passages)[evidence.pool]
-    # Support counts against the best in the pool, but a weak best stays weak. So does a clash with it.
-    relative = (support - weights.clash * dated * best_fit) / (best_fit + 1)
-    return UNDATED + (1 - UNDATED) * relative
+def examine(
+    question: Question, intent: Intent, standing: Standing, times: Timeline, topic: Topic
+) -> Evidence | str:
+    """The evidence; or, where the question cannot be judged against this pool, why."""
+    if not len(times):
+        return Evidence(question, intent, standing, times, topic, Bearing.of_nothing())
+    with np.errstate(all="ignore"):  # Open ends are infinite, and absent ones are NaN.
+        bearing = intent.bear(times, topic)
+    return (
+        bearing if isinstance(bearing, str) else Evidence(question, intent, standing, times, topic, bearing)
+    )

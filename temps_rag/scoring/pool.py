@@ -1,116 +1,117 @@
-"""What every scorer is given, and what it answers."""
+"""From candidates to passages: each is read once, with its dates."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import tzinfo
-from functools import cached_property
-from typing import Protocol
+from dataclasses import replace
+from functools import lru_cache
+from math import nan
 
-import numpy as np
-from numpy.typing import NDArray
-
-from temps_rag.scoring.fusion import Standing
-from temps_rag.scoring.gaussians import Floats
-from temps_rag.scoring.passage import COLUMNS, Passage, read_passage
-from temps_rag.scoring.question import Question
-from temps_rag.times import Conventions, Interval, read_date, time_of_day
+from temps_rag.intents import Question
+from temps_rag.scoring.candidate import Candidate
+from temps_rag.text.language import detect_language
+from temps_rag.timeline.habits import find_habits
+from temps_rag.timeline.passage import Passage, anchor_of, read_times, rows_of
+from temps_rag.times import Conventions, Interval, read_date, scan, time_of_day
+from temps_rag.times.values import is_placeholder
 
 logger = logging.getLogger(__name__)
 
-Ints = NDArray[np.intp]
+# A context is a title and headings. More than this is not read for times.
+_LONGEST_CONTEXT = 500
+# One small pool with no times may be chance.
+_ENOUGH_POOLS, _ENOUGH_PASSAGES, _NEARLY_NOTHING = 3, 20, 0.05
 
 
-class Timeline:
-    """Every time in a pool, a row each, in passage order. Days are floats: infinite at an open end."""
+class TimelessPools:
+    """Warns once if questions ask about time and nearly nothing in their pools has one."""
 
-    def __init__(self, passages: Sequence[Passage]) -> None:
-        counts = np.array([len(passage.rows) for passage in passages])
-        self.owner: Ints = np.repeat(np.arange(len(passages)), counts)
-        self.first_row: Ints = np.cumsum(counts) - counts
-        """Where each passage's rows begin."""
-        table = np.array([row for passage in passages for row in passage.rows], dtype=float)
-        column = dict(zip(COLUMNS, table.reshape(-1, len(COLUMNS)).T.copy(), strict=True))
-        self.first: Floats = column["first"]
-        self.last: Floats = column["last"]
-        self.opening: tuple[Floats, Floats] = column["opening_first"], column["opening_last"]
-        self.closing: tuple[Floats, Floats] = column["closing_first"], column["closing_last"]
-        self.slack: Floats = column["slack"]
-        self.reach: Floats = column["reach"]
-        self.role: Floats = column["role"]
-        self.overruled: Floats = column["overruled"]
-        self.shifted: Floats = column["shifted"]
-        self.is_period: NDArray[np.bool_] = column["is_period"] > 0
-        self.is_lifespan: NDArray[np.bool_] = column["is_lifespan"] > 0
-        self.is_date: NDArray[np.bool_] = column["is_date"] > 0
+    def __init__(self) -> None:
+        self._pools = self._passages = self._timed = 0
+        self._warned = False
 
-    def __len__(self) -> int:
-        return len(self.owner)
-
-    def best_rows(self, values: Floats) -> Ints:
-        """For each dated passage, in order, the row with the highest of `values`."""
-        return np.lexsort((-values, self.owner))[np.flatnonzero(np.diff(self.owner, prepend=-1))]
+    def note(self, passages: Sequence[Passage]) -> None:
+        """Count the pool of a question about time."""
+        self._pools += 1
+        self._passages += len(passages)
+        self._timed += sum(bool(len(each.rows) or each.dates or each.reported) for each in passages)
+        seen_enough = self._pools >= _ENOUGH_POOLS or self._passages >= _ENOUGH_PASSAGES
+        if seen_enough and self._timed <= _NEARLY_NOTHING * self._passages and not self._warned:
+            self._warned = True
+            logger.warning(
+                "Questions ask about time, but only %d of %d retrieved passages had a date or named a time. "
+                "Run TemporalStamper after your splitter, put each document's date in its metadata (date_key "
+                "names the key), or pass dates= or contexts= to rank.",
+                self._timed,
+                self._passages,
+            )
 
 
-@dataclass(frozen=True)
-class Pool:
-    """The passages of one call, best first."""
-
-    passages: Sequence[Passage]
-    standing: Standing
-    clock: Floats
-    """How far into its day each passage is dated, from 0 to 1."""
-
-    @cached_property
-    def timeline(self) -> Timeline:
-        return Timeline(self.passages)
-
-    @cached_property
-    def has_date(self) -> NDArray[np.bool_]:
-        return np.array([passage.date is not None for passage in self.passages])
-
-
-def read_pool(
-    question: Question,
-    texts: Sequence[str],
-    dates: Sequence[object] | None,
-    standing: Standing,
-    conventions: Conventions,
-    zone: tzinfo | None,
-) -> Pool:
-    """Read each text with its date. A date that cannot be read leaves its passage undated."""
-    days: list[Interval | None] = [None] * len(texts)
-    clock = np.zeros(len(texts))
-    unreadable = []
-    for position, value in enumerate(dates or ()):
+def read_pool(question: Question, candidates: Sequence[Candidate], conventions: Conventions) -> list[Passage]:
+    """Read each text with its dates. A date that cannot be read leaves its passage undated."""
+    passages, unreadable = [], []
+    for position, candidate in enumerate(candidates):
+        own = conventions_of(conventions, candidate.fiscal_start, question.fiscal)
+        # A text that shows no language, such as "Umsatz 2021", is in the question's; and so is its date.
+        language = (
+            None
+            if question.language == "en"
+            else detect_language(candidate.text, own.codes, question.language)
+        )
+        dating = (
+            replace(own, day_first=True) if language not in (None, "en") and own.day_first is None else own
+        )
         try:
-            days[position] = read_date(value, conventions, zone)
+            date = read_date(candidate.date, dating, question.zone)
+            date = None if date and is_placeholder(date) else date
         except ValueError:
-            unreadable.append((position, value))
-        if days[position] and (question.cue or question.kind == "as_of"):
-            clock[position] = time_of_day(value, conventions, zone)
+            date = None
+            unreadable.append((position, candidate.date))
+        passages.append(_read(question, candidate, date, own, language))
     if unreadable:
         message = "dates[%d] = %.80r is not a date that can be read; %d passage(s) count as undated"
         logger.warning(message, *unreadable[0], len(unreadable))
-    return Pool(
-        [read_passage(text, day, conventions) for text, day in zip(texts, days, strict=True)], standing, clock
+    return passages
+
+
+@lru_cache(maxsize=256)
+def conventions_of(conventions: Conventions, fiscal_start: int | None, fiscal: bool) -> Conventions:
+    """How to read a document with its own fiscal year. For a fiscal question, its quarters are fiscal too."""
+    return replace(conventions, fiscal_start=fiscal_start or conventions.fiscal_start, fiscal_quarters=fiscal)
+
+
+def _read(
+    question: Question,
+    candidate: Candidate,
+    date: Interval | None,
+    conventions: Conventions,
+    language: str | None,
+) -> Passage:
+    text, sections = candidate.text, candidate.sections
+    anchor = sections[0] if sections else date
+    is_own = date is not None and anchor == date
+    clock = (time_of_day(candidate.date, conventions, question.zone) if is_own else 0) or nan
+    dates = sections or ((date,) if date else ())
+    if candidate.context and not (sections or candidate.reported):
+        dates += _titled(candidate.context[:_LONGEST_CONTEXT], anchor_of(date), conventions)
+    mentions = None if question.fiscal else candidate.mentions
+    near = question.intent.habits_near if question.intent and language is None else None
+    if near is not None and (habits := find_habits(text, near)):
+        named = scan(text, anchor_of(anchor), conventions) if mentions is None else mentions
+        apart = [m for m in named if not any(m.start < habit.end and habit.start < m.end for habit in habits)]
+        mentions = sorted([*apart, *habits], key=lambda mention: mention.start)
+    rows = (
+        read_times(text, anchor, conventions, language)
+        if mentions is None
+        else rows_of(text, anchor, mentions)
+    )
+    dates = tuple(dict.fromkeys(dates))
+    return Passage(
+        text, candidate.context, rows, anchor, dates, candidate.reported, clock, candidate.fiscal_start
     )
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """A scorer's view of each passage."""
-
-    temporal: Floats | None
-    """From 0, a clash, to 1, a match. None if time gives no evidence."""
-    reasons: Sequence[str]
-    looked_at: frozenset[int] = frozenset()
-    """The passages that the module read."""
-    leaders: Sequence[int] = ()
-    """Where several periods are asked, the best passage of each."""
-
-
-class Scorer(Protocol):
-    """The one thing that the three scorers do."""
-
-    def score(self, question: Question, pool: Pool, alpha: float) -> Verdict: ...
+@lru_cache(maxsize=4096)
+def _titled(context: str, anchor: int | None, conventions: Conventions) -> tuple[Interval, ...]:
+    """The periods that a title names. They date the whole passage."""
+    mentions = scan(context, anchor, conventions)
+    return tuple(Interval(each.first, each.last) for each in mentions if each.form != "present")

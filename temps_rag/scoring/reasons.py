@@ -1,99 +1,54 @@
-"""Why a passage got its temporal score, in words that a person can read."""
+"""What each passage's time has to do with the question: as a label, as days and in words."""
+
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from temps_rag.display import one_line
-from temps_rag.scoring.evidence import ROW_SIGNALS
-from temps_rag.scoring.gaussians import Floats
-from temps_rag.scoring.passage import Passage
-from temps_rag.scoring.pool import Pool
-from temps_rag.scoring.question import Question
+from temps_rag.intents.cues import SURE
+from temps_rag.scoring.evidence import Evidence
 
-NO_TIME = "no time asked"
-_DOUBTED = 0.2
-
-# (signal, the value from which it is worth telling, words). The first that applies is told.
-_TOLD = [
-    ("likeness", 0.99, "matches it"),
-    ("contains", 0.12, "contains it"),
-    ("opens", 0.9, "matches its start"),
-    ("closes", 0.9, "matches its end"),
-    ("inside", 0.3, "falls in it"),
-    ("inside_range", 0.3, "falls in it"),
-    ("published", 0.3, "falls in it"),
-    ("nearest", 0.3, ""),
-    ("side", 0.3, ""),
-    ("told_soon_after", 0.3, "is soon after it"),
-    ("holds", 0.3, "began earlier and may still hold"),
-    ("holds_over_range", 0.3, "began earlier and may still hold"),
-    ("near", 0.1, "is near it"),
-    ("began", 0.1, "is earlier"),
-]
-_COLUMNS = [ROW_SIGNALS.index(name) for name, _, _ in _TOLD]
-_FLOORS = np.array([floor for _, floor, _ in _TOLD])
-# For each kind: the words for the nearest time, then for any other on the right side.
-_SIDES = {
-    "before": ("is nearest before it", "is before it"),
-    "after": ("is nearest after it", "is after it"),
-    "as_of": ("is the newest by then", "is older"),
-    "latest": ("is the newest", "is older"),
-    "earliest": ("is the oldest", "is later"),
-}
+Fit = Literal["match", "near", "clash", "undated"]
+_STAYS = "no passage's time bears on it, so the order stays"
+# A match that holds less than this of what the best holds of the question's words is said to be off topic.
+_OFF_TOPIC = 0.2
 
 
-def asked_for(question: Question, pool: Pool | None = None, pivot_row: int | None = None) -> str:
-    """The kind of question that was understood, with the words that showed it."""
-    cue = question.cue
-    cue_words = one_line(question.text[cue.start : cue.end], 80) if cue else ""
-    if question.mentions:
-        words = " and ".join(one_line(question.text[m.start : m.end], 60) for m in question.mentions)
-        return f"asked {'as of ' * (question.kind == 'as_of')}{words}" + (f" ('{cue_words}')" if cue else "")
-    if question.kind in ("latest", "earliest"):
-        return f"asked for the {question.kind} ('{cue_words}')"
-    asked = f"asked {question.kind.removesuffix('_event')} an event ('{cue_words}'"
-    if pool is None or pivot_row is None:
-        return f"{asked})"
-    owner = pool.timeline.owner[pivot_row]
-    return f"{asked}: {quote(pool.passages[owner], pivot_row - pool.timeline.first_row[owner])})"
+class Account(NamedTuple):
+    """One passage's."""
+
+    reason: str
+    fit: Fit | None = None
+    first_day: np.datetime64 | None = None
+    last_day: np.datetime64 | None = None
 
 
-def unchanged(question: Question) -> str:
-    """The reason when time gives no evidence."""
-    return f"{asked_for(question)}; no passage's time bears on it, so the order stays"
+def accounts(evidence: Evidence) -> list[Account]:
+    """An account of each passage, from the time that bears most on the question."""
+    times, bearing = evidence.times, evidence.bearing
+    asked, is_sure = evidence.question.said + bearing.note, evidence.intent.certainty == SURE
+    undated = Account(
+        f"{asked}; {'the passage has no time' if evidence.bears else _STAYS}", "undated" if is_sure else None
+    )
+    found = [undated] * len(times.passages)
+    owners = np.flatnonzero(evidence.rows >= 0)
+    rows = evidence.rows[owners]
+    words = [*(told for _, told in bearing.words), "does not fit"]
+    told = np.array([*(applies[rows] for applies, _ in bearing.words), np.ones(len(rows), bool)]).argmax(
+        axis=0
+    )
+    counts = ~times.aside[rows]
+    fits = np.select([bearing.match[rows] & counts, bearing.near[rows] & counts], ["match", "near"], "clash")
+    aside = (fits == "match") & (evidence.topic.words[owners] < _OFF_TOPIC) & ~evidence.topic.leans[owners]
+    columns = owners, rows, told, fits, aside, times.first[rows], times.last[rows]
+    for owner, row, which, fit, is_aside, first, last in zip(
+        *(each.tolist() for each in columns), strict=True
+    ):
+        why = f"{times.quote(row)} {words[which]}{', but seems to be about something else' * is_aside}"
+        found[owner] = Account(
+            f"{asked}; {why if evidence.bears else _STAYS}", fit if is_sure else None, _day(first), _day(last)
+        )
+    return found
 
 
-def quote(passage: Passage, row: int) -> str:
-    """The words of one of a passage's times."""
-    if row < len(passage.mentions):
-        mention = passage.mentions[row]
-        return f"'{one_line(passage.text[mention.start : mention.end], 60)}'"
-    assert passage.date is not None
-    days = dict.fromkeys("…" if day is None else str(np.datetime64(day, "D")) for day in passage.date)
-    return f"its date, {' to '.join(days)},"
-
-
-def explain(
-    asked: str, question: Question, pool: Pool, signals: Floats, support: Floats, trust: Floats
-) -> list[str]:
-    """A reason for each passage, from the signals of the time that gave it most `support`.
-
-    `trust` is the share of each time's support that its doubts left.
-    """
-    times = pool.timeline
-    kind = question.cue.kind if question.cue and question.kind != "as_of" else question.kind
-    nearest, side = _SIDES.get(kind.removesuffix("_event"), _SIDES["after"])
-    words = [{"nearest": nearest, "side": side}.get(name, told) for name, _, told in _TOLD] + ["does not fit"]
-    rows = times.best_rows(support)
-    applies = signals[rows][:, _COLUMNS] >= _FLOORS
-    # Only the first in line is called the nearest.
-    lead, eligible = (signals[rows, ROW_SIGNALS.index(name)] for name in ("nearest", "side"))
-    applies[:, _COLUMNS.index(ROW_SIGNALS.index("nearest"))] &= lead > 0.7 * eligible
-    told = np.where(applies.any(axis=1), applies.argmax(axis=1), len(_TOLD))
-    reasons = [f"{asked}; the passage has no time"] * len(pool.passages)
-    owners = times.owner[rows]
-    doubted = (trust[rows] < _DOUBTED * trust.max()) & (told < len(_TOLD))
-    columns = (each.tolist() for each in (owners, rows - times.first_row[owners], told, doubted))
-    for owner, row, which, is_doubted in zip(*columns, strict=True):
-        aside = ", but seems to be about something else" * is_doubted
-        reasons[owner] = f"{asked}; {quote(pool.passages[owner], row)} {words[which]}{aside}"
-    return reasons
+def _day(day: float) -> np.datetime64 | None:
+    return None if abs(day) == np.inf else np.datetime64(int(day), "D")

@@ -1,42 +1,41 @@
 """Words that look like a time but that the rules cannot read, such as "Febuary 2020", read by the module."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from temps_rag.model.protocol import Reading
 from temps_rag.model.reader import LazyReader
 from temps_rag.model.windows import question_window, surroundings, window
-from temps_rag.scoring.passage import describe
-from temps_rag.scoring.pool import Pool
-from temps_rag.scoring.suspects import MOST_SUSPECTS, find_suspects
-from temps_rag.scoring.words import fold
-from temps_rag.times import Mention
+from temps_rag.scoring.suspects import MOST_SUSPECTS, find_suspects, has_suspects
+from temps_rag.timeline.passage import Passage, rows_of
+from temps_rag.times import Conventions, Mention, scan
 
 _SURE_ENOUGH = 0.5
 
 
 def reread_question(
-    text: str, today: int, mentions: Sequence[Mention], reader: LazyReader
+    text: str, today: int, mentions: Sequence[Mention], module: LazyReader
 ) -> Sequence[Mention]:
     """`mentions`, with those that the module reads in the question's suspect words."""
-    if not (suspects := find_suspects(fold(text), mentions)):
+    if not (suspects := find_suspects(text, mentions)):
         return mentions
-    readings = reader.read([(question_window(text, each), today) for each in suspects], topics=False)
+    readings = module.read([(question_window(text, each), today) for each in suspects], topics=False)
     return _merged(mentions, suspects, readings)
 
 
-def reread_pool(pool: Pool, reader: LazyReader) -> Pool:
-    """`pool`, with the times that the module reads in its suspect words. The best passages go first."""
-    passages, left = list(pool.passages), MOST_SUSPECTS
-    for position, passage in enumerate(pool.passages):
-        if suspects := find_suspects(passage.folded, passage.mentions)[:left]:
-            left -= len(suspects)
-            spans = sorted([*_apart(passage.mentions, suspects), *suspects], key=lambda span: span.start)
-            around = dict(zip(spans, surroundings(passage.text, spans), strict=True))
-            windows = [(window(passage.text, each, around[each]), passage.anchor) for each in suspects]
-            mentions = _merged(passage.mentions, suspects, reader.read(windows, topics=False))
-            passages[position] = describe(passage.text, passage.date, passage.anchor, mentions)
-    return pool if left == MOST_SUSPECTS else replace(pool, passages=passages)
+def reread_pool(passages: Sequence[Passage], conventions: Conventions, module: LazyReader) -> list[Passage]:
+    """`passages`, with the times that the module reads in their suspect words. The best go first."""
+    found, left = list(passages), MOST_SUSPECTS
+    for position, passage in enumerate(passages):
+        if left and has_suspects(passage.text):
+            read = scan(passage.text, passage.anchor, conventions)
+            if suspects := find_suspects(passage.text, read)[:left]:
+                left -= len(suspects)
+                spans = sorted([*_apart(read, suspects), *suspects], key=lambda span: span.start)
+                around = dict(zip(spans, surroundings(passage.text, spans), strict=True))
+                windows = [(window(passage.text, each, around[each]), passage.anchor) for each in suspects]
+                mentions = _merged(read, suspects, module.read(windows, topics=False))
+                found[position] = passage._replace(rows=rows_of(passage.text, passage.date, mentions))
+    return found
 
 
 def _merged(

@@ -32,6 +32,8 @@ _PARTS = frozenset(
     + _LONG_WORDS
     + _SHORT_WORDS
 )
+# Lowers the letters of ASCII and blanks its punctuation.
+_PLAIN = bytes(ord(chr(c).lower() if chr(c).isalnum() else " ") if c < 128 else c for c in range(256))
 _WORD = re.compile(r"\w+")
 MOST_SUSPECTS = 32
 """In a question, and in a pool."""
@@ -57,15 +59,25 @@ def misspellings() -> dict[str, str]:
     return {slip: word for slip, word in table.items() if slip not in _REAL_WORDS and slip not in words}
 
 
-def find_suspects(folded: str, read: Sequence[Mention]) -> list[Mention]:
-    """Spans of folded text that may be a time, with any part that the rules `read`. They have no days."""
-    table = misspellings()
-    if table.keys().isdisjoint(folded.split()):
+def has_suspects(text: str) -> bool:
+    """Whether `text` holds any suspect spelling."""
+    return not _spellings().isdisjoint(text.encode(errors="ignore").translate(_PLAIN).split())
+
+
+@cache
+def _spellings() -> frozenset[bytes]:
+    return frozenset(spelling.encode() for spelling in misspellings())
+
+
+def find_suspects(text: str, read: Sequence[Mention]) -> list[Mention]:
+    """Spans of `text` that may be a time, with any part that the rules `read`. They have no days."""
+    if not has_suspects(text):
         return []
+    table = misspellings()
     found: list[Mention] = []
-    words = list(_WORD.finditer(folded))
+    words = list(_WORD.finditer(text.replace("İ", "i").lower()))
     for position, word in enumerate(words):
-        if word[0] not in table or any(m.start < word.start() <= m.end for m in read):
+        if word[0] not in table or any(m.start <= word.start() < m.end for m in read):
             continue
         beside = words[max(position - 1, 0) : position + 2]
         if table[word[0]] in _LONG_WORDS or any(_GOES_WITH_TIMES.match(other[0]) for other in beside):
@@ -81,7 +93,7 @@ def find_suspects(folded: str, read: Sequence[Mention]) -> list[Mention]:
 
 
 def _phrase(words: Sequence[re.Match[str]], position: int) -> tuple[int, int]:
-    """Offsets, in the text before folding, of a suspect and the time words that touch it."""
+    """Offsets of a suspect and the time words that touch it."""
 
     def belongs(at: int) -> bool:
         text = words[at][0] if 0 <= at < len(words) and abs(at - position) <= 3 else ""
@@ -92,4 +104,4 @@ def _phrase(words: Sequence[re.Match[str]], position: int) -> tuple[int, int]:
         first -= 1
     while belongs(last + 1):
         last += 1
-    return words[first].start() - 1, words[last].end() - 1
+    return words[first].start(), words[last].end()

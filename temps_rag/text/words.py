@@ -1,38 +1,118 @@
-"""The words that carry a text's topic."""
+"""The words that carry a text's topic, and where a text holds them."""
 
 import re
-from functools import lru_cache
+import unicodedata
+from functools import cache, lru_cache
+from os.path import commonprefix
 
 import Stemmer
 
-_STOP_WORDS = frozenset(
-    """a about after against all also am an and any anything are around as at back be been before being
-    between both but by can compare compared could d did do does doing done during each ever for from get give
-    go got had happen happened happening has have he her here hers him his how i if in into is it its know
-    ll m many may me might much my no not of on or our out over period please re s shall she should show since
-    so some something t tell than that the their them then there these they this those through till time to
-    until up us ve versus vs was we went were what when where which while who whom whose why will with would
-    year years you your say says said discuss discussed mention mentioned talk talked told""".split()
+from temps_rag.text.stop_words import stop_words
+
+# English words that frame a question, and that its answer has no need to repeat.
+_FRAMING = frozenset(
+    """against anything around back being compare compared d doing done ever get give go got happen happened
+    happening here hers know ll m may might period please re s shall show something t tell till time ve versus
+    vs went year years say says said discuss discussed discussion mention mentioned talk talked talking told
+    summarise summarize list""".split()
 )
+# "When was X first added?" is about X. These words say only that something happened to it.
+_LIGHT = """add announce appear available bring brought change come consider decide decision entry fix introduce
+    make news note raise release ship start state status support update use version""".split()
+_IRREGULAR = [
+    pair.split()
+    for pair in """run ran, lead led, win won, buy bought, sell sold, hold held, build built, make made,
+    take took, write wrote, teach taught, meet met, pay paid, spend spent, leave left, lose lost, find found,
+    begin began, see saw, send sent, grow grew, choose chose, break broke, speak spoke, fly flew, eat ate,
+    drive drove, fall fell, rise rose""".split(",")
+]
+_OTHER_FORM = {word: other for pair in _IRREGULAR for word, other in (pair, pair[::-1])}
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"([{_UNSPACED}]+)|[^\W_{_UNSPACED}]+")
+# Accents and vowel signs are parts of words, but not letters to `re`.
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
+_SPACED = re.compile(rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])+")
+_WORD = re.compile(rf"([{_UNSPACED}]+)|\d+(?:\.\d+)+|{_SPACED.pattern}")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+# A shorter start than this is shared by too many words to search for.
+_SHORTEST_START = 3
 
 
 @lru_cache(maxsize=50_000)
 def stem(word: str, language: str) -> str:
     """The Snowball stem of a lower-case word; the word itself where its language has no stemmer."""
+    word = unicodedata.normalize("NFC", word)
     try:
         return str(Stemmer.Stemmer(language, 0).stemWord(word))
     except KeyError:
         return word
 
 
-def terms(text: str, language: str = "en") -> list[str]:
-    """The distinct stems of the content words, in order. Scripts without spaces give pairs of characters."""
-    found: list[str] = []
-    for match in _WORD.finditer(text.lower()):
+def content_words(text: str, language: str = "en") -> list[str]:
+    """The lower-case words that carry the topic, in order, one for each stem.
+
+    Scripts without spaces give pairs of characters.
+    """
+    little, cut = _little_words(language)
+    text = unicodedata.normalize("NFKC", text).replace("İ", "i").lower()
+    found: dict[str, str] = {}
+    for match in _WORD.finditer(cut.sub(" ", text) if cut else text):
         if run := match[1]:
-            found += [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
-        elif match[0] not in _STOP_WORDS:
-            found.append(stem(match[0], language))
-    return list(dict.fromkeys(found))
+            found |= {(pair := run[at : at + 2]): pair for at in range(max(len(run) - 1, 1))}
+        elif match[0] not in little:
+            found.setdefault(stem(match[0], language), match[0])
+    return list(found.values())
+
+
+def is_light(word: str, language: str) -> bool:
+    """Whether a content word says only that something happened, and not to what."""
+    return language == "en" and stem(word, language) in _light_stems()
+
+
+@cache
+def _light_stems() -> frozenset[str]:
+    return frozenset(stem(word, "en") for word in _LIGHT)
+
+
+def terms(text: str, language: str = "en") -> list[str]:
+    """The stems of the content words."""
+    return [stem(word, language) for word in content_words(text, language)]
+
+
+@cache
+def _little_words(language: str) -> tuple[frozenset[str], re.Pattern[str] | None]:
+    """The words that carry no topic, and a pattern for those that are written without spaces."""
+    words = stop_words(language) | (_FRAMING if language == "en" else frozenset())
+    unspaced = sorted(filter(_IS_UNSPACED.match, words), key=lambda word: (-len(word), word))
+    return words, re.compile("|".join(unspaced)) if unspaced else None
+
+
+def occurrences(word: str, language: str, lower: str) -> list[int]:
+    """The offsets at which the lower-case text holds a content word, in any inflection."""
+    if _IS_UNSPACED.match(word):
+        return [match.start() for match in re.finditer(re.escape(word), lower)]
+    found = []
+    for start, wanted in _searches(word, language):
+        at = lower.find(start)
+        while at >= 0:
+            whole = None if at and _SPACED.match(lower, at - 1, at) else _WORD.match(lower, at)
+            if whole and stem(whole[0], language) == wanted:
+                found.append(at)
+            at = lower.find(start, at + len(start))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _searches(word: str, language: str) -> tuple[tuple[str, str], ...]:
+    """How the inflections of `word` start, each with the stem that they have."""
+    other = _OTHER_FORM.get(word) or _OTHER_FORM.get(stem(word, language)) if language == "en" else None
+    found = {}
+    for form in filter(None, (word, other)):
+        wanted = stem(form, language)
+        shared = commonprefix([form, wanted])
+        # "fee" and "fees" start alike; "use" and "using" part a letter before the end of their stem.
+        starts = [shared.removesuffix("e") if len(shared) > _SHORTEST_START else shared]
+        if len(shared) < _SHORTEST_START:
+            starts = [form[: len(wanted)], wanted]
+        for start in starts:
+            found |= dict.fromkeys((start, unicodedata.normalize("NFD", start)), wanted)
+    return tuple(found.items())

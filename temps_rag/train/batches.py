@@ -12,7 +12,7 @@ from temps_rag.model.backbone import Backbone, Tokens
 from temps_rag.model.decoding import facets_of, named_days
 from temps_rag.model.frames import BY_DAYS, CERTAIN, FRAMES, GRAINS, IMPOSSIBLE, STARTS, namings
 from temps_rag.model.outputs import FORMS, ROLES
-from temps_rag.scoring.gaussians import gaussian, kl, similarity, two_way_kl
+from temps_rag.timeline.gaussians import gaussian, kl, similarity, two_way_kl
 from temps_rag.times.days import Days
 from temps_rag.train.examples import Example, Group
 from temps_rag.train.settings import Settings

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from temps_rag.eval import timeqa
 from temps_rag.eval.data import Benchmark, Pool, Query, read_records
-from temps_rag.model.windows import opening_words, question_window, window
-from temps_rag.scoring.passage import COLUMNS, Passage, read_passage
-from temps_rag.scoring.question import read_question
-from temps_rag.times import Conventions, Interval, Mention, day_number, find_dates, read_date
+from temps_rag.model.windows import opening_words, question_window, surroundings, window
+from temps_rag.timeline.passage import anchor_of, role_of
+from temps_rag.times import Interval, Mention, day_number, find_dates, read_date, scan
 from temps_rag.train.examples import Example, Group, label
 
 _SUFFIXES = (".txt", ".md", ".jsonl", ".jsonl.gz")
 _SENTENCE = re.compile(r"[A-Z][^.!?]{25,}")
-_ROLE = COLUMNS.index("role")
 _PROSE_PER_TEXT = 12
 
 Document = tuple[str, Interval | None]
@@ -70,38 +70,37 @@ def _document(record: dict[str, Any]) -> Document:
 
 def _add_prose(corpus: Corpus, documents: Iterable[Document]) -> None:
     for text, date in documents:
-        passage = read_passage(text, date, Conventions())
-        corpus.dated += [example for example in _windows(passage) if example.mention]
+        corpus.dated += [example for example in _windows(text, anchor_of(date)) if example.mention]
         for sentence in _SENTENCE.findall(text)[:_PROSE_PER_TEXT]:
             example = label(opening_words(sentence), 0)
             if example and not example.mention:
                 corpus.undated.append(example.text)
 
 
-def _windows(passage: Passage, roles: dict[Mention, int] | None = None) -> list[Example]:
+def _windows(text: str, anchor: int | None, roles: dict[Mention, int] | None = None) -> list[Example]:
     """Each window, labelled by what the rules read in it alone: that is all that the module sees."""
-    found = []
-    for mention, near, row in zip(passage.mentions, passage.around, passage.rows, strict=False):
-        role = (roles or {}).get(mention) or int(row[_ROLE]) or None
-        found.append(label(window(passage.text, mention, near), passage.anchor, role))
+    found, mentions = [], scan(text, anchor)
+    for mention, near in zip(mentions, surroundings(text, mentions), strict=True):
+        role = (roles or {}).get(mention) or int(np.sign(role_of(text, mention, near))) or None
+        found.append(label(window(text, mention, near), anchor, role))
     return [example for example in found if example]
 
 
 def _article(pool: Pool, queries: Sequence[Query]) -> Group | None:
-    passages = [read_passage(passage.text, None, Conventions()) for passage in pool.passages]
+    passages = pool.passages
     positions = {passage.id: position for position, passage in enumerate(pool.passages)}
     questions, gold = [], []
     roles: dict[int, dict[Mention, int]] = defaultdict(dict)
     for query in queries:
         today = day_number(query.now)
-        question = read_question(query.text, today, Conventions())
-        if question and len(question.mentions) == 1:
-            asked = question.mentions[0]
+        if len(mentions := scan(query.text, today, question=True)) == 1:
+            asked = mentions[0]
             questions.append(Example(question_window(query.text, asked), today, asked))
             gold.append(positions[next(iter(query.gold))])
-            roles[gold[-1]] |= _roles(asked, passages[gold[-1]].mentions)
+            roles[gold[-1]] |= _roles(asked, scan(passages[gold[-1]].text, None))
     windows = [
-        _windows(passage, roles.get(position)) or [Example(opening_words(passage.text), None, None)]
+        _windows(passage.text, None, roles.get(position))
+        or [Example(opening_words(passage.text), None, None)]
         for position, passage in enumerate(passages)
     ]
     return Group(questions, windows, gold) if questions else None

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pytest
 
-from temps_rag.ranker import MAX_QUESTION_CHARACTERS
+from temps_rag.arguments import MAX_QUESTION_CHARACTERS
 
 from .kit import FARES, UNTIMED, fare, question, scores, texts, warnings
 

@@ -6,7 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from temps_rag.scoring.gaussians import gaussian, kl, nearness, similarity, two_way_kl
+from temps_rag.timeline.gaussians import gaussian, kl, nearness, similarity, two_way_kl
 from temps_rag.times import day_number
 
 

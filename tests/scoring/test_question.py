@@ -1,38 +1,35 @@
-from datetime import date
-
 import pytest
 
-from temps_rag.scoring.cues import SURE, UNSURE
-from temps_rag.scoring.question import read_question
-from temps_rag.times import Conventions, day_number
+from temps_rag import TemporalRanker
+from temps_rag.intents.cues import SURE, UNSURE
 
 
 def read(text):
-    return read_question(text, day_number(date(2026, 12, 25)), Conventions())
+    return TemporalRanker(scorer="calendar")._read(text, now="2026-12-25T15:00")
 
 
 @pytest.mark.parametrize(
     ("text", "kind", "periods"),
     [
-        ("Who ran the mill in 1996?", "during", 1),
-        ("What failed yesterday?", "during", 1),
-        ("Compare rainfall in 2018 and 2023.", "during", 2),
-        ("Who ran it after 1990 but before 1995?", "during", 1),
-        ("Which club did the striker born in 1986 play for in 2010?", "during", 1),
-        ("What was the fee as of March 2023?", "as_of", 1),
-        ("Who ran the mill before 1990?", "before", 1),
-        ("Who has run the mill since 1990?", "after", 1),
-        ("Who runs the lab now?", "latest", 0),
-        ("How did our last fire drill go?", "latest", 0),
-        ("What was the original price?", "earliest", 0),
-        ("Who was abbot after Brother Anselm?", "after_event", 0),
-        ("Where did Lucia work prior to joining the bank?", "before_event", 0),
+        ("Who ran the mill in 1996?", "Periods", 1),
+        ("What failed yesterday?", "Periods", 1),
+        ("Compare rainfall in 2018 and 2023.", "Periods", 2),
+        ("Who ran it after 1990 but before 1995?", "Periods", 1),
+        ("Which club did the striker born in 1986 play for in 2010?", "Periods", 1),
+        ("What was the fee as of March 2023?", "AsOf", 1),
+        ("Who ran the mill before 1990?", "Periods", 1),
+        ("Who has run the mill since 1990?", "Periods", 1),
+        ("Who runs the lab now?", "Latest", 1),
+        ("How did our last fire drill go?", "Latest", 1),
+        ("What was the original price?", "Earliest", 1),
+        ("Who was abbot after Brother Anselm?", "AroundEvent", 0),
+        ("Where did Lucia work prior to joining the bank?", "AroundEvent", 0),
     ],
 )
 @pytest.mark.parametrize("typed", [str, str.lower, str.upper, lambda text: f"  {text.rstrip('?.')}\r\n"])
 def test_kinds(text, kind, periods, typed):
     question = read(typed(text))
-    assert (question.kind, len(question.periods)) == (kind, periods)
+    assert (type(question.intent).__name__, len(question.searches)) == (kind, periods)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +47,7 @@ def test_kinds(text, kind, periods, typed):
     ],
 )
 def test_words_that_only_look_like_time(text):
-    assert read(text) is None
+    assert not read(text).timed
 
 
 def test_the_topic_is_the_question_without_its_time():
@@ -66,4 +63,4 @@ def test_the_topic_is_the_question_without_its_time():
     ],
 )
 def test_the_end_of_an_event_is_not_surely_the_newest_passage(text, certainty):
-    assert read(text).cue.certainty == certainty
+    assert read(text).intent.certainty == certainty

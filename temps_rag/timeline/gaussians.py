@@ -1,9 +1,9 @@
 """Runs of days as Gaussians, and how far apart two Gaussians are. All functions work elementwise."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from temps_rag.arrays import Floats
 
 
 def gaussian(first: ArrayLike, last: ArrayLike) -> tuple[Floats, Floats]:

@@ -3,6 +3,9 @@
 import re
 from typing import Literal, NamedTuple
 
+from temps_rag.intents.asking import Asking
+from temps_rag.times import Mention
+
 SURE, UNSURE = 1.0, 0.2
 
 
@@ -11,7 +14,7 @@ class Cue(NamedTuple):
 
     start: int
     end: int
-    kind: Literal["latest", "earliest", "before_event", "after_event"]
+    kind: Literal["latest", "earliest", "next", "before", "after"]
     certainty: float
     phrase: str = ""
     """The event; or, after "first" and "last", the pair of words that may turn out to be a name."""
@@ -31,12 +34,30 @@ _NOT_A_FLOW = (
 )
 # "The last day of the trip" ends the trip, which need not be the newest thing told about it.
 _PART_OF_AN_EVENT = r"\s+(?:day|night|morning|evening|week|weekend|month|year)s?\s+of\b"
+# "The next step" is next in a procedure, and "who was the next king" in a story.
+_NOT_AHEAD = (
+    r"(?!\s+(?:to|door|level|generation|gen|stage|phase|move|best|biggest|largest|highest|one|time)\b)"
+)
+_NO_PAST = r"^(?!.*\b(?:was|were|did|had|happened|came)\b).*?"
 _WHEN_DID = r"\b(?:did|was|were|have|has|had)\b[^?.,;]{1,80}?\s"
 
 # (kind, certainty, pattern whose group is the cue). The first that matches wins.
-_EXTREMES: list[tuple[Literal["latest", "earliest"], float, re.Pattern[str]]] = [
+_EXTREMES: list[tuple[Literal["latest", "earliest", "next"], float, re.Pattern[str]]] = [
     (kind, certainty, re.compile(pattern, re.I))  # type: ignore[misc]
     for kind, certainty, pattern in [
+        (
+            "next",
+            SURE,
+            rf"{_NO_PAST}\b(up-?coming|forthcoming|(?<!\bkeeps )coming(?: up| soon| next|(?=\W*$))|soonest|due (?:next|soon)"
+            r"|(?:still|lies?|is|are|['’]s) ahead(?! of (?!me|us))|(?:still|yet) to (?:come|happen)|in the (?:near )?future"
+            r"|(?<=my )future|(?<=our )future|(?<=any )future)\b",
+        ),
+        ("next", SURE, rf"{_NO_PAST}(?:{_OWNER}|^\W*)(next){_NOT_AHEAD}{_NOT_IN_TIME}"),
+        (
+            "next",
+            SURE,
+            r"^\W*(?:when|what|which|where)\b(?!.*\b(?:was|were|did|should|happen\w*|came|do next)\b)[^?]*?\s(?<!the )(next)\b(?!\s+to\b)",
+        ),
         ("latest", SURE, r"(?<!at the )\b(latest|newest|most[\s-]+recent(?:ly)?|most up[\s-]to[\s-]date)\b"),
         (
             "latest",
@@ -60,27 +81,36 @@ _EXTREMES: list[tuple[Literal["latest", "earliest"], float, re.Pattern[str]]] = 
             SURE,
             rf"(?<!how long ){_WHEN_DID}(?<!at )(last)(?!\s+(?:for|until|long\w*)\b){_NOT_IN_TIME}",
         ),
-        ("earliest", SURE, rf"(?:{_WHEN_DID}|^who\s+)(?<!at )(first){_NOT_IN_TIME}"),
+        (
+            "earliest",
+            SURE,
+            rf"(?:{_WHEN_DID}|^(?:who|(?:which|what) \w+)\s+)(?<!at )(?<!the )(first){_NOT_IN_TIME}",
+        ),
         ("earliest", SURE, r"\b(originally)\b"),
         ("earliest", UNSURE, r"\b(oldest|initial(?:ly)?|at first)\b"),
         ("earliest", UNSURE, r"\b(?:did|was|were|came|\w+ed)\b[^?,]{0,80}\s(first)\W*$"),
+        (
+            "latest",
+            SURE,
+            r"^(?!.*\bhow long\b).*?\b(?:\w+ed|ran|came|went|left|spoke|sent)(?: \w+)?\s(?<!at )(last)\W*$",
+        ),
         ("latest", UNSURE, r"\b(recent(?:ly)?|lately|any ?more|still)\b"),
     ]
 ]
 _ANY_EXTREME = re.compile(
     r"la(?:te|st)|newest|recent|date\b|current|present|now|these days|moment|stand|earliest|first|original"
-    r"|oldest|initial|more|still",
+    r"|oldest|initial|more|still|next|com(?:e|ing)|soon|ahead|future|happen",
     re.I,
 )
 
 _EVENT = r"\s+(?P<event>[^\s?;][^?;]{1,200})"
-_EVENTS: list[tuple[Literal["before_event", "after_event"], re.Pattern[str]]] = [
+_EVENTS: list[tuple[Literal["before", "after"], re.Pattern[str]]] = [
     (
-        "before_event",
+        "before",
         re.compile(rf"\b(?:before|prior to|preceded|preceding|predecessor (?:of|to)){_EVENT}", re.I),
     ),
     (
-        "after_event",
+        "after",
         re.compile(
             rf"\b(?:after|(?<!the )following|succeeded|replaced|followed|took over from|successor (?:of|to)"
             rf"|since){_EVENT}",
@@ -96,8 +126,39 @@ _NO_SEQUENCE = re.compile(
 )
 
 
-def find_extreme(text: str) -> Cue | None:
-    """The words that ask for the newest or the oldest, if any."""
+_AS_OF = re.compile(
+    r"\b(?:as (?:of|at|on)|(?:in (?:force|effect|place)|valid) (?:on|in|at))\s+(?:the\s+)?$", re.I
+)
+
+
+_EXTREME_OF: dict[str, Literal["latest", "earliest", "next"]] = {
+    "latest": "latest",
+    "now": "latest",
+    "first": "earliest",
+    "next": "next",
+}
+
+
+def says_as_of(asking: Asking, mention: Mention) -> bool:
+    """Whether a time is asked for what was in force at it."""
+    if asking.language != "en":
+        return any(
+            cue.kind == "as_of" and max(mention.start - cue.end, cue.start - mention.end) < 6
+            for cue in asking.cues
+        )
+    return bool(_AS_OF.search(asking.text, 0, mention.start))
+
+
+def find_extreme(asking: Asking) -> Cue | None:
+    """The words that ask for the newest, the oldest or the next, if any."""
+    if asking.language != "en":
+        found = [
+            Cue(c.start, c.end, _EXTREME_OF[c.kind], SURE if c.sure else UNSURE)
+            for c in asking.cues
+            if c.kind in _EXTREME_OF
+        ]
+        return max(found, key=lambda cue: cue.certainty, default=None)
+    text = asking.rest
     if not _ANY_EXTREME.search(text):
         return None
     for kind, certainty, pattern in _EXTREMES:
@@ -109,8 +170,15 @@ def find_extreme(text: str) -> Cue | None:
     return None
 
 
-def find_event(text: str) -> Cue | None:
+def find_event(asking: Asking) -> Cue | None:
     """The event that the answer should precede or follow, if any."""
+    text = asking.rest
+    for cue in asking.cues:
+        if cue.event and cue.kind in ("before", "after"):
+            span = min(cue.start, cue.event[0]), max(cue.end, cue.event[1])
+            return Cue(*span, cue.kind, SURE if cue.sure else UNSURE, text[slice(*cue.event)])
+    if asking.language != "en":
+        return None
     found = [(match.start(), kind, match) for kind, pattern in _EVENTS if (match := pattern.search(text))]
     if not found or _NO_SEQUENCE.search(text):
         return None

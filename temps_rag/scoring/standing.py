@@ -1,14 +1,14 @@
-"""The retriever's opinion of each passage, and how a temporal score is mixed into it."""
+"""The retriever's opinion of each passage, and the way back onto its scale."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isfinite, log, nan
+from typing import NamedTuple
 
 import numpy as np
 
-from temps_rag.scoring.gaussians import Floats
+from temps_rag.arrays import Floats, Ints
 
-DEFAULT_ALPHA = 0.8
 # In a pool this large, the last passage is as unlikely an answer as any. Of two, it is a close second.
 _FULL_POOL = 50
 
@@ -21,10 +21,22 @@ class Standing:
     """The scores as they came; where one is missing, from 1 down to 0 by rank."""
     semantic: Floats
     """1 for the best, down to 0 for the last of a full pool."""
-    shortfall: Floats
-    """How far each score is below the best, as a share of it; 0 where the scores have no such meaning."""
+    trusted: bool
+    """Whether all scores came, and agree with the order."""
     scale: tuple[float, float]
     """The range that fused scores are mapped onto."""
+
+
+class Verdict(NamedTuple):
+    """A scorer's opinion."""
+
+    order: Ints
+    scores: Floats
+    """On any scale. They are handed out along `order`, highest first."""
+    temporal: Floats
+    """Time's part, from 0 to 1."""
+    read: frozenset[int]
+    """The passages that the module read."""
 
 
 def weigh_scores(scores: Sequence[object] | None, count: int) -> Standing:
@@ -32,17 +44,15 @@ def weigh_scores(scores: Sequence[object] | None, count: int) -> Standing:
     numbers = [nan] * count if scores is None else [_number(score) for score in scores]
     known = [number for number in numbers if isfinite(number)]
     low, high = (min(known), max(known)) if known else (0.0, 1.0)
-    values, shortfall = np.array(numbers), np.zeros(count)
-    if len(known) == count and (values[:-1] >= values[1:]).all():
+    values = np.array(numbers)
+    if trusted := len(known) == count and bool((values[:-1] >= values[1:]).all()):
         # Halved, so that the range of any two floats is itself a float.
         behind = (high / 2 - values / 2) / (high / 2 - low / 2 or 1)
         semantic = 1 - behind * min(log(count) / log(_FULL_POOL), 1)
-        if low >= 0 and high > 0:
-            shortfall = 1 - values / high
     else:
         semantic = 1 - np.log1p(np.arange(count)) / log(max(count, _FULL_POOL))
     by_rank = np.interp(np.arange(count), [0, max(count - 1, 1)], [high, low])
-    return Standing(np.where(np.isfinite(values), values, by_rank).tolist(), semantic, shortfall, (low, high))
+    return Standing(np.where(np.isfinite(values), values, by_rank).tolist(), semantic, trusted, (low, high))
 
 
 def _number(score: object) -> float:
@@ -50,20 +60,6 @@ def _number(score: object) -> float:
         return float(score)  # type: ignore[arg-type]
     except (TypeError, ValueError, OverflowError):
         return nan
-
-
-def fuse(semantic: Floats, temporal: Floats, alpha: float) -> Floats:
-    """The paper's mix: `alpha` is the share of time."""
-    return (1 - alpha) * semantic + alpha * temporal
-
-
-def lift(fused: Floats, leaders: Sequence[int]) -> Floats:
-    """Put `leaders` above all others, each keeping its place among them."""
-    others = np.delete(fused, leaders)
-    lifted = fused.copy()
-    if len(leaders) and len(others):
-        lifted[list(leaders)] += max(others.max() - fused[list(leaders)].min() + 1e-6, 0)
-    return lifted
 
 
 def rescale(fused: Floats, scale: tuple[float, float]) -> Floats:

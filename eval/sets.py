@@ -1,0 +1,174 @@
+"""The data sets that ranking is fitted and judged on, each as `rank` calls under BM25 and under MiniLM."""
+
+import gzip
+import json
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cache
+from pathlib import Path
+
+import documents_set
+import prose_set
+from drills import NOW, drills
+
+from temps_rag.eval import beir, longmemeval, tempreason, timeqa
+from temps_rag.eval.data import Benchmark, Passage, Pool, Query, Split
+from temps_rag.eval.retrievers import retrieve
+from temps_rag.scoring.candidate import Candidate
+
+RETRIEVERS = ("bm25", "minilm")
+POOL = 50
+SAMPLE = 400
+"""Of a BEIR set's test queries, this many are scored."""
+_MESSAGES, _DRILLS = 60, 320
+
+
+@dataclass(frozen=True)
+class Call:
+    """One `rank` call and its right answers."""
+
+    query: str
+    now: object
+    candidates: Sequence[Candidate]
+    scores: Sequence[float] | None
+    gold: Sequence[int]
+    """Positions of the answers; empty where the retriever missed them all."""
+
+
+Loader = Callable[[Path, Split, str], list[Call]]
+
+
+def _calls(benchmark: Benchmark, split: Split, retriever: str, most: int | None = None) -> list[Call]:
+    part = replace(benchmark, queries=tuple(query for query in benchmark.queries if query.split == split))
+    return [
+        Call(
+            found.query.text,
+            found.query.now,
+            list(map(Candidate, found.texts, found.dates)),
+            found.scores,
+            found.gold,
+        )
+        for found in retrieve(part.sample(most), retriever)
+    ]
+
+
+def _stemmed(retriever: str) -> str:
+    return "bm25-stemmed" if retriever == "bm25" else retriever
+
+
+def _timeqa(change: Callable[[Benchmark], Benchmark], *, one_corpus: bool = False) -> Loader:
+    def load(data: Path, split: Split, retriever: str) -> list[Call]:
+        articles = timeqa.load("train" if split == "tune" else "test", data / "timeqa", one_corpus=one_corpus)
+        return _calls(change(articles), split, _stemmed(retriever) if one_corpus else retriever)
+
+    return load
+
+
+def _beir(name: str) -> Loader:
+    def load(data: Path, split: Split, retriever: str) -> list[Call]:
+        if retriever == "minilm" and name not in ("tatqa", "sec10q", "xquad-en"):
+            return []  # MiniLM reads English only.
+        benchmark = replace(beir.load(data / "retrieval" / name), pool_size=POOL)
+        return _calls(benchmark, split, _stemmed(retriever), SAMPLE if split == "test" else None)
+
+    return load
+
+
+def _tempreason(level: int) -> Loader:
+    return lambda data, split, retriever: _calls(
+        tempreason.load(data / f"tempreason/l{level}.jsonl"), split, retriever
+    )
+
+
+@cache
+def _sessions(data: Path) -> Benchmark:
+    return longmemeval.load(data / "longmemeval/s_user_turns.jsonl.gz")
+
+
+def _longmemeval(data: Path, split: Split, retriever: str) -> list[Call]:
+    return _calls(_sessions(data), split, retriever)
+
+
+def _messages(data: Path, split: Split, retriever: str) -> list[Call]:
+    """LongMemEval cut into dated messages, of which BM25 keeps 60 for either retriever to order.
+
+    Few of its questions name a time, so each that does not is also asked with the day, the week or the month
+    of its answer, as a person who half remembers would.
+    """
+    with gzip.open(data / "longmemeval/s_user_turns.jsonl.gz", "rt", encoding="utf-8") as file:
+        rows = list(map(json.loads, file))
+    queries = []
+    for query, row in zip(_sessions(data).queries, rows, strict=True):
+        if query.split == split:
+            turns = [
+                (Passage(f"{session.id}/{number}", turn["content"], session.date), turn.get("has_answer"))
+                for session, turns in zip(query.pool.passages, row["haystack_sessions"], strict=True)
+                for number, turn in enumerate(turns)
+            ]
+            gold = {message.id: 1 for message, answers in turns if answers}
+            queries.append(replace(query, pool=Pool(tuple(message for message, _ in turns)), gold=gold))
+    whole = replace(_sessions(data), queries=tuple(query for query in queries if query.gold))
+    short = [
+        replace(found.query, pool=Pool(tuple(found.passages)))
+        for found in retrieve(whole, "bm25-stemmed", pool_size=_MESSAGES)
+    ]
+    dated = [asked for query in short for asked in _with_a_time(query)]
+    return _calls(replace(whole, queries=(*short, *dated), pool_size=POOL), split, _stemmed(retriever))
+
+
+def _with_a_time(query: Query) -> Iterator[Query]:
+    rng = random.Random(query.id)
+    answers = [message for message in query.pool.passages if message.id in query.gold]
+    if answers and query.kind != "names a time":
+        answer = rng.choice(answers)
+        assert isinstance(answer.date, datetime)
+        # What a message tells mostly happened that day or shortly before.
+        day = answer.date - timedelta(rng.choice([0, 0, 0, 1, 1, 3]))
+        week = day - timedelta(day.weekday())
+        when = rng.choice(
+            [f"on {day.day} {day:%B %Y}", f"in {day:%B %Y}", f"in the week of {week.day} {week:%B %Y}"]
+        )
+        yield replace(
+            query, id=f"{query.id} {when}", text=f"{query.text.rstrip('?. ')} {when}?", gold={answer.id: 1}
+        )
+
+
+def _prose(data: Path, split: Split, retriever: str) -> list[Call]:
+    return [
+        Call(case.text, case.now, list(map(Candidate, case.passages, case.dates)), case.scores, case.gold)
+        for case in prose_set.load(data / "prose", "tune" if split == "tune" else "report", retriever)
+    ]
+
+
+def _documents(data: Path, split: Split, retriever: str) -> list[Call]:
+    """Stamped chunks of changelogs, minutes and filings. `documents_set.py` reports on the other half."""
+    pools = documents_set.tuning_pools(data / "documents") if (split, retriever) == ("tune", "minilm") else []
+    return [Call(pool.question, pool.now, pool.candidates, pool.scores, pool.gold) for pool in pools]
+
+
+def _drills(data: Path, split: Split, retriever: str) -> list[Call]:
+    made = drills(_DRILLS, seed=2 * (split == "test") + RETRIEVERS.index(retriever))
+    return [
+        Call(each.query, NOW, list(map(Candidate, each.passages, each.dates)), each.scores, [each.gold])
+        for each in made
+    ]
+
+
+SETS: dict[str, Loader] = {
+    "timeqa": _timeqa(lambda articles: articles),
+    "mid-span": _timeqa(timeqa.mid_span),
+    "one corpus": _timeqa(lambda articles: replace(articles, pool_size=POOL), one_corpus=True),
+    "tempreason 2": _tempreason(2),
+    "tempreason 3": _tempreason(3),
+    "longmemeval": _longmemeval,
+    "messages": _messages,
+    "prose": _prose,
+    **{
+        name: _beir(name)
+        for name in ("tatqa", "sec10q", "xquad-en", "xquad-de", "xquad-es", "xquad-zh", "chronoqa")
+    },
+    "documents": _documents,
+    "drills": _drills,
+}

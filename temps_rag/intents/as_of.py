@@ -1,0 +1,56 @@
+"""What was in force at a time: "as of March 2023"."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from temps_rag.intents.asking import Asking
+from temps_rag.intents.cues import says_as_of
+from temps_rag.intents.intent import Bearing, Intent, Search
+from temps_rag.intents.order import ALMOST_A_DAY, Latest
+from temps_rag.intents.period import on_mention
+from temps_rag.timeline.table import Timeline
+from temps_rag.timeline.topic import Topic
+from temps_rag.times import Interval, Mention
+
+
+@dataclass(frozen=True, kw_only=True)
+class AsOf(Intent):
+    """The newest by the end of a period, or what names the period itself."""
+
+    asked: Mention
+
+    def bear(self, times: Timeline, topic: Topic) -> Bearing:
+        return in_force(times, topic, self.asked)
+
+
+def in_force(times: Timeline, topic: Topic, asked: Mention) -> Bearing:
+    """How each time stands to "as of" a period."""
+    assert asked.first is not None and asked.last is not None
+    newest = Latest(
+        said="", days=(asked.first, asked.last + ALMOST_A_DAY), told=("is the newest by then", "is older")
+    )
+    line, named = newest.line(times, topic, np.ones(len(times))), on_mention(times, topic, asked)
+    signals = line.signals._replace(inside=named.signals.inside, contains=named.signals.contains)
+    return replace(
+        line,
+        signals=signals,
+        match=line.match | named.match,
+        near=named.near,
+        words=[*line.words, *named.words],
+    )
+
+
+def read_as_of(asking: Asking) -> AsOf | None:
+    """The one period that a question asks "as of"."""
+    if len(asking.mentions) != 1 or not says_as_of(asking, asked := asking.mentions[0]):
+        return None
+    if asked.first is None or asked.last is None:
+        return None
+    return AsOf(
+        said=f"asked as of {asking.take_all([asked])}",
+        searches=(Search(Interval(None, asked.last), "latest"),),
+        mentions=(asked,),
+        follows_updates=True,
+        asked=asked,
+    )

@@ -1,0 +1,36 @@
+"""A fiscal period, where the passages' companies have different fiscal years."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from temps_rag.intents.intent import Bearing, Intent, either
+from temps_rag.timeline.table import Timeline
+from temps_rag.timeline.topic import Topic
+
+
+@dataclass(frozen=True, kw_only=True)
+class ByFiscalYear(Intent):
+    """Each passage is judged by the question as its own fiscal year reads it."""
+
+    readings: Mapping[int | None, Intent]
+    """By `Passage.fiscal_start`."""
+
+    def bear(self, times: Timeline, topic: Topic) -> Bearing | str:
+        parts = []
+        for month, intent in self.readings.items():
+            if isinstance(bearing := intent.bear(times, topic), str):
+                return bearing
+            own = np.array([passage.fiscal_start == month for passage in times.passages])[times.owner]
+            parts.append(
+                Bearing(
+                    bearing.signals.times(own),
+                    bearing.match & own,
+                    bearing.near & own,
+                    [(applies & own, told) for applies, told in bearing.words],
+                    [group & own for group in bearing.groups],
+                )
+            )
+        groups = [np.any(each, axis=0) for each in zip(*(part.groups for part in parts), strict=False)]
+        return replace(either(parts), groups=groups)

@@ -1,0 +1,198 @@
+"""A named time: "in 1996", "last week", "from 1994 to 1998", "before 1990", "in 2018 and 2023"."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from temps_rag.arrays import Bools, Floats
+from temps_rag.intents.asking import Asking
+from temps_rag.intents.cues import SURE, UNSURE
+from temps_rag.intents.intent import Bearing, Intent, Search, Signals, either, fade, lead
+from temps_rag.intents.order import beyond
+from temps_rag.timeline.gaussians import nearness
+from temps_rag.timeline.passage import YEAR
+from temps_rag.timeline.table import Timeline
+from temps_rag.timeline.topic import Topic
+from temps_rag.times import Interval, Mention
+
+MOST_PERIODS = 12
+# Days over which a state fades to a half: one that is said to begin or end, and any other.
+_STATE_FADES, _EVENT_FADES = 25 * YEAR, 4 * YEAR
+# News of a day is mostly told within this many days.
+_TOLD_WITHIN = 10.0
+# Two times in a passage tell one story around the asked time if each is within this many days of it.
+_STORY = 15 * YEAR
+_A_SEASON = 100
+# A period longer than this many days, and than twice the asked one, is a backdrop and not a date.
+_BACKDROP = 800
+# "the driver born in 1986" and "the 1984 film" tell which one is meant, not which time is asked about.
+_DESCRIBES = re.compile(
+    r"(?:\b(?:born|founded|built|established|formed|created|launched|opened|died)\b[^,;?]{0,30}|\([^)]*)$",
+    re.I,
+)
+_NAMES_A_WORK = re.compile(
+    r"(?: [\w-]+){0,2} (?:film|movie|novel|book|album|song|single|hit|play|musical|opera|game|series|sitcom"
+    r"|show|painting|poem|memoir|classic|thriller|comedy|drama|documentary|remake|bestseller|model)\b",
+    re.I,
+)
+_DETERMINER = re.compile(r"(?:\b(?:the|a|an|his|her|their|its|my|our|which|that)|['’]s)\s+$", re.I)
+_JOINS = re.compile(
+    r"\b(?:and|or|vs|versus|than|to|with|against)\b(?:\W+\w+){0,3}\W*$|^\W*$|^\W*\w{1,3}\W*$", re.I
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Periods(Intent):
+    """What falls in the asked time, or was in force during it."""
+
+    asked: tuple[Mention, ...]
+
+    def bear(self, times: Timeline, topic: Topic) -> Bearing:
+        return either([on_mention(times, topic, mention) for mention in self.asked])
+
+
+def read_periods(asking: Asking) -> Periods | None:
+    """The times that the grammar read, if the answer must fit any."""
+    asked, certainty = choose(asking)
+    if not asked:
+        return None
+    said = asking.take_all(asked) if certainty == SURE else asking.quote(asked[0].start, asked[-1].end)
+    searches = tuple(Search(Interval(each.first, each.last)) for each in asked if certainty == SURE)
+    days = {each.first for each in asked if each.first == each.last}
+    return Periods(
+        said=f"asked {said}",
+        searches=searches,
+        certainty=certainty,
+        mentions=asked,
+        asked=asked,
+        habits_near=min(days, default=None),  # type: ignore[type-var]
+    )
+
+
+def choose(asking: Asking) -> tuple[tuple[Mention, ...], float]:
+    """The times that the answer must fit, without those that only describe its subject; and how surely."""
+    text, named = asking.text, asking.mentions
+    if len(named) > MOST_PERIODS:
+        asking.notes.append(f"only the first {MOST_PERIODS} of {len(named)} times were read")
+        named = named[:MOST_PERIODS]
+    if not (plain := [mention for mention in named if not _names_a_work(text, mention)]):
+        return tuple(named), UNSURE
+    if len(plain) == 2 and (both := _between(*plain)):
+        return (both,), SURE
+    if asking.language != "en" or all(_JOINS.search(text[a.end : b.start]) for a, b in pairwise(plain)):
+        return tuple(plain), SURE
+    leads = zip([0, *(mention.end for mention in plain)], plain, strict=False)
+    direct = [m for after, m in leads if not _DESCRIBES.search(text, max(m.start - 50, after), m.start)]
+    return tuple([mention for mention in direct if mention.form == "range"] or direct or plain), SURE
+
+
+def _names_a_work(text: str, mention: Mention) -> bool:
+    return bool(
+        text[mention.start : mention.end].isdigit()
+        and _NAMES_A_WORK.match(text, mention.end)
+        and _DETERMINER.search(text, max(mention.start - 10, 0), mention.start)
+    )
+
+
+def _between(one: Mention, two: Mention) -> Mention | None:
+    """The period that "after A but before B" leaves; None for any other pair, or if it leaves nothing."""
+    lower, upper = (one, two) if one.last is None else (two, one)
+    if lower.last is not None or upper.first is not None or lower.first is None or upper.last is None:
+        return None
+    return None if lower.first > upper.last else period(lower.first, upper.last, one.start, two.end)
+
+
+def period(first: int, last: int, start: int = 0, end: int = 0) -> Mention:
+    """Days, as if the grammar had read them at a span."""
+    return Mention(start, end, first, last, "period", (first, last), (first, last))
+
+
+def on_mention(times: Timeline, topic: Topic, asked: Mention) -> Bearing:
+    """How each time stands to one asked time."""
+    if asked.first is None or asked.last is None:
+        return beyond(times, topic, Interval(asked.first, asked.last))
+    first, last = asked.first, asked.last
+    length, asked_length = times.last - times.first + 1, last - first + 1
+    overlap = (np.minimum(times.last, last) - np.maximum(times.first, first) + 1).clip(0)
+    gap = np.maximum(times.first - last, first - times.last).clip(0)
+    # "Two months ago" is as good as met a few days either side of its day.
+    slack = times.slack + asked.slack
+    roughly = (slack > 0) * 0.5 ** ((gap / slack.clip(1)) ** 2)
+    met = np.maximum(overlap / np.minimum(length, asked_length), roughly)
+    narrower = length <= asked_length + 2 * slack + 1
+    published = times.is_date & times.is_period
+    # The wider a period is than the asked one, the less it says of it.
+    vague = np.where(times.is_period, fade(np.log(length / asked_length).clip(0) ** 2, 16), 1)
+    vague *= np.where(times.is_period & (length > max(_BACKDROP, 2 * asked_length)), 0.2, 1)
+    # "Since 1990" in a text is a state that may have ended, which is what `holds` weighs.
+    supposed = np.isinf(times.last) & ~times.is_date & (times.first < first)
+    lasting = fade(np.where(supposed, first - times.first, times.last - last).clip(0), times.reach)
+    stated = met * vague * lasting * np.where(supposed, 0.2, 1)
+    likeness = np.nan_to_num(overlap / (length + asked_length - overlap)) * ~published
+    holds = _holds(times, topic, first, (met > 0.5) & ~supposed, narrower)
+    told = ~times.is_date & ~times.aside
+    soon_after = published * (times.first > last) * fade(gap, _TOLD_WITHIN) ** 2
+    signals = Signals(
+        inside=met * narrower * ~published,
+        contains=stated * ~narrower * ~published,
+        dated=met * vague * published,
+        holds=holds,
+        before=told * (times.first <= first) * (times.first > first - _STORY) * 1.0,
+        after=told * (times.last >= last) * (times.last < last + _STORY) * 1.0,
+        near=np.maximum(np.where(gap > 0, _near_end(times, first, last), 0), soon_after),
+    )
+    if asked.form == "range" and asked.opening and asked.closing:
+        signals = signals.join(_ends(times, asked.opening, asked.closing))
+    in_force = times.is_state(holds > 0.5)
+    match = ((overlap > 0) | (roughly > 0.5)) & ~supposed & (lasting > 0.5) | in_force
+    near = ~match & (gap <= asked_length) & ~supposed
+    ends = (signals.opens, "start"), (signals.closes, "end")
+    words = [
+        (likeness > 0.99, "matches it"),
+        (match & ~narrower & (overlap >= asked_length), "contains it"),
+        *((each > 0.9, f"matches its {end}") for each, end in ends if each is not None),
+        (match & narrower & ~in_force, "falls in it"),
+        (match & ~in_force, "overlaps it"),
+        (in_force | (holds > 0.5) & ~times.is_date, "began earlier and may still hold"),
+        (near, "is near it"),
+    ]
+    return Bearing(signals, match, near, words)
+
+
+def _near_end(times: Timeline, first: float, last: float) -> Floats:
+    """Nearness of the asked period to the end of each time that faces it."""
+    earlier = times.last < first
+    facing = (np.where(earlier, times.closing[side], times.opening[side]) for side in (0, 1))
+    return np.nan_to_num(nearness(first, last, *facing))
+
+
+def _holds(times: Timeline, topic: Topic, first: float, meets: Bools, narrower: Bools) -> Floats:
+    """Signs of a state that began before the asked period, has no stated end, and has not been replaced."""
+    fades = np.minimum(np.where((times.role != 0) | times.is_date, _STATE_FADES, _EVENT_FADES), times.reach)
+    began = np.where(np.isinf(times.last), times.first < first, times.is_period & (times.last < first))
+    began = np.nan_to_num(began * (times.role >= 0) * fade((first - times.opening[1]).clip(0), fades))
+    # Whatever began later, and no later than the asked period, has taken over. News from the period itself
+    # does so even in other words.
+    news = meets * narrower * times.has_date[times.owner] * times.weight * (0.3 + topic.words[times.owner])
+    successors = np.maximum(((times.first < first) | meets) * topic.rivalry, news) * np.isfinite(times.first)
+    age = np.where(np.isfinite(times.first), -times.first, 0)
+    return began * lead(age, successors, topic.rivalry) ** 2
+
+
+def _ends(times: Timeline, opening: tuple[int, int], closing: tuple[int, int]) -> Signals:
+    """Signs that a time is the start or the end of an asked range."""
+
+    def near(asked: tuple[int, int], ends: tuple[Floats, Floats]) -> Floats:
+        precise = ends[1] - ends[0] < max(asked[1] - asked[0] + 1, 2 * YEAR)
+        return np.nan_to_num(nearness(*asked, *ends)) * precise * ~(times.is_date & times.is_period)
+
+    opens = near(opening, times.opening) * np.where(times.role < 0, 0.5, 1)
+    closes = near(closing, times.closing) * np.where(times.role > 0, 0.25, 1)
+    return Signals(
+        opens=opens,
+        opens_exactly=opens * (np.maximum(times.opening[1] - times.opening[0], np.ptp(opening)) < _A_SEASON),
+        closes=closes,
+        turns=np.maximum(opens * (times.role > 0), closes * (times.role < 0)),
+    )

@@ -1,0 +1,91 @@
+"""A version that the documents date: "as of v2.3", "since 1.10"."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from temps_rag.intents.as_of import in_force
+from temps_rag.intents.asking import Asking
+from temps_rag.intents.intent import Bearing, Intent
+from temps_rag.intents.order import beyond
+from temps_rag.intents.period import on_mention, period
+from temps_rag.timeline.table import Timeline
+from temps_rag.timeline.topic import Topic
+from temps_rag.times import Interval
+
+_NUMBER = r"\d{1,4}(?:\.\d{1,4}){1,3}(?:(?:a|b|rc)\d+)?"
+_NO_AMOUNT = r"(?![\d%]|\.\d| ?(?:%|[a-z]{1,2}\b(?<!in|of|to|on|is|do|we|it|or)|percent|[mb]illion|sec|min|hour|day|year))"
+_MARK = r"(?:(?:version|release) v?|v)"
+_VERSION = rf"(?:{_MARK}({_NUMBER}|\d{{1,3}}\b)|({_NUMBER}){_NO_AMOUNT})"
+_ASKED = re.compile(
+    rf"\b(as of|as at|since|after|before|prior to|until|up to|between|from|in|at|with) (?:the )?(?:[A-Z]\w+ )?"
+    rf"{_VERSION}(?: (?:and|to) {_VERSION})?",
+    re.I,
+)
+_HAS_VERSION = re.compile(r"\d\.\d|v\d|(?:version|release) \d", re.I)
+# A version dates a passage if it stands this near the start of a line, or in its context.
+_HEADING = 24
+
+
+@dataclass(frozen=True, kw_only=True)
+class Version(Intent):
+    """As for the day of the version."""
+
+    word: str
+    versions: tuple[str, ...]
+
+    def bear(self, times: Timeline, topic: Topic) -> Bearing | str:
+        rows = [_row_of(version, times, topic) for version in self.versions]
+        if None in rows:
+            return f"no passage dates version {self.versions[rows.index(None)]}"
+        days = sorted(int(edge[row]) for row in rows for edge in (times.first, times.last))
+        first, last = days[0], days[-1]
+        if len(rows) > 1 or self.word in ("in", "with", "from", "between"):
+            bearing = on_mention(times, topic, period(first, last))
+        elif self.word in ("as of", "as at", "at"):
+            bearing = in_force(times, topic, period(first, last))
+        elif self.word in ("since", "after"):
+            bearing = beyond(times, topic, Interval(last + 1, None))
+        else:
+            bearing = beyond(
+                times, topic, Interval(None, last if self.word in ("until", "up to") else first - 1)
+            )
+        return replace(bearing, note=f", dated {np.datetime64(first, 'D')}")
+
+
+def _row_of(version: str, times: Timeline, topic: Topic) -> int | None:
+    """The time of the passage that is headed by the version, or failing that, that names it beside a time."""
+    pattern = re.compile(rf"{re.escape(version)}(?<![\d.]{'.' * len(version)})((?:\.\d+)*)(?![\da-z]|\.\d)")
+    texts, found = topic.texts, []
+    for match in pattern.finditer(texts.lower):
+        part = int(np.searchsorted(texts.starts, match.start(), side="right")) - 1
+        offset = match.start() - texts.starts[part]
+        own = np.flatnonzero((times.owner == part // 2) & times.is_period)
+        beside = own[(times.clause[0][own] <= offset) & (offset < times.clause[1][own]) & (part % 2 == 0)]
+        heads = part % 2 == 1 or match.start() - texts.lower.rfind("\n", 0, match.start()) <= _HEADING
+        for row in (beside if len(beside) else own[times.is_date[own]])[:1].tolist():
+            found.append((bool(match[1].strip(".0")), not (heads or len(beside)), times.first[row], row))
+    return min(found)[-1] if found else None
+
+
+def read_version(asking: Asking) -> Version | None:
+    """The version, or the two, that a question counts from."""
+    if not (_HAS_VERSION.search(asking.rest) and (found := _ASKED.search(asking.rest))):
+        return None
+    word, *numbers = found.groups()
+    is_marked = bool(numbers[0]) or numbers[1].count(".") > 1
+    start = found.start(2 if numbers[0] else 3)
+    if not is_marked and (
+        word.lower() in ("at", "with") or any(m.start <= start < m.end for m in asking.mentions)
+    ):
+        return None
+    if any(m.start <= start < m.end for m in asking.mentions) and not numbers[0]:
+        return None
+    said = asking.quote(*found.span()) if word.lower() in ("in", "with") else asking.overrule(*found.span())
+    return Version(
+        said=f"asked by version ('{said}')",
+        follows_updates=word.lower().startswith("as"),
+        word=word.lower(),
+        versions=tuple(number.lower() for number in numbers if number),
+    )

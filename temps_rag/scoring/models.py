@@ -1,0 +1,69 @@
+"""What the two models say of the few passages that could still come first."""
+
+import numpy as np
+
+from temps_rag.arrays import Floats, Ints
+from temps_rag.model.reader import LazyReader
+from temps_rag.model.relevance import Relevance
+from temps_rag.model.windows import opening_words, window
+from temps_rag.scoring.evidence import Evidence
+from temps_rag.scoring.snippets import snippet
+from temps_rag.scoring.temps import asked_windows, distances
+
+# The module reads the passages that score within this of the best, up to so many.
+_MARGIN, _MOST_WINDOWS = 2.5, 4
+# What the module mostly says of a time that fits by the rules.
+_USUAL_AGREEMENT = 0.25
+# The reader sees so many of the best by the formula, and of the retriever's best.
+_BY_SCORE, _BY_RETRIEVER = 7, 2
+_QUESTION_WORDS = 40
+# Sentence vectors share no meaning at the first of these cosines, and a topic at the second.
+_UNRELATED, _RELATED = 0.15, 0.35
+_MOST_DOUBTS = 4
+
+
+def module_agreement(evidence: Evidence, scores: Floats, module: LazyReader) -> tuple[Floats, Ints]:
+    """The `module` feature, and the passages that were read for it."""
+    times, feature = evidence.times, np.zeros(len(scores))
+    best = np.argsort(-scores, kind="stable")[:_MOST_WINDOWS]
+    best = best[scores[best] >= scores.max() - _MARGIN]
+    read = best[(evidence.rows[best] >= 0) & (evidence.rows[best] < times.named)]
+    if not (evidence.intent.mentions and len(read)):
+        return feature, read[:0]
+    passages = [times.passages[position] for position in read]
+    spans = [each.span(times.own_row(row)) for each, row in zip(passages, evidence.rows[read], strict=True)]
+    told = [(window(each.text, *span), each.anchor) for each, span in zip(passages, spans, strict=True)]
+    readings = module.read([*told, *asked_windows(evidence.question)], topics=False)
+    agreement = np.exp(-distances(readings[len(told) :], readings[: len(told)]).mean(axis=2)).max(axis=0)
+    # Rounded, so that it does not depend on what else was in the batch.
+    feature[read] = agreement.round(2) - _USUAL_AGREEMENT * evidence.fits[read]
+    return feature, read
+
+
+def relevance(evidence: Evidence, scores: Floats, reader: Relevance) -> Floats:
+    """The `reader` feature. Only the order of the reader's scores is used, so its scale does not matter."""
+    feature = np.zeros(len(scores))
+    best = np.argsort(-scores, kind="stable")[:_BY_SCORE].tolist()
+    shortlist = list(dict.fromkeys([*best, *range(min(_BY_RETRIEVER, len(scores)))]))
+    if len(shortlist) > 1 and not evidence.question.only_time:
+        texts = [snippet(evidence, position) for position in shortlist]
+        asked = evidence.question.topic
+        if (read := reader.score(asked, texts)) is not None:
+            feature[shortlist] = 1 / (1 + (read > read[:, None]).sum(axis=1) / 2)
+    return feature
+
+
+def meanings(evidence: Evidence, module: LazyReader) -> dict[int, float]:
+    """For short passages that time favours but words do not: how far each is on the topic in other words."""
+    topic = evidence.topic
+    favoured = (evidence.fits > 0) | (evidence.best("holds") > 0.5)
+    doubts = np.flatnonzero(topic.is_wordless & favoured)[:_MOST_DOUBTS].tolist()
+    if not doubts:
+        return {}
+    texts = [opening_words(evidence.question.topic, _QUESTION_WORDS)]
+    texts += [opening_words(evidence.times.passages[position].text) for position in doubts]
+    asked, *told = module.read([(text, None) for text in texts], topics=True)
+    if asked.topic is None:
+        return {}
+    cosines = np.round([float(each.topic @ asked.topic) for each in told if each.topic is not None], 2)
+    return dict(zip(doubts, ((cosines - _UNRELATED) / (_RELATED - _UNRELATED)).clip(0).tolist(), strict=True))

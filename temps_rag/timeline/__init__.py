@@ -1,0 +1,1 @@
+"""A pool's times as one table, each tied to the words around it."""

@@ -1,0 +1,173 @@
+"""One passage's times. What its text says is cached by text and anchor."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from math import inf, nan
+from typing import NamedTuple
+
+import numpy as np
+
+from temps_rag.arrays import Floats
+from temps_rag.model.windows import Surroundings, surroundings
+from temps_rag.times import Conventions, Interval, Mention, scan
+
+COLUMNS = (
+    "first", "last", "opening_first", "opening_last", "closing_first", "closing_last", "slack", "reach",
+    "role", "is_period", "anchored", "aside", "start", "end", "clause_start", "clause_end",
+)  # fmt: skip
+YEAR = 365.0
+
+STATE, BEGINNING, END = 1.0, 0.5, -1.0
+"""A time's role: it starts a state ("became"), dates a beginning that is an event ("opened"), or ends one."""
+_ROLE_OF_WORD = {
+    word: role
+    for role, words in {
+        STATE: """adopted appointed assumed became become becomes effective elected enrolled entered hired
+        inaugurated join joined joining joins married moved named promoted raised redesignated relocated renamed
+        replaced replacing succeeded succeeding switched sworn took transferred""",
+        BEGINNING: """arrived began begin beginning begins created established formed founded introduced
+        launched opened signed start started starting starts""",
+        END: """abolished cancelled ceased closed death decommissioned demolished departed died disbanded
+        discontinued dismissed dissolved divorced ended ending ends expired expires fired graduated graduating
+        leaves leaving left ousted quit repealed resignation resigned resigning retired retirement retires
+        retiring sacked stepped stopped withdrawn withdrew""",
+    }.items()
+    for word in words.split()
+}
+_ROLE_OF_FORM = {"since": STATE, "after": STATE, "until": END, "before": END, "range": 0.0}
+# How long what an open range says is taken to hold, in days: "after 1613" is not about 1996.
+_REACH = {"since": 60 * YEAR, "until": 15 * YEAR, "after": 3 * YEAR, "before": 3 * YEAR}
+# In a dated text it holds on for a multiple of the time that it had lasted, or for two years.
+_OUTLASTS, _LEAST_REACH = 10, 2 * YEAR
+# "Orla Ltd, founded in 1952", "(born 1950)", "© 2010": times that describe a thing, and do not date the text.
+_ASIDE = re.compile(
+    r"(?:[,(] ?(?:(?:who|which) was )?(?:born|founded|built|established|formed|est\.)|©|copyright(?: \(c\))?)"
+    r" (?:[io]n )?$",
+    re.I,
+)
+_LIFESPAN = 30 * YEAR, 110 * YEAR
+_NEAR_WORDS = 120
+_CALENDAR_UNITS = frozenset([1, 7, 28, 29, 30, 31, 90, 91, 92, 365, 366])
+# A text keeps this many times, and one more for each so many characters. That bounds a pool's memory.
+MOST_TIMES, CHARACTERS_A_TIME = 64, 50
+_UNKNOWN = nan, nan
+_NO_ROWS = np.zeros((0, len(COLUMNS)))
+
+
+class Passage(NamedTuple):
+    """A text, the times that it names, and the dates that its document gives it."""
+
+    text: str
+    context: str
+    rows: Floats
+    """A row for each time in the text, in the order of `COLUMNS`."""
+    date: Interval | None = None
+    """The date that anchors its relative words."""
+    dates: tuple[Interval, ...] = ()
+    """All its own dates: of its sections, or of its title and its document."""
+    reported: Interval | None = None
+    clock: float = nan
+    """How far into its day it is dated, from 0 to 1."""
+    fiscal_start: int | None = None
+
+    @property
+    def anchor(self) -> int | None:
+        """The day that its relative words count from."""
+        return anchor_of(self.date)
+
+    def span(self, row: int) -> tuple[Mention, Surroundings]:
+        """Where one of its times stands in the text, and the clause that it governs."""
+        start, end, *clause = map(int, self.rows[row, -4:])
+        return Mention(start, end, None, None, "period", None, None), Surroundings(*clause)
+
+
+def is_unit(date: Interval) -> bool:
+    """Whether this is a date of some precision, and not a period of validity."""
+    return date.first is not None and date.last is not None and date.last - date.first + 1 in _CALENDAR_UNITS
+
+
+def anchor_of(date: Interval | None) -> int | None:
+    """The middle of a date; None for a period of validity."""
+    if date is None or date.first is None or date.last is None or not is_unit(date):
+        return None
+    return (date.first + date.last) // 2
+
+
+def read_times(text: str, date: Interval | None, conventions: Conventions, language: str | None) -> Floats:
+    """The rows of `text`, with `date` as the anchor of its relative words. None detects the language."""
+    read = _read_short if len(text) <= 2_000 else _read_long if len(text) <= 50_000 else _read
+    return read(text, date, conventions, language)
+
+
+def forget_passages() -> None:
+    """Empty the caches, as a benchmark of unseen passages must."""
+    _read_short.cache_clear()
+    _read_long.cache_clear()
+
+
+def _read(text: str, date: Interval | None, conventions: Conventions, language: str | None) -> Floats:
+    return rows_of(text, date, scan(text, anchor_of(date), conventions, language=language))
+
+
+# Two sizes, so that the bound on entries is also a bound on memory.
+_read_short = lru_cache(maxsize=8192)(_read)
+_read_long = lru_cache(maxsize=256)(_read)
+
+
+def rows_of(text: str, date: Interval | None, mentions: Sequence[Mention]) -> Floats:
+    """The rows of the times that were read in `text`. "Now" only repeats its date, and is left out."""
+    named = [mention for mention in mentions if mention.form != "present"]
+    if len(named) > (most := MOST_TIMES + len(text) // CHARACTERS_A_TIME):
+        distinct = {(mention.first, mention.last): mention for mention in reversed(named)}
+        named = sorted(distinct.values(), key=lambda mention: mention.start)[:most]
+    if not named:
+        return _NO_ROWS
+    return np.array([_row(text, date, *each) for each in zip(named, surroundings(text, named), strict=True)])
+
+
+def role_of(text: str, mention: Mention, near: Surroundings) -> float:
+    """Whether a time starts or ends what its clause describes; 0 if the words don't say."""
+    if mention.form != "period":
+        return _ROLE_OF_FORM.get(mention.form, 0.0)
+    before = text[max(near.start, mention.start - _NEAR_WORDS) : mention.start].lower().split()
+    after = text[mention.end : min(near.end, mention.end + _NEAR_WORDS)].lower().split()
+    for word in (*reversed(before), *after):
+        if role := _ROLE_OF_WORD.get(word.rstrip(".,")):
+            return role
+    return 0.0
+
+
+def _row(text: str, date: Interval | None, mention: Mention, near: Surroundings) -> tuple[float, ...]:
+    first = -inf if mention.first is None else mention.first
+    last = inf if mention.last is None else mention.last
+    slack, reach, anchor = mention.slack, _REACH.get(mention.form, inf), anchor_of(date)
+    if date and date.first is not None and anchor is not None:
+        # "Yesterday" in a text that is only known to be from 2015 may be any day of that year.
+        if mention.anchored and last - first < anchor - date.first:
+            slack += anchor - date.first
+        if last == inf:
+            reach = min(reach, max(_OUTLASTS * (anchor - first), _LEAST_REACH))
+    lead = text[max(mention.start - _NEAR_WORDS, 0) : mention.start]
+    is_period = mention.form == "period"
+    if is_period:
+        aside = date is not None and bool(_ASIDE.search(lead[-32:]))
+    else:
+        aside = _LIFESPAN[0] < last - first < _LIFESPAN[1] and lead.rfind("(") > lead.rfind(")")
+    ends = *(mention.opening or _UNKNOWN), *(mention.closing or _UNKNOWN)
+    role = role_of(text, mention, near)
+    return first, last, *ends, slack, reach, role, is_period, mention.anchored, aside, *mention[:2], *near
+
+
+def date_row(date: Interval) -> tuple[float, ...]:
+    """The row of a date or a period of validity. It stands nowhere in the text."""
+    first = -inf if date.first is None else date.first
+    last = inf if date.last is None else date.last
+    if unit := is_unit(date):
+        ends = first, last, first, last
+    else:
+        ends = (
+            *(_UNKNOWN if date.first is None else (first, first)),
+            *(_UNKNOWN if date.last is None else (last, last)),
+        )
+    return first, last, *ends, 0, inf, 0, unit, False, False, 0, 0, 0, 0
