@@ -13,8 +13,8 @@ from temps_rag.clock import Clock, Now, read_clock
 from temps_rag.documents.candidates import in_context
 from temps_rag.intents import Intent, Question, read_question
 from temps_rag.intents.fiscal import ByFiscalYear
+from temps_rag.model.lazy import LazyModule
 from temps_rag.model.protocol import TemporalModel
-from temps_rag.model.reader import LazyReader
 from temps_rag.model.relevance import ReaderSource, Relevance
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.scoring.evidence import Evidence
@@ -100,7 +100,7 @@ class TemporalRanker:
         self.scorer, self.strict, self.prefer_current = scorer, strict, prefer_current
         self.alpha = DEFAULT_ALPHA if alpha is None else float(alpha)
         self.conventions = Conventions(day_first=day_first, fiscal_start=fiscal_start, language=language)
-        self._module, self._relevance = LazyReader(model, device), Relevance(reader, device)
+        self._module, self._relevance = LazyModule(model, device), Relevance(reader, device)
         self._reads_any_language = reader is not None
         self._timeless = TimelessPools()
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from temps_rag.arrays import Floats, Ints
-from temps_rag.model.reader import LazyReader
+from temps_rag.model.lazy import LazyModule
 from temps_rag.model.relevance import Relevance
 from temps_rag.model.windows import opening_words, window
 from temps_rag.scoring.evidence import Evidence
@@ -22,7 +22,7 @@ _UNRELATED, _RELATED = 0.15, 0.35
 _MOST_DOUBTS = 4
 
 
-def module_agreement(evidence: Evidence, scores: Floats, module: LazyReader) -> tuple[Floats, Ints]:
+def module_agreement(evidence: Evidence, scores: Floats, module: LazyModule) -> tuple[Floats, Ints]:
     """The `module` feature, and the passages that were read for it."""
     times, feature = evidence.times, np.zeros(len(scores))
     best = np.argsort(-scores, kind="stable")[:_MOST_WINDOWS]
@@ -53,7 +53,7 @@ def relevance(evidence: Evidence, scores: Floats, reader: Relevance) -> Floats:
     return feature
 
 
-def meanings(evidence: Evidence, module: LazyReader) -> dict[int, float]:
+def meanings(evidence: Evidence, module: LazyModule) -> dict[int, float]:
     """For short passages that time favours but words do not: how far each is on the topic in other words."""
     topic = evidence.topic
     favoured = (evidence.fits > 0) | (evidence.best("holds") > 0.5)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from temps_rag.model.lazy import LazyModule
 from temps_rag.model.protocol import Reading
-from temps_rag.model.reader import LazyReader
 from temps_rag.model.windows import question_window, surroundings, window
 from temps_rag.scoring.suspects import MOST_SUSPECTS, find_suspects, has_suspects
 from temps_rag.timeline.passage import Passage, rows_of
@@ -13,7 +13,7 @@ _SURE_ENOUGH = 0.5
 
 
 def reread_question(
-    text: str, today: int, mentions: Sequence[Mention], module: LazyReader
+    text: str, today: int, mentions: Sequence[Mention], module: LazyModule
 ) -> Sequence[Mention]:
     """`mentions`, with those that the module reads in the question's suspect words."""
     if not (suspects := find_suspects(text, mentions)):
@@ -22,7 +22,7 @@ def reread_question(
     return _merged(mentions, suspects, readings)
 
 
-def reread_pool(passages: Sequence[Passage], conventions: Conventions, module: LazyReader) -> list[Passage]:
+def reread_pool(passages: Sequence[Passage], conventions: Conventions, module: LazyModule) -> list[Passage]:
     """`passages`, with the times that the module reads in their suspect words. The best go first."""
     found, left = list(passages), MOST_SUSPECTS
     for position, passage in enumerate(passages):

@@ -8,7 +8,7 @@ import numpy as np
 
 from temps_rag.arrays import Floats, Ints
 from temps_rag.intents import Intent, Question
-from temps_rag.model.reader import LazyReader
+from temps_rag.model.lazy import LazyModule
 from temps_rag.model.relevance import Relevance
 from temps_rag.scoring.arrangement import among_near_ties, foreign, spread
 from temps_rag.scoring.evidence import Evidence, examine
@@ -36,7 +36,7 @@ class Measures(NamedTuple):
 class Scorer:
     """The formula, with either model, both or none. The models are given only where they can be trusted."""
 
-    module: LazyReader | None = None
+    module: LazyModule | None = None
     reader: Relevance | None = None
     weights: Weights | None = None
     """None for those that the package ships."""

@@ -5,8 +5,8 @@ import numpy as np
 from temps_rag.arrays import Floats
 from temps_rag.intents import Question
 from temps_rag.intents.order import Latest
+from temps_rag.model.lazy import LazyModule, Window
 from temps_rag.model.protocol import Reading
-from temps_rag.model.reader import LazyReader, Window
 from temps_rag.model.windows import date_window, opening_words, question_window, window
 from temps_rag.scoring.evidence import Evidence
 from temps_rag.scoring.standing import Verdict
@@ -18,7 +18,7 @@ _NOISE = 0.05
 _WINDOWS_PER_PASSAGE = 24
 
 
-def judge_by_module(evidence: Evidence, alpha: float, module: LazyReader) -> Verdict | None:
+def judge_by_module(evidence: Evidence, alpha: float, module: LazyModule) -> Verdict | None:
     """The order by the KL divergence between the module's Gaussians; None if they give no evidence."""
     if not (asking := asked_windows(evidence.question)):
         return None

@@ -127,4 +127,4 @@ def test_a_cache_with_only_the_backbone_works_offline_and_gains_no_file(snapshot
         HF_HUB_OFFLINE="1",
     )
     assert (printed, sorted(tmp_path.rglob("*"))) == (["1", "1"], before)
-    assert logged.count(f"cannot load the reader {READER!r}") <= 1
+    assert logged.count(f"cannot load the reader {READER!r}") == 1

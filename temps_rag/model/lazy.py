@@ -24,7 +24,7 @@ _CACHED_WINDOWS = 20_000
 _loading, _caching = process_lock(), process_lock()
 
 
-class Reader:
+class CachedModule:
     """Reads windows with one model, and remembers the readings."""
 
     def __init__(self, read: Callable[..., list[Reading]]) -> None:
@@ -41,11 +41,6 @@ class Reader:
                 self._cache.update({(window, topics): reading for window, reading in fresh.items()})
         return [found[window] or fresh[window] for window in windows]
 
-    def forget(self) -> None:
-        """Empty the cache, as a benchmark of unseen passages must."""
-        with _caching:
-            self._cache.clear()
-
 
 class _Identity:
     """Makes any object a cache key, and keeps it alive for as long as it is one."""
@@ -60,20 +55,20 @@ class _Identity:
         return isinstance(other, _Identity) and other.value is self.value
 
 
-class LazyReader:
+class LazyModule:
     """A ranker's hold on its model. Nothing is loaded before the first read, or travels in a pickle."""
 
     def __init__(self, model: ModelSource, device: str | None) -> None:
         _check_source(model)
         self._source = model, None if is_cpu(device) else device
-        self._reader: Reader | None = None
+        self._loaded: CachedModule | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_reader": None}
+        return {**self.__dict__, "_loaded": None}
 
-    def load(self) -> Reader:
-        self._reader = self._reader or _shared_reader(*self._source)
-        return self._reader
+    def load(self) -> CachedModule:
+        self._loaded = self._loaded or _shared(*self._source)
+        return self._loaded
 
     def read(self, windows: Sequence[Window], *, topics: bool) -> list[Reading]:
         return self.load().read(windows, topics=topics)
@@ -91,8 +86,8 @@ def _check_source(model: ModelSource) -> None:
         )
 
 
-def _shared_reader(model: ModelSource, device: str | None) -> Reader:
-    """The one reader of this model on this device."""
+def _shared(model: ModelSource, device: str | None) -> CachedModule:
+    """The one copy of this model on this device."""
     with _loading:
         if model is None:
             return _load(None, device, None)
@@ -103,7 +98,7 @@ def _shared_reader(model: ModelSource, device: str | None) -> Reader:
 
 
 @lru_cache(maxsize=4)
-def _load(name: str | None, device: str | None, version: object) -> Reader:
+def _load(name: str | None, device: str | None, version: object) -> CachedModule:
     from temps_rag.model.bert import Bert, is_bert
     from temps_rag.model.compiled import CompiledModule
     from temps_rag.model.folder import ModelFolder, backbone_folder
@@ -113,22 +108,22 @@ def _load(name: str | None, device: str | None, version: object) -> Reader:
         with backbone_folder(folder.backbone) as files:
             bert = Bert(files) if is_bert(files) else None
         if bert:
-            return Reader(CompiledModule(folder, bert).read)
+            return CachedModule(CompiledModule(folder, bert).read)
 
     from temps_rag.model.module import TempsModel
 
-    return Reader(TempsModel.from_pretrained(name, device=device or "cpu")._read)
+    return CachedModule(TempsModel.from_pretrained(name, device=device or "cpu")._read)
 
 
 @lru_cache(maxsize=4)
-def _wrap(model: _Identity) -> Reader:
+def _wrap(model: _Identity) -> CachedModule:
     if "torch" in sys.modules:  # Otherwise the model is not ours, and has no threads of torch's.
         from temps_rag.model.module import TempsModel
 
         guard_torch()
         if type(model.value) is TempsModel:
-            return Reader(model.value._read)
-    return Reader(partial(_read_gaussians, model.value))
+            return CachedModule(model.value._read)
+    return CachedModule(partial(_read_gaussians, model.value))
 
 
 def _read_gaussians(
