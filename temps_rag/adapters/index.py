@@ -1,5 +1,6 @@
 """The options of the retrievers that search a `TemporalIndex`."""
 
+import copy
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -29,20 +30,33 @@ def _checked_index(index: object) -> object:
 
 class IndexOptions(AskingOptions):
     index: Annotated[Any, AfterValidator(_checked_index)]
-    """The `TemporalIndex`. Its ranker holds the ranking options."""
+    """The `TemporalIndex`. Its ranker says how passages are read and scored."""
     pool_size: PositiveInt = POOL_SIZE
     """How many candidates a search takes by similarity, and again by time."""
     where: Where = None
     """A test on a passage's metadata, such as its tenant, that every result passes."""
+    strict: bool = False
+    """Whether to leave out what clashes with the asked time, even if the index's ranker does not."""
+    prefer_current: bool = False
+    """Whether a question with no time asks for what still holds, even if not for the index's ranker."""
 
     def _ranker(self) -> TemporalRanker:
-        return self.index.ranker
+        """For reading questions. The index ranks with its own."""
+        ranker = self.index.ranker
+        if self.prefer_current:
+            ranker = copy.copy(ranker)
+            ranker.prefer_current = True
+        return ranker
 
     def _search(self, question: Question, vector: Any, top_n: int, where: Where = None) -> "list[Hit]":
         tests = [test for test in (self.where, where) if test]
         passes = (lambda metadata: all(test(metadata) for test in tests)) if tests else None
         size = max(self.pool_size, top_n)
-        return self.index._search(question, vector, top_n=top_n, pool_size=size, where=passes)
+        strict = self.strict and question.timed
+        hits = self.index._search(
+            question, vector, top_n=size if strict else top_n, pool_size=size, where=passes
+        )
+        return [hit for hit in hits if not (strict and hit.fit == "clash")][:top_n]
 
     def _shown(self, hit: "Hit") -> str:
         if not self.show_dates:

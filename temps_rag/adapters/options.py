@@ -164,13 +164,14 @@ class RankingOptions(AskingOptions, ReadingOptions):
     """`TemporalRanker`'s options, beside those of reading and asking."""
 
     scorer: ScorerName = "combined"
-    """`calendar` uses the dates that the rules read, `temps` the learned module, `combined` both."""
+    """`calendar` uses the dates that the rules read, `temps` the learned module, `combined` both
+    and a relevance reader."""
     alpha: float | None = None
-    """Time's share of the fused score, from 0 to 1. None is the ranker's default."""
+    """The weight of time, from 0, the retriever's order, to 1. None is the ranker's default."""
     model: Annotated[Any, BeforeValidator(_path_as_text)] = None
     """A model folder, a hub name or a `TemporalModel`. None is the bundled model."""
     device: Annotated[str | None, BeforeValidator(lambda device: device and str(device))] = None
-    """A torch device. None is CUDA where there is one."""
+    """A torch device. None is the CPU."""
     reader: Annotated[Any, BeforeValidator(_path_as_text)] = None
     """A cross-encoder's name or folder, or a function `(question, texts) -> scores`. None is the default
     reader, and False is no reader."""
@@ -187,7 +188,7 @@ class RankingOptions(AskingOptions, ReadingOptions):
         return self
 
     def load(self) -> Self:
-        """Load the model now, so that the first request does not wait for it."""
+        """Load the models now, so that the first request does not wait for them."""
         self._ranker().load()
         return self
 

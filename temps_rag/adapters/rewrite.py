@@ -66,8 +66,9 @@ class Rewrite:
 
     def shares_a_word(self, query: str, text: str) -> bool:
         """Whether `text` has a word of `query` in any inflection. Words about time do not count."""
-        time_words = set(terms(self.question.text)).difference(terms(self.question.topic))
-        return not set(terms(query)).difference(time_words).isdisjoint(terms(text))
+        language = self.question.language
+        time_words = set(terms(self.question.text, language)).difference(terms(self.question.topic, language))
+        return not set(terms(query, language)).difference(time_words).isdisjoint(terms(text, language))
 
     def remembering(self, part: Part, *methods: str) -> Part:
         """A copy of `part` whose `methods` work out each answer once, however many requests are made."""

@@ -30,7 +30,7 @@ class TemporalIndexRetriever(ClockedRetriever):
     """Searches a `TemporalIndex`, with vectors from a LlamaIndex embedding class.
 
     Args:
-        index: The `TemporalIndex`. Its ranker holds the ranking options.
+        index: The `TemporalIndex`. Its ranker says how passages are read and scored.
         embed_model: By default, `Settings.embed_model`.
         top_k: How many nodes to return.
         pool_size: How many candidates a search takes by similarity, and again by time.
@@ -39,6 +39,8 @@ class TemporalIndexRetriever(ClockedRetriever):
         now: The clock, as for `TemporalReranker`.
         during: A window that overrides the question's own time.
         show_dates: Whether each result's text starts with its date, and has its relative words resolved.
+        strict: Whether to leave out what clashes with the asked time.
+        prefer_current: Whether a question with no time asks for what still holds.
     """
 
     _options: _Options
@@ -55,6 +57,8 @@ class TemporalIndexRetriever(ClockedRetriever):
         now: Clock = None,
         during: During = None,
         show_dates: bool = False,
+        strict: bool = False,
+        prefer_current: bool = False,
         callback_manager: CallbackManager | None = None,
     ) -> None:
         self._options = _Options(
@@ -66,6 +70,8 @@ class TemporalIndexRetriever(ClockedRetriever):
             now=now,
             during=during,
             show_dates=show_dates,
+            strict=strict,
+            prefer_current=prefer_current,
         )
         self._embed_model = embed_model or Settings.embed_model
         super().__init__(callback_manager or Settings.callback_manager)

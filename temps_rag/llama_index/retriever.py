@@ -18,6 +18,8 @@ from temps_rag.adapters.rewrite import Window
 from temps_rag.intents import Question
 from temps_rag.llama_index.children import ChildRewrite
 from temps_rag.llama_index.reranker import Explained, as_bundle, as_passages, rerank
+from temps_rag.model.lazy import ModelSource
+from temps_rag.model.relevance import ReaderSource
 from temps_rag.ranker import ScorerName
 from temps_rag.times import DateKey
 
@@ -89,11 +91,11 @@ class TemporalRetriever(ClockedRetriever):
         time_filter: bool | None = None,
         scorer: ScorerName = "combined",
         alpha: float | None = None,
-        model: Any = None,
+        model: ModelSource = None,
         device: str | None = None,
         day_first: bool | None = None,
         fiscal_start: int = 1,
-        reader: Any = None,
+        reader: ReaderSource = None,
         strict: bool = False,
         prefer_current: bool = False,
         language: str | Sequence[str] | None = None,
@@ -131,7 +133,7 @@ class TemporalRetriever(ClockedRetriever):
         super().__init__(callback_manager or getattr(base_retriever, "callback_manager", None))
 
     def load(self) -> Self:
-        """Load the model now, so that the first request does not wait for it."""
+        """Load the models now, so that the first request does not wait for them."""
         self._options.load()
         return self
 

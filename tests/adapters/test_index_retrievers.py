@@ -109,6 +109,18 @@ def test_it_shows_the_dates_of_documents_and_of_stamped_sections(filled):
     assert texts(results)[0] == "2003-05-02: The ferry fare rose yesterday (2003-05-01)."
 
 
+def test_strict_and_prefer_current_hold_for_one_retriever_of_a_shared_index(filled):
+    rows = [
+        ("The ferry fare was 80.", {"date": "1980-05-01"}),
+        ("The ferry fare is 99.", {"date": "2019-05-01"}),
+    ]
+    (old, _), (new, _) = rows
+    plain = filled(rows, index := new_index())
+    assert texts(ask(filled([], index, strict=True), question(1980))) == [old]
+    assert texts(ask(filled([], index, prefer_current=True), UNTIMED))[0] == new
+    assert texts(ask(plain, question(1980))) == texts(ask(plain, UNTIMED)) == [old, new]
+
+
 def test_nothing_leaks_past_where(filled):
     retriever = filled(where=lambda metadata: metadata["n"] < 1982)
     for query in (question(1996), UNTIMED):
