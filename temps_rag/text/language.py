@@ -9,7 +9,15 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
-from temps_rag.text.stop_words import ALSO_ENGLISH, NAME_PARTS, QUESTION_WORDS, SIGNS, stop_words
+from temps_rag.text.stop_words import (
+    ALSO_ENGLISH,
+    NAME_PARTS,
+    QUESTION_WORDS,
+    RARE_IN_ENGLISH,
+    SHORT_MONTHS,
+    SIGNS,
+    stop_words,
+)
 
 _MAIN = tuple(QUESTION_WORDS)
 _ALIASES = {"tl": "fil", "iw": "he", "in": "id"}
@@ -21,13 +29,22 @@ _ENGLISH = _VOCABULARY["en"]
 _NAME_PARTS = frozenset(NAME_PARTS.split())
 _TIME_WORDS = frozenset(f"{SIGNS['en']} {SIGNS['de']}".split())
 """These have capitals without being names."""
-_DOUBTFUL = frozenset(ALSO_ENGLISH.split())
+_RARE = frozenset(RARE_IN_ENGLISH.split())
+_DOUBTFUL = _RARE | set(ALSO_ENGLISH.split())
 _FOREIGN = frozenset().union(*_VOCABULARY.values()) - _ENGLISH - _DOUBTFUL
 _ONLY_ENGLISH = _ENGLISH.difference(*(words for code, words in _VOCABULARY.items() if code != "en"))
 _ASKS = frozenset(" ".join(QUESTION_WORDS.values()).split())
 _ANY_CASE = _TIME_WORDS | _ASKS
 _FOREIGN_BYTES = frozenset(word.encode() for word in _FOREIGN)
 _ENGLISH_BYTES = frozenset(word.encode() for word in _ENGLISH)
+_ONLY_ENGLISH_BYTES = frozenset(word.encode() for word in _ONLY_ENGLISH)
+_SENTENCE_ENDS = (".", "?", "!")
+_SHORT_MONTH_BYTES = frozenset(" ".join(SHORT_MONTHS.values()).encode().split())
+_SHORT_MONTH = f"({'|'.join(' '.join(SHORT_MONTHS.values()).split())})"
+_SHORT_MONTH_DATE = re.compile(
+    rf"\d[./-]? ?{_SHORT_MONTH}\.?[ /-]\d{{4}}|\d[/-]{_SHORT_MONTH}[/-]\d"
+    rf"|\d{{4}}[/-]\d\d?[/-]{_SHORT_MONTH}\b|\b{_SHORT_MONTH}[/-]\d+[/-]\d"
+)
 _ASCII_WORDS = bytes(c | 32 if chr(c).isalpha() and c < 128 else c if c > 127 else 32 for c in range(256))
 
 _UNUSUAL = re.compile(r"[¡¿À-ÖØ-öø-\u1fff\u2e80-\ud7ff\ufb50-\ufdff\ufe70-\ufefc\uff66-\uff9f]")
@@ -44,6 +61,8 @@ _ENGLISH_ODDS = 1.5
 """How many foreign words it takes to outweigh an English one: English text quotes many foreign titles."""
 _CLEAR_LEAD = 2
 """A language that has this many more of the words than any other needs no second opinion."""
+_PLAINLY = 4
+"""With so many, there is no need to read on."""
 _PROSE_WORDS = 20
 """English does not run to this many plain words without one of its little ones."""
 _PER_WORD, _MAIN_PRIOR, _COMMON_PRIOR = 6.0, 12.0, 6.0
@@ -111,25 +130,44 @@ def detect_language(text: str, among: Sequence[str] | None = None, likely: str |
         glance = text if len(text) <= _GLANCE else text[: _GLANCE // 2] + text[middle : middle + _GLANCE // 2]
         if glance.isascii() or not _UNUSUAL.search(glance):
             words = glance.encode(errors="ignore").translate(_ASCII_WORDS).split()
-            if _FOREIGN_BYTES.isdisjoint(words) and (
-                len(words) < _PROSE_WORDS or not _ENGLISH_BYTES.isdisjoint(words)
-            ):
+            if len(words) >= _PROSE_WORDS:
+                is_plain = not _ENGLISH_BYTES.isdisjoint(words)
+            else:
+                is_plain = not _ONLY_ENGLISH_BYTES.isdisjoint(words) or not text.endswith(_SENTENCE_ENDS)
+                is_plain = is_plain and _SHORT_MONTH_BYTES.isdisjoint(words)
+            if is_plain and _FOREIGN_BYTES.isdisjoint(words):
                 return "en"
+    if len(text) > _WINDOW and (code := _by_opening(text[:_WINDOW], among)):
+        return code
     if len(text) > 3 * _WINDOW:
         third = len(text) // 3
         text = "\n".join(text[start : start + _WINDOW] for start in (0, third, 2 * third))
     return _detect(text, tuple(among or ()), likely or "en")
 
 
+def _by_opening(text: str, among: Sequence[str] | None) -> str | None:
+    """The language of a long text, if its first lines have no English and are plainly in one other."""
+    words = set(text.lower().split())
+    if not _ONLY_ENGLISH.isdisjoint(words) or len(_FOREIGN & words) < _PLAINLY:
+        return None
+    (second, _), (best, code) = sorted((len(known & words), code) for code, known in _VOCABULARY.items())[-2:]
+    return code if code in _MAIN and best >= second + _PLAINLY and (not among or code in among) else None
+
+
 @lru_cache(maxsize=1024)
 def _detect(text: str, among: tuple[str, ...], likely: str) -> str:
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
         if code := _by_script(text, among, likely):
             return code
+        text = unicodedata.normalize("NFKC", text).replace("İ", "I")  # Its lower case is two characters.
     words = _WORD.findall(text)
     present = set(" ".join(words).lower().split())
     votes = {code: len(known & present) for code, known in _VOCABULARY.items() if not among or code in among}
+    date = _SHORT_MONTH_DATE.search(text.lower()) if len(words) < _PROSE_WORDS else None
+    if date and _ONLY_ENGLISH.isdisjoint(present - {date[date.lastindex or 0]}):
+        owners = [code for code in votes if date[date.lastindex or 0] in SHORT_MONTHS.get(code, "").split()]
+        if owners:
+            return max(owners, key=lambda code: votes[code] + (code == likely))
     if not _is_foreign(text, words, votes):
         return "en" if "en" in votes and not _ONLY_ENGLISH.isdisjoint(present) else likely
     best, second, *_ = [*sorted(votes.values(), reverse=True), 0, 0]
@@ -141,17 +179,20 @@ def _detect(text: str, among: tuple[str, ...], likely: str) -> str:
 
 def _by_script(text: str, among: tuple[str, ...], likely: str) -> str | None:
     """The language, if the text is in a script other than Latin. Names and code in Latin count for little."""
-    han, other = "".join(_HAN_OR_KANA.findall(text)), _OTHER_SCRIPT.findall(text)
+    han = "".join(_HAN_OR_KANA.findall(text))
+    other = [] if 2 * len(han) > len(text) else _OTHER_SCRIPT.findall(text)
     if not han and not other:
         return None
     against = 0.0
-    for word in _LATIN.findall(text):
+    for word in () if 2 * len(han) > len(text) else _LATIN.findall(text):
         is_little = word.lower() in _ENGLISH and (word.islower() or word.lower() in _ANY_CASE)
         against += 3 if is_little else 1 if word.islower() else 0.5
     if max(len(han) / 2, len(other)) < against or (len(han) + len(other)) * 30 < len(text):
         return None
     if len(other) > len(han) / 2:
-        return _by_model(" ".join(other), among, {likely: 1, "en": -100})
+        return _by_model(
+            " ".join(word for word in other if not word.isdecimal()), among, {likely: 1, "en": -100}
+        )
     is_short = len(han) < 40
     is_japanese = len(_KANA.findall(han)) * 20 > len(han) or (
         is_short and (likely == "ja" or _JAPANESE_KANJI.search(han))
@@ -181,10 +222,15 @@ def _is_foreign(text: str, words: list[str], votes: dict[str, int]) -> bool:
             foreign += 1
         elif lower in _DOUBTFUL:
             doubtful += 0.5 * (lower in shared and len(word) > 1)
-        elif word.islower() and not word.isascii() and len(word) > 1:
+        elif (is_shouted or word.islower()) and not word.isascii() and len(word) > 1:
             foreign += 0.5 if word.replace("é", "").isascii() else 1  # "café" is English too.
     if foreign + doubtful >= max(1.0 if foreign else 1.5, _ENGLISH_ODDS * english + 0.5):
         return True
+    if doubtful >= 0.5 and len(words) > 1 and text.endswith(_SENTENCE_ENDS):
+        # A whole sentence of English would have one of its own little words.
+        own = [word.lower() for word in words[:1]] + [word for word in words[1:] if word.islower()]
+        is_odd = any(len(word) > 1 and (word in _RARE or word in _NAME_PARTS) for word in own)
+        return (is_odd or doubtful >= 1) and _ONLY_ENGLISH.isdisjoint(word.lower() for word in words)
     return not english and plain >= _PROSE_WORDS and plain > 0.7 * len(text.split()) and ". " in text
 
 

@@ -101,14 +101,15 @@ SIGNS = {
         enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre lunes
         martes miércoles jueves viernes sábado domingo ayer anteayer anoche hoy mañana día días semana
         semanas mes meses trimestre año años siglo hace pasado pasada próximo próxima último última
-        ahora actual verano fecha invierno otoño primavera
+        ahora actual total verano fecha invierno otoño primavera
     """,
     "de": """
         januar jänner februar märz maerz mai juni juli oktober dezember montag dienstag mittwoch
         donnerstag freitag samstag sonntag gestern vorgestern heute morgen übermorgen tagen woche
         wochen wochenende monat monate monaten quartal halbjahr jahr jahre jahres jahren vorjahr
-        jahrhundert letzte letzten letzter letztes nächste nächsten nächster nächstes neueste neuesten
-        neuester aktuelle aktueller aktuellen jetzt sommer herbst frühjahr frühling anfang ende
+        jahrhundert
+        jahrhunderts hälfte letzte letzten letzter letztes nächste nächsten nächster nächstes neueste neuesten
+        neuester aktuelle aktueller aktuellen jetzt sommer winter herbst frühjahr frühling anfang ende
     """,
     "fr": """
         janvier février mars avril mai juin juillet août septembre octobre novembre décembre lundi
@@ -132,7 +133,7 @@ SIGNS = {
         januari februari maart mei juni juli augustus oktober maandag dinsdag woensdag donderdag
         vrijdag zaterdag zondag gisteren eergisteren vandaag morgen overmorgen dag dagen weken maand
         maanden kwartaal jaar jaren eeuw geleden vorig vorige volgend volgende afgelopen laatste
-        nieuwste huidige eerste zomer herfst
+        nieuwste huidige eerste winter zomer herfst
     """,
     "af": "die en van het nie is vir wat hy sy ek ons hulle was gister vandag verlede wanneer",
     "ca": """
@@ -168,17 +169,31 @@ SIGNS = {
 """Further words that give a language away: its time words, which may be all that a keyword query has, and
 for a language with basic support a few of its commonest."""
 
+SHORT_MONTHS = {
+    "es": "ene abr ago dic",
+    "de": "mär mrz okt dez",
+    "fr": "janv févr avr juil déc",
+    "pt": "fev abr ago set out dez",
+    "it": "gen mag giu lug ago set ott dic",
+    "nl": "mrt okt",
+}
+"""Short names of months that English lacks. They count only inside a date: "23/set/2020"."""
+
 ALSO_ENGLISH = """
-    ab actual ad ai al ali ang anno ans ante apa au aux av avant ave ay az ben bin c care ce che chi
-    ci co col com come comment con contra cu d da dag dan dat dell den des dia die din dir dit dont
-    door dos du e ed ei ek ella em er era es est et eu fa fra fu ga gab ha han har hat hay hem ho hol
-    hun id ini ins io j ja jak jana jour ke ki kim l lei lo m ma man mars mas mayo med mes met mi mia
-    mir mis mit mon muss n na nada nas ne ng ni no non nos nu num numa o ob oli om op os ou par para
-    pas pe pendant per plus pour pro s sa sans se see seine sem ses si sin sino so som son sous soy
-    state su sue sur t ta te temu ter ti till todo ton tot tout tu u um uno var ve vi volt w wa war y
-    ya yang yo z za ze
+    actual ad ai al ali ante ben bin care chi co col come comment con contra dan dell den die din dir dont
+    door dos ed ella era est et ha han hat hay hem id ins jana kim man mars mayo med met mia mon non os
+    par para pas pendant per plus pour pro sans see seine sin son soy state sue till todo ton tot tout um
+    var volt war ya yang yo
 """
-"""Words of those lists that English text holds too, as words, abbreviations, names or variables."""
+"""Words of those lists that are common in English text too."""
+
+RARE_IN_ENGLISH = """
+    ab ang anno ans apa au aux av avant ave ay az c ce che ci com cu d da dag dat des dia dit du e ei ek
+    em er es eu fa fra fu ga gab har ho hol hun ini io j ja jak jour ke ki l lei lo m ma mas mes mi mir
+    mis mit muss n na nada nas ne ng ni no nos nu num numa o ob oli om op ou pe s sa se sem ses si sino so
+    som sous su sur t ta te temu ter ti tu u uno ve vi w wa y z za ze
+"""
+"""Those that it holds now and then, as abbreviations, names or variables."""
 
 NAME_PARTS = """
     das de degli del della der des di do du el en het il la las le les los na un una une und van vom

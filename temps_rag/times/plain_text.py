@@ -5,9 +5,11 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable
 
-_ACCENTS = "\u0300-\u036f\u3099\u309a"
+_ACCENTS = "\u0300-\u036f\u0653-\u0655\u1160-\u11ff\u3099\u309a"
+"""What decomposition parts from a letter: accents, hamza, the vowels of Hangul, the marks of kana."""
 _UNSEEN = "\xad\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 _ANY = re.compile(f"[{_ACCENTS}{_UNSEEN}]")
+_MORE_ACCENTS = re.compile(f"[{_ACCENTS}]{{0,8}}")
 _RUN = re.compile(f"[{_UNSEEN}]+|[^{_UNSEEN}][{_ACCENTS}]{{1,8}}")
 
 Restore = Callable[[int, int], tuple[int, int]]
@@ -28,8 +30,7 @@ def plain_text(text: str) -> tuple[str, Restore | None]:
 
     def restore(start: int, end: int) -> tuple[int, int]:
         end += lost[bisect_right(places, end - 1) - 1]
-        while end < len(text) and unicodedata.combining(text[end]) and _ANY.match(text, end):
-            end += 1
+        end = _MORE_ACCENTS.match(text, end).end()  # type: ignore[union-attr]
         return start + lost[bisect_right(places, start) - 1], end
 
     return _RUN.sub(plain, text), restore

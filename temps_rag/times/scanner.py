@@ -29,5 +29,8 @@ def scan(
 
         mentions = read_phrases(plain, anchor, conventions, question, language)
     if restore:
-        return [Mention(*restore(each.start, each.end), *each[2:]) for each in mentions]
+        spans = [restore(each.start, each.end) for each in mentions]
+        return [
+            each._replace(start=start, end=end) for each, (start, end) in zip(mentions, spans, strict=True)
+        ]
     return mentions

@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
 from babel import Locale
 from babel.core import get_global
 from babel.dates import tokenize_pattern
-from babel.localedata import LocaleDataDict, load
+from babel.localedata import LocaleDataDict, load, locale_identifiers
 from babel.numbers import get_territory_currencies
 
 from temps_rag.times.phrases.spelling import key
@@ -30,12 +30,13 @@ def add_writing(vocabulary: Vocabulary, code: str) -> None:
     locale = Locale(code)
     short, long = (_fields(locale.date_formats[width].pattern) for width in ("short", "long"))
     march = locale.months["format"]["wide"][3]
-    vocabulary.day_first = short.index("d") < short.index("M")
+    order = long if short[0] == "y" else short  # Sweden writes 2021-03-04, but also 4/3/2021.
+    vocabulary.day_first = order.index("d") < order.index("M")
     vocabulary.year_first = long[0] == "y"
     vocabulary.has_spaces = not _UNSPACED.search(march)
     vocabulary.has_particles = bool(_HANGUL.search(march))
     vocabulary.months_have_capitals = not march.islower()
-    data = LocaleDataDict(load(code))
+    data = _data(code)
     for measure in _MEASURES:
         for forms in data["unit_patterns"].get(measure, {}).values():
             after = (key(form.partition("{0}")[2]).rstrip(".") for form in _strings(forms))
@@ -49,7 +50,9 @@ def add_writing(vocabulary: Vocabulary, code: str) -> None:
 
 def add_names(vocabulary: Vocabulary, code: str) -> None:
     """Its months and weekdays."""
-    locale = Locale(code)
+    locale = Locale.parse(code)
+    if locale.months["format"]["wide"][1] == "M01":  # What CLDR falls back on.
+        return
     for role, names in (("month", locale.months), ("weekday", locale.days)):
         for width, suffix in (("wide", ""), ("abbreviated", "_short")):
             for context in ("format", "stand-alone"):
@@ -61,7 +64,10 @@ def add_names(vocabulary: Vocabulary, code: str) -> None:
 
 def add_basics(vocabulary: Vocabulary, code: str) -> None:
     """For a language with no tables: its quarters, "last week", "3 days ago", and the words in its dates."""
-    locale, fields = Locale(code), LocaleDataDict(load(code))["date_fields"]
+    locale, fields = Locale(code), _data(code)["date_fields"]
+    for regional in sorted(locale_identifiers()):  # The Levant has other months, and Serbian two scripts.
+        if regional.startswith(f"{code}_") and vocabulary.has_spaces:
+            add_names(vocabulary, regional)
     for word in vocabulary.having("month"):
         if not word[-1].isdigit():
             vocabulary.stems[word[:-1]] = {"month_short": vocabulary.words[word]["month"]}
@@ -69,24 +75,31 @@ def add_basics(vocabulary: Vocabulary, code: str) -> None:
         for number, name in locale.quarters["format"][width].items():
             vocabulary.add(role, number, [] if key(name).rstrip(".").isdigit() else [key(name).rstrip(".")])
     for unit in _UNITS:
-        _add_relative(vocabulary, unit, fields[unit])
+        _add_named(vocabulary, unit, fields[unit])
+    for unit in (*_UNITS, "hour"):
+        _add_counted(vocabulary, unit, fields[unit])
     for number, name in enumerate(_WEEKDAYS):
         relative = fields.get(name, {}).get("relative", {})
         for step, phrase in relative.items():
-            vocabulary.add("named_weekday", (number, step), [key(phrase)])
+            is_plain = "weekday" in vocabulary.words.get(key(phrase), ())
+            vocabulary.add("named_weekday", (number, step), [] if is_plain else [key(phrase)])
         vocabulary.add("weekday", number, _shared_word(relative))
     vocabulary.add("year_mark", True, _shared_word(fields["year"].get("relative", {})))
     skeletons = (locale.datetime_skeletons.get(name) for name in ("y", "d", "yMMMM", "MMMMd"))
-    for pattern in filter(None, (locale.date_formats["long"], *skeletons)):
+    for pattern in filter(None, (locale.date_formats["long"], locale.date_formats["full"], *skeletons)):
         _add_literals(vocabulary, pattern.pattern)
 
 
-def _add_relative(vocabulary: Vocabulary, unit: str, field: Mapping[str, Any]) -> None:
+def _add_named(vocabulary: Vocabulary, unit: str, field: Mapping[str, Any]) -> None:
     named = {step: key(phrase) for step, phrase in field.get("relative", {}).items()}
     for step, phrase in named.items():
-        # Hindi has one word for yesterday and tomorrow, and CLDR falls back on English where it has none.
+        # Hindi has one word for yesterday and tomorrow.
         is_clear = list(named.values()).count(phrase) == 1
-        vocabulary.add("named", (unit, step), [phrase] if is_clear else [])
+        joined = phrase.replace(" ", "") if phrase[1:2] == " " else phrase  # Swedish "i går" or "igår"
+        vocabulary.add("named", (unit, step), [phrase, joined] if is_clear else [])
+
+
+def _add_counted(vocabulary: Vocabulary, unit: str, field: Mapping[str, Any]) -> None:
     for tense, direction in (("past", -1), ("future", 1)):
         for template in _strings(field.get(tense, {})):
             before, number, after = template.partition("{0}")
@@ -95,6 +108,7 @@ def _add_relative(vocabulary: Vocabulary, unit: str, field: Mapping[str, Any]) -
                 vocabulary.counted.setdefault((before, after), (unit, direction))
                 vocabulary.add("counting", before, [before])
                 vocabulary.add("counted", after, [after])
+                vocabulary.add("counting_alone", True, [] if after else [before])
 
 
 def _shared_word(relative: Mapping[int, str]) -> list[str]:
@@ -104,19 +118,39 @@ def _shared_word(relative: Mapping[int, str]) -> list[str]:
 
 
 def _add_literals(vocabulary: Vocabulary, pattern: str) -> None:
-    tokens: list[tuple[str, Any]] = tokenize_pattern(pattern)
-    for (kind, field), (_, literal), following in zip(tokens, tokens[1:], [*tokens[2:], None], strict=False):
-        if kind != "field" or not isinstance(literal, str):
+    tokens: list[Any] = []
+    for kind, value in tokenize_pattern(pattern):
+        if kind == "chars" and tokens and isinstance(tokens[-1], str):
+            tokens[-1] += str(value)
+        else:
+            tokens.append(value)
+    for field, literal, following in zip(tokens, tokens[1:], [*tokens[2:], None], strict=False):
+        if not isinstance(literal, str):
             continue
+        if following and following[0] in "ML" and literal[-1].isalpha():  # Hebrew joins "in" to the month.
+            _add_month_forms(vocabulary, key(literal).split()[-1] + "{}")
+            literal = literal.rpartition(" ")[0] + " "
         word, is_joined = key(literal).strip(",.، "), not literal[0].isspace()
-        if field[0] == "d" and literal[0] == ".":
+        if field[0] in "ML" and literal[0].isalpha():
+            _add_month_forms(vocabulary, "{}" + word)
+        elif field[0] == "d" and literal[0] == ".":
             vocabulary.add("nth_mark", True, ["."])
         elif field[0] == "y" and (is_joined or following is None or vocabulary.year_first):
             vocabulary.add("year_mark", True, [word])
-        elif field[0] == "d" and is_joined:
+        elif field[0] == "d" and (is_joined or vocabulary.year_first):
             vocabulary.add("day_mark" if vocabulary.year_first else "nth_mark", True, [word])
         else:
-            vocabulary.add("of", True, [word])
+            vocabulary.add("the" if field[0] in "Ec" else "of", True, [word])
+
+
+def _add_month_forms(vocabulary: Vocabulary, template: str) -> None:
+    for word in vocabulary.having("month"):
+        vocabulary.add("month", vocabulary.words[word]["month"], [template.replace("{}", word)])
+
+
+def _data(code: str) -> Any:
+    """All of a locale's data. `Locale` has no property for units or relative words."""
+    return LocaleDataDict(cast(Any, load(code)))
 
 
 def _fields(pattern: str) -> list[str]:

@@ -30,6 +30,10 @@ def _numeric(found: Found, reader: Reader) -> Term | None:
     return Term(found.end, one_day(full_year(c, reader), *_month_and_day(int(a), int(b), reader)))
 
 
+def _marked_date(found: Found, reader: Reader) -> Term:
+    return Term(found.end, one_day(found.value("year"), found.value("month", "day"), found.value("day")))
+
+
 def _spaced(found: Found, reader: Reader) -> Term | None:
     """ "9 de 8 de 1971", and "09 08 1971" where it is no row of a table."""
     if (
@@ -40,9 +44,12 @@ def _spaced(found: Found, reader: Reader) -> Term | None:
         return None
     if is_amount(found.next - 1, reader) or found.value("b", "day") > 12:
         return None
+    year = found.value("year") or full_year(str(found.value("year", "short_year")), reader)
+    if "year" not in found.roles("year") and "short_year" not in found.roles("b"):
+        return None
     if not (found.roles("of") or reader.written_as(found.first - 1).isalpha()):
         return None
-    return Term(found.end, one_day(found.value("year"), found.value("b", "day"), found.value("a", "day")))
+    return Term(found.end, one_day(year, found.value("b", "day"), found.value("a", "day")))
 
 
 def _year_and_month(found: Found, reader: Reader) -> Term | None:
@@ -65,7 +72,8 @@ def _no_year(found: Found, reader: Reader) -> Term | None:
         return None
     if "/" in written and (reader.has(found.next, "of", "unit") or counts_things(index, reader)):
         return None  # A fraction.
-    month, day = _month_and_day(*found.value("day_month"), reader)
+    a, b = found.value("day_month")
+    month, day = _month_and_day(a, b, reader)
     return Term(found.end, place=lambda year: one_day(year, month, day))
 
 
@@ -82,6 +90,8 @@ def _short_year(found: Found, reader: Reader) -> int | None:
 def _written(found: Found, reader: Reader) -> Term | None:
     day, month = found.value("day", "spelt_day"), found.value("month", "month_short")
     year, is_short = found.value("year"), "month" not in found.roles("month")
+    if found.roles("joined") and not (reader.touches(found.first + 1) and reader.touches(found.first + 2)):
+        return None
     if found.roles("short_year") and not (year := _short_year(found, reader)):
         return None
     if year:
@@ -92,13 +102,27 @@ def _written(found: Found, reader: Reader) -> Term | None:
         if is_short or (is_count and not (reader.is_cued(found.first) or reader.has(found.first - 1, "the"))):
             return None  # "un mar", "sei maggio"
     if is_short and not has_year:
-        is_word = reader.is_content(found.next) and not found.roles("nth_mark")
-        if is_word and not (reader.is_cued(found.first) or reader.depth):
+        is_word = (
+            reader.written_as(found.next).isalpha()
+            and not reader.has(found.next, "to")
+            and not found.roles("nth_mark")
+        )
+        if is_word and not (
+            reader.is_cued(found.first) or reader.depth or reader.has(found.first - 1, "the")
+        ):
             return None  # "3 set decisivi"
-    if reader.match("of? digits", found.next) and len(reader.written_as(found.next)) == 4 and not has_year:
-        return None  # A year of another calendar, such as Thailand's 2564.
+    if _has_other_year(found, reader):
+        return None
     end = reader.tokens[found.next][1] if is_short and has_year and has_year.roles("dot") else found.end
     return Term(end, place=lambda year: one_day(year, month, day))
+
+
+def _has_other_year(found: Found, reader: Reader) -> bool:
+    """Whether a year of another calendar follows, such as Thailand's 2564."""
+    number = reader.roles(found.next)
+    return (
+        "year" not in number and 2200 <= number.get("number", 0) < 6000 and not is_amount(found.next, reader)
+    )
 
 
 def month_term(month: int, end: int, *, weak: bool = False) -> Term:
@@ -129,7 +153,9 @@ def _is_name(found: Found, reader: Reader) -> bool:
 
 
 def _month(found: Found, reader: Reader) -> Term:
-    return month_term(found.value("month"), found.end, weak=_is_name(found, reader))
+    return month_term(
+        found.value("month"), found.end, weak=_is_name(found, reader) or _has_other_year(found, reader)
+    )
 
 
 def _marked_month(found: Found, reader: Reader) -> Term | None:
@@ -170,8 +196,17 @@ def _day_of_month(found: Found, reader: Reader) -> Term | None:
         return None
     goes_on = reader.match("to|dash|and|or|comma|slash the? day|spelt_day|date|day_month", found.next)
     is_marked = found.roles("nth_mark") or "ordinal" in found.roles("day")
-    if goes_on or (is_marked and reader.has(found.next, "of")):
-        return day_term(day, found.end, weak=True)
+    is_definite = reader.has(index - 1, "the", "at") and not reader.has(index - 1, "to", "of")
+    if goes_on or ((is_marked or is_definite) and reader.has(found.next, "of", "step")):
+        return day_term(day, found.end, weak=bool(goes_on) or not is_definite or reader.has(found.next, "of"))
+    # "Volveré el 25."
+    is_last = reader.written_as(found.next) in (".", "?", "!") and "digits" in found.roles("day")
+    if (
+        is_last
+        and reader.has(index - 1, "the")
+        and reader.marked_tense(reader.tokens[index][0], found.end) > 0
+    ):
+        return day_term(day, found.end, weak=False)
     return None
 
 
@@ -190,17 +225,16 @@ def on_weekday(wanted: int, day: int, start: int, end: int, reader: Reader) -> T
 
 def _weekday(found: Found, reader: Reader) -> Term | None:
     wanted, start = found.value("weekday", "weekday_short"), reader.tokens[found.first][0]
-    if (
-        link := reader.match(
-            "dot? comma? the* day|spelt_day|date|day_month|day_word|month|month_short", found.next
-        )
-    ) and (not reader.vocabulary.year_first):
+    link = reader.match(
+        "dot? comma? the* day|spelt_day|date|day_month|day_word|month|month_short|year", found.next
+    )
+    if link and reader.vocabulary.has_spaces:
         date = reader.inner(link.next - 1)
         if date and date.grain == "day" and not date.anchored and (date.days or date.cycle == "year"):
             return date
     if "weekday" not in found.roles("weekday"):
         is_sure = "weekday_in_short" in found.roles("weekday") and not reader.is_content(found.next)
-        is_sure = is_sure and (reader.depth or reader.is_cued(found.first))
+        is_sure = is_sure and (reader.depth > 0 or reader.is_cued(found.first))
         return weekday_term(wanted, found.end) if is_sure and not reader.has(found.next, "unit") else None
     if day := reader.match("comma? the* day_word? day|spelt_day nth_mark?", found.next):
         index = day.index("day")
@@ -277,6 +311,12 @@ def _holiday(found: Found, reader: Reader) -> Term:
 _MONTH, _DAY, _MARK = "month|month_short", "day|spelt_day", "dash|slash"
 
 RULES = (
+    Rule(
+        "date with marks",
+        ("ja", "2021年3月4日", "2021-03-04"),
+        ("year year_mark month:day month_mark day day_mark",),
+        _marked_date,
+    ),
     Rule("date in digits", ("es", "03/04/2021", "2021-04-03"), ("date",), _numeric),
     Rule("year and month in digits", ("fr", "03/2015", "2015-03"), ("year_month",), _year_and_month),
     Rule("digits with no year", ("de", "Es kam am 28.10. an.", "2021-10-28"), ("day_month",), _no_year),
@@ -291,13 +331,19 @@ RULES = (
             f"year {_MARK} day {_MARK} {_MONTH}",
             f"{_MONTH} {_MARK} year {_MARK} day",
             f"{_MONTH} dot|{_MARK}? {_DAY} comma|{_MARK}? year",
+            "year dot|dash? year_mark? dot? comma? month:month_short dot? day",
+            f"day dash|comma {_MONTH} comma? year",
             f"{_DAY} nth_mark|dot? of? {_MONTH} dot? of? short_year",
             f"{_DAY} nth_mark|dot? of? {_MONTH}",
+            "day joined:dash month",
         ),
         _written,
     ),
     Rule(
-        "date in loose digits", ("es", "9 de 8 de 1971", "1971-08-09"), ("a:day of? b:day of? year",), _spaced
+        "date in loose digits",
+        ("es", "9 de 8 de 1971", "1971-08-09"),
+        ("a:day of? b:day of? year|short_year",),
+        _spaced,
     ),
     Rule(
         "month and year",

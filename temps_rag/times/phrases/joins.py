@@ -1,7 +1,7 @@
 """How neighbouring terms make one: the day in its month and the month in its year, in either order."""
 
 from temps_rag.times.context import settle, within
-from temps_rag.times.days import Days, civil, shift
+from temps_rag.times.days import Days, civil, shift, weekday
 from temps_rag.times.lengths import from_term
 from temps_rag.times.phrases.dates import on_weekday, weekday_term
 from temps_rag.times.phrases.parts import NTH, named_part, nth_part, to_date
@@ -88,7 +88,9 @@ def _part_after(term: Term, index: int, reader: Reader) -> Term | None:
         day = weekday_term(word["post_weekday"], reader.tokens[index][1])
         return _placed(day, term, day.end, reader)
     if year_first:
-        index += "of" in word or ("dot" in word and term.grain == "year")
+        is_punctuated = term.grain == "year" and reader.vocabulary.has_spaces  # "2020-ж., 4-март"
+        link = reader.match("dot? comma?" if is_punctuated else "of?", index)
+        index = link.next if link else index
     elif term.grain != "month":
         index += ("at" in word and not word.keys() & {"to", "of"}) or (
             "dash" in word and term.grain == "week"
@@ -130,13 +132,15 @@ def _weekday_after(term: Term, index: int, reader: Reader) -> Term | None:
     if term.grain != "day" or term.cycle == "week":
         return None
     year_first = reader.vocabulary.year_first
-    found = reader.match("of? weekday|weekday_short" if year_first else "comma? weekday", index)
-    if not found or not (year_first or term.anchored):
+    found = reader.match("dot? of|comma? weekday|weekday_short" if year_first else "comma? weekday", index)
+    if not found:
+        return None
+    wanted = found.value("weekday", "weekday_short")
+    if weekday(term.days[0]) != wanted if term.days else not (year_first or term.anchored):
         return None
     if term.place and term.cycle == "month" and not reader.depth and (sample := term.place(0)):
-        wanted = found.value("weekday", "weekday_short")
         return on_weekday(wanted, civil(sample[0])[2], term.start, found.end, reader)
-    if term.anchored and reader.has(found.next, "day", "comma", "the") and not year_first:
+    if not year_first and reader.match("comma? the* day|date|day_month", found.next):
         return None  # The weekday opens a date of its own.
     term.end = found.end
     return term

@@ -16,6 +16,7 @@ _LETTER = r"(?:[^\W\d_]|[\u064b-\u065f\u0900-\u0963\u0970-\u0dff])"
 _TRIGGERS = """
     month month_short weekday weekday_in_short named_weekday season holiday quarter quarter_short half unit
     units named named_then part_of now year_mark month_mark day_mark post_bc post_ad decade century counted
+    counting_alone hundreds
 """.split()
 """Every time holds a number that looks like a date, or a word with one of these roles."""
 _SHORTEST_WRAPPED_LINE = 45
@@ -50,10 +51,12 @@ class Lexer:
             triggers = rf"(?<![^\W\d_]){triggers}{ends}|\d0(?:er|s)"
         else:
             ends = r"(?:(?![a-z])|(?<![a-z]))(?:(?!\d)|(?<!\d))"
-            token = rf"{NUMERAL}{{2,}}|{words}{ends}|{DIGITS}|[a-z]+"
+            # After a number, 日 is the day even where it could start a longer word, as in 5日报道.
+            marks = _tree(vocabulary.having("year_mark", "month_mark", "day_mark", "unit", "post_decade"))
+            token = rf"{NUMERAL}{{2,}}|(?<=\d|{NUMERAL}){marks}|{words}{ends}|{DIGITS}|[a-z]+"
         self._tokens = re.compile(rf" *+({token}|\n *\n|.|\n)").finditer
         self.find_trigger = re.compile(rf"\d(?:\d\d\d|[./-]\d)|{triggers}").search
-        self._reach = 48 if vocabulary.has_spaces else 14
+        self._reach = 48 if vocabulary.has_spaces else 10
 
     def _code(self, roles: Roles) -> str:
         return self._codes.setdefault(frozenset(roles), chr(0x100 + len(self._codes)))
@@ -62,7 +65,7 @@ class Lexer:
         if known := self._entries.get(" ".join(written.replace("-", " ").split())):
             return known
         roles: Roles = {}
-        if "0" <= written[0] <= "9" or re.match(NUMERAL, written):
+        if "0" <= written[0] <= "9" or re.fullmatch(f"{NUMERAL}+", written):
             roles = roles_of_number(written)
         elif stems := self.vocabulary.stems:
             endings = range(1, 2 + min(len(written) // 3, 3))

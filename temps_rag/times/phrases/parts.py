@@ -1,7 +1,7 @@
 """Rules for a part of another period: "Ende März", "la primera semana de 2021", "3月上旬"."""
 
-from temps_rag.times.days import nth_weekday
-from temps_rag.times.parts import edge, inside, nth_run, part_of, share, week_of_year
+from temps_rag.times.days import around, nth_weekday
+from temps_rag.times.parts import edge, inside, nth_run, part_of, share, week_of_year, weekend_near
 from temps_rag.times.phrases.reader import Found, Reader, Rule
 from temps_rag.times.phrases.relative import current
 from temps_rag.times.reading import Term
@@ -70,7 +70,7 @@ def nth_part(whole: Term, found: Found, reader: Reader) -> Term | None:
 
 def _whole_at(index: int, reader: Reader) -> Term | None:
     """The period that a part is taken from, which may be just "the year"."""
-    index += reader.has(index, "of")
+    index += reader.has(index, "of") or (reader.has(index, "dash") and reader.touches(index))
     whole = reader.inner(index)
     if whole and whole.grain != "day" and (whole.days or whole.place or whole.anchored):
         return whole if whole.form == "period" else None
@@ -115,6 +115,17 @@ def _nth(found: Found, reader: Reader) -> Term | None:
     return nth_part(whole, found, reader)
 
 
+def _week_of(found: Found, reader: Reader) -> Term | None:
+    day = reader.inner(found.next)
+    if not day or day.grain != "day" or day.cycle != "year" or day.weak or reader.vocabulary.year_first:
+        return None
+    if reader.has(reader.index_at(day.end), "to", "dash"):
+        return None
+    if found.value("unit") == "weekend":
+        return part_of(day, weekend_near, "weekend")
+    return part_of(day, lambda days: around(days[0], "week"), "week")
+
+
 def _around_today(found: Found, reader: Reader) -> Term | None:
     """ "Later this year" is read as this year; "the rest of" and "so far" end at the anchor."""
     word, today = reader.roles(found.first), reader.anchor
@@ -139,6 +150,12 @@ def _unit_to_date(found: Found, reader: Reader) -> Term:
 
 RULES = (
     Rule("nth unit of a period", ("de", "der erste Montag im Juni 2020", "2020-06-01"), NTH, _nth),
+    Rule(
+        "the week of a day",
+        ("fr", "la semaine du 3 mars 2021", "2021-03-01/2021-03-07"),
+        ("unit:week_unit|weekend_unit of",),
+        _week_of,
+    ),
     Rule("start, middle or end", ("de", "Ende März 2020", "2020-03-23/2020-03-31"), ("part",), _part),
     Rule("an edge of the year", ("ja", "年末", "2021-11/2021-12"), ("part_of",), _part_of_current),
     Rule(

@@ -11,9 +11,9 @@ from temps_rag.times.phrases.spelling import fold
 from temps_rag.times.phrases.tables import load_vocabulary
 from temps_rag.times.story import leave_section, remember
 
-*_DATES, _DAY_OF_MONTH = dates.RULES
+_MARKED_DATE, *_DATES, _DAY_OF_MONTH = dates.RULES
 *_YEARS, _BARE_YEAR = years.RULES
-RULES = (*parts.RULES, *relative.RULES, *_YEARS, *_DATES, _BARE_YEAR, _DAY_OF_MONTH)
+RULES = (_MARKED_DATE, *parts.RULES, *relative.RULES, *_YEARS, *_DATES, _BARE_YEAR, _DAY_OF_MONTH)
 """Where two fit, the earlier one wins, so a number is tried alone last."""
 
 

@@ -25,7 +25,8 @@ def _unit_at(day: int, unit: str, step: int, reader: Reader) -> Days | None:
         return months(year, (1 if month < 7 else 7) + 6 * step, 6)
     if unit in ("hour", "workday"):
         return (working_day(day, step),) * 2 if unit == "workday" and step else None
-    return period_at(day, *_KINDS.get(unit, (unit, None)), step, reader)
+    unit, kind = _KINDS.get(unit, (unit, None))
+    return period_at(day, unit, kind, step, reader)
 
 
 def from_day(day: int | None, unit: str, step: int, end: int, reader: Reader) -> Term:
@@ -69,7 +70,8 @@ def _in_story(unit: str, step: int, start: int, end: int, reader: Reader) -> Ter
 def _named(found: Found, reader: Reader) -> Term | None:
     index, roles = found.first, found.roles("named")
     if "named_then" in roles and "named" not in roles:
-        return _in_story(*roles["named_then"], reader.tokens[index][0], found.end, reader)
+        unit, step = roles["named_then"]
+        return _in_story(unit, step, reader.tokens[index][0], found.end, reader)
     unit, step = found.value("named", "named_before_a_day")
     word = reader.written_as(index)
     is_title = word.istitle() and not reader.opens_sentence(index) and unit == "day"
@@ -106,7 +108,7 @@ def _stepped_unit(found: Found, reader: Reader) -> Term | None:
     if step is None or (unit == "day" and step > 0):
         if is_after and reader.has(found.next, "the") and word.keys() & {"after", "before"}:
             return None  # "l'anno dopo la guerra"
-        return _in_story(unit, step if then is None else then, start, found.end, reader)
+        return _in_story(unit, then or step or 0, start, found.end, reader)
     if unit == "day" or "doubtful" in found.roles("unit"):
         return Term(found.end)
     if unit == "weekend" and step == 0 and reader.anchor is not None and weekday(reader.anchor) < 5:
@@ -163,6 +165,13 @@ def _window(found: Found, reader: Reader) -> Term | None:
         return Term(found.end)
     if "ordinal" in found.roles("span") and reader.has(found.next, "whose"):
         return Term(found.end)  # "the last three years of his life"
+    start = reader.tokens[found.first][0]
+    if (
+        found.value("span", "post_step") > 0
+        and not is_news(reader)
+        and reader.marked_tense(start, found.end) < 0
+    ):
+        return Term(found.end)  # "He spent the next two years abroad."
     is_rough = is_plural if count is None else "count" not in found.roles("count")
     count, step = (3 if is_rough else 1) if count is None else count, found.value("span", "post_step")
     if unit == "workday":
@@ -219,7 +228,9 @@ def _before_length(found: Found, reader: Reader) -> Term | None:
         term.form = "since"
         return term
     tense = reader.marked_tense(start, last.end)
-    if tense < 0 or (tense == 0 and "ahead" not in word) or reader.has(last.next, "of"):
+    is_likely = len(reader.text) < last.end - start + 4  # It is all that the text says.
+    is_likely = is_likely or "ahead" in word or reader.question or reader.vocabulary.unmarked_tense > 0
+    if tense < 0 or (tense == 0 and not is_likely) or reader.has(last.next, "of"):
         return None  # "built in two years"
     return _from_today(length, last, 1, last.end, reader)
 
@@ -263,9 +274,22 @@ def _after_length(found: Found, reader: Reader) -> Term | None:
     if told and not ("post_ahead" in way and is_news(reader)):
         return from_term(length, direction, told, end, stated=False)
     is_from_today = "post_ahead" in way or (len(reader.text) < _BRIEF and not reader.question)
-    if direction > 0 and reader.marked_tense(start, end) < 0:
-        is_from_today = False
+    if direction > 0:  # Not "失踪35年后", which counts from an event.
+        tense, is_bound = reader.marked_tense(start, end), reader.is_content(found.first - 1)
+        is_from_today = is_from_today and (tense > 0 or (tense == 0 and (reader.question or not is_bound)))
     return _from_today(length, last, direction, end, reader) if is_from_today else Term(end)
+
+
+def _unit_beside(found: Found, reader: Reader) -> Term | None:
+    """ "The day after Christmas", and "antes de ayer", which leaves the day out."""
+    unit, step = found.value("unit") or "day", -1 if "before" in found.roles("way") else 1
+    base = reader.inner(found.next)
+    if not base or reader.has(found.first - 1, "count") or (base.weak and not base.place):
+        return None
+    if not found.roles("unit") and reader.roles(found.next).get("named") != ("day", step):
+        return None
+    term = _from_told(settle(base, reader), unit, step, base.end, reader)
+    return term if term.days else None
 
 
 def _counted(found: Found, reader: Reader) -> Term | None:
@@ -321,6 +345,12 @@ RULES = (
         _named_weekday,
     ),
     Rule("the present", ("de", "derzeit", "2021-11-09"), ("now",), _present),
+    Rule(
+        "the unit before or after",
+        ("nl", "de dag na Pasen 2018", "2018-04-02"),
+        ("unit way:before|after", "way:beside"),
+        _unit_beside,
+    ),
     Rule(
         "last, this or next unit",
         ("de", "im vergangenen Jahr", "2020"),

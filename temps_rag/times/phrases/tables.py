@@ -111,6 +111,10 @@ def _add_derived(vocabulary: Vocabulary, tables: dict[str, Any]) -> None:
         add("count", value, [word])
         for listed in [listed for least, listed in endings if least <= value <= 31][-1:]:
             add("ordinal", value, (word + ending for ending in phrases(listed)))
+    if " " not in tables.get("compound", " ").replace(", ", ""):  # Then years are one word too.
+        for start, base in [(word, words[word]["hundreds"]) for word in vocabulary.having("hundreds")]:
+            for word, value in numbers.items():
+                add("hundreds", base + value, [start + word])
     for role in ("number", "ordinal"):
         for word in vocabulary.having(role):
             add("spelt_day", words[word][role], [word] if 1 <= words[word][role] <= 31 else [])

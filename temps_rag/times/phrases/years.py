@@ -1,10 +1,13 @@
 """Rules for years, decades and centuries."""
 
+import re
+
 from temps_rag.times.context import full_year
 from temps_rag.times.days import civil, fiscal_months, months, years
 from temps_rag.times.phrases.reader import Found, Reader, Rule
 from temps_rag.times.reading import Term
 
+_AREA_CODE = re.compile(r"0\d{2,4}")
 _MODERN = range(1900, 2051)
 _OLDEST_BARE = 300
 """A smaller number of years is more often an age or a length of time."""
@@ -17,6 +20,7 @@ def is_amount(index: int, reader: Reader) -> bool:
     if "a" <= before <= "z" or before in "+_" or "a" <= after <= "z" or after == "°":
         return True
     is_labelled = reader.has(index - 1, "label") and not reader.has(index - 2, "count")
+    is_labelled = is_labelled or bool(_AREA_CODE.fullmatch(reader.written_as(index - 1)))
     is_counted = reader.has(index + 1, "quantity", "units") and not reader.has(index + 1, "at", "the", "of")
     return is_labelled or is_counted
 
@@ -67,8 +71,9 @@ def _marked(found: Found, reader: Reader) -> Term | None:
         if not _OLDEST_BARE < year <= 2100 or not (year > 1000 or reader.vocabulary.year_first):
             return None
         return Term(found.end, years(year), "year", is_length and not reader.is_cued(found.first))
-    if year % 100 == 0 and reader.has(found.first - 1, "about") and not reader.has(found.first - 1, "around"):
-        return None
+    is_rough = reader.has(found.first - 1, "about") and not reader.has(found.first - 1, "around")
+    if year % 100 == 0 and (is_rough or reader.has(found.next, "duration")):
+        return Term(found.end)
     return Term(found.end, years(year), "year")
 
 
@@ -222,7 +227,12 @@ RULES = (
         ),
         _fiscal,
     ),
-    Rule("number marked as a year", ("zh", "二〇一八年", "2018"), ("number year_mark",), _marked),
+    Rule(
+        "number marked as a year",
+        ("zh", "二〇一八年", "2018"),
+        ("number year_mark", "number:year dot|dash year_mark"),
+        _marked,
+    ),
     Rule("the year", ("es", "en el año 711", "0711"), ("year_unit|year_word number",), _named),
     Rule(
         "year in words", ("pt", "em dois mil e vinte", "2020"), ("hundreds and? number", "hundreds"), _spelt
