@@ -270,7 +270,7 @@ def _gather(
         fits = (days[:, 0] <= (OPEN if last is None else last)) & (
             days[:, 1] >= (-OPEN if first is None else first)
         )
-        reach.add(order[fits[order]][:POOL].tolist())
+        reach.add(order[fits[order]][: reach.size].tolist())
     return sorted((at for at, _ in reach.pool()), key=lambda at: -scores[at])
 
 

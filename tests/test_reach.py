@@ -22,16 +22,17 @@ RANKER = TemporalRanker(scorer="calendar")
 def gather(store, topic, *searches, **options):
     """The pool's (text, day) pairs and the windows that were asked for. `store` is in order of similarity."""
 
-    def request(window):
+    def request(window, size=SIZE):
         first, last = window
         return [
             (text, day)
             for text, day in store
             if (first is None or day >= first) and (last is None or day <= last)
-        ][:SIZE]
+        ][:size]
 
+    question = RANKER._read(f"{topic} in 2020", now=NOW)
     reach = Reach(
-        replace(RANKER._read(f"{topic} in 2020", now=NOW), searches=searches),
+        replace(question, intent=replace(question.intent, searches=searches)),
         request(ALWAYS),
         size=SIZE,
         conventions=RANKER.conventions,
@@ -42,7 +43,7 @@ def gather(store, topic, *searches, **options):
     windows = []
     for window in reach.windows():
         windows.append(window)
-        reach.add(request(window))
+        reach.add(request(window, reach.size))
     pool = [item for item, _ in reach.pool()]
     assert pool[:SIZE] == store[:SIZE]
     assert len(set(pool)) == len(pool)
@@ -90,6 +91,22 @@ def test_a_topic_in_other_words_is_still_followed():
     store = shuffled("Nightly copy: done.", range(TODAY - 300, TODAY))
     pool, _ = gather(store, "backup", Search(PAST, "latest"))
     assert ("Nightly copy: done.", TODAY - 1) in pool
+
+
+def test_a_name_in_one_line_of_dissimilar_chunks_is_found_by_slices():
+    others = shuffled("Added a check, and changed the style of the team's pages.", range(TODAY - 600, TODAY))
+    named = [("Also: a style team.", TODAY - age) for age in (300, 500, 100)]
+    store = [*others[:20], named[2], *others[20:500], *named[:2], *others[500:]]
+    pool, _ = gather(store, "style team added", Search(ALWAYS, "earliest"))
+    assert named[1] in pool
+
+
+def test_a_crowded_day_hides_nothing_beyond_it_and_is_then_fetched_whole():
+    crowds = [(f"Backup {n}.", TODAY - age) for age in (5, 9) for n in range(500)]
+    assert ("Backup.", TODAY - 12) in gather(
+        [*crowds, ("Backup.", TODAY - 12)], "backup", Search(ALWAYS, "earliest")
+    )[0]
+    assert gather(crowds, "backup", Search(PAST, "latest"))[1] == [(TODAY - 4, TODAY), (TODAY - 5, TODAY - 5)]
 
 
 def test_a_window_that_came_back_whole_ends_the_search():

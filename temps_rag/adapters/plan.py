@@ -121,7 +121,7 @@ class Plan(ABC, Generic[Changes]):
         )
         for first, last in reach.windows() if self._may_filter(plain) else ():
             window = Window(-OPEN if first is None else first, OPEN if last is None else last)
-            changes = self._changes(self.question, self._size, window, self._memory)
+            changes = self._changes(self.question, reach.size, window, self._memory)
             child = self._rewritten(changes)
             if not changes.filtered:
                 if not changes.delegated:

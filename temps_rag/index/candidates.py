@@ -16,7 +16,7 @@ from temps_rag.times import Conventions
 # One deep search costs little more than a shallow one, and usually serves every request.
 DEPTH = GPU_DEPTH
 _LENDERS = 200
-# Narrowing towards the first or last passage takes at least so many at each step.
+# Narrowing towards the first or last passage starts from at least so many, whatever the pool's size.
 _STEP_HITS = 50
 # Cosines as close as this are equal.
 _TIE = 0.001
@@ -48,13 +48,15 @@ class Candidates:
         # Only the best tenth lends: in a small index, the rest is not about the question.
         self._lend = neighbours.lending(self._nearest(min(_LENDERS, len(self._vectors) // 10)))
         found = self._nearest(size)
-        end = next((search.end for search in question.searches if search.end), None)
-        share = max(-(-size // max(len(question.searches), 1)), _STEP_HITS if end else 0)
+        share = -(-size // max(len(question.searches), 1))
+        share = max(share, _STEP_HITS) if any(search.end for search in question.searches) else share
         reach = Reach(
             question, list(found), size=share, conventions=conventions, read=read, identity=int, apart=True
         )
         for window in reach.windows():
-            hits = self._nearest(share, span(window), end and end == "latest")
+            hits = self._nearest(
+                reach.size, span(window), None if reach.end is None else reach.end == "latest"
+            )
             found |= hits
             reach.add(list(hits))
         return dict(sorted(((row, found[row]) for row, _ in reach.pool()), key=lambda hit: -hit[1]))

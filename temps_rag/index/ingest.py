@@ -15,9 +15,12 @@ from numpy.typing import NDArray
 from temps_rag.arguments import MAX_PASSAGE_CHARACTERS
 from temps_rag.documents import as_candidates, in_context
 from temps_rag.index.periods import SLOTS, Span, slots, span
-from temps_rag.index.records import Record, full_text
+from temps_rag.index.records import Record, full_text, is_storable
 from temps_rag.scoring.candidate import Candidate
+from temps_rag.text.language import detect_language
+from temps_rag.timeline.passage import anchor_of
 from temps_rag.times import Conventions, Interval, Mention, read_date, scan, time_of_day
+from temps_rag.times.values import is_placeholder, read_moment
 
 logger = logging.getLogger(__name__)
 
@@ -43,16 +46,20 @@ def read_passages(
     rows = zip(texts, *(lists.get(name, repeat(None)) for name in columns), strict=False)
     for position, (text, id_, context, date, metadata) in enumerate(rows):
         _check(position, text, id_, context, metadata)
+        # A date that is written out is in the order of its passage's language.
+        is_open = isinstance(date, str) and conventions.day_first is None
+        foreign = is_open and detect_language(text, conventions.codes) != "en"
+        dating = replace(conventions, day_first=True) if foreign else conventions
         try:
-            dated = read_date(date, conventions)
+            dated = read_date(date, dating)
         except ValueError:
             dated = None
             unreadable.append((position, date))
+        if dated and is_placeholder(dated):
+            dated = None
         # The asker's zone decides which day a zoned moment falls on.
-        anywhere = (
-            {read_date(date, conventions, zone) or dated for zone in (_WEST, _EAST)} if dated else set()
-        )
-        precise = dated and (len(anywhere) > 1 or time_of_day(date, conventions))
+        anywhere = {read_date(date, dating, zone) or dated for zone in (_WEST, _EAST)} if dated else set()
+        precise = dated and (len(anywhere) > 1 or time_of_day(date, dating))
         candidate = _candidate(text, dated, context, metadata, conventions, warned)
         mentions, others = _times(candidate, conventions)
         # What "yesterday" means in such a text is only known with the asker's zone.
@@ -62,7 +69,9 @@ def read_passages(
             text=text,
             context=candidate.context,
             days=dated,
-            moment=date if precise else None,
+            moment=(date if is_storable(date) and not foreign else read_moment(date, dating))
+            if precise
+            else None,
             metadata={**(metadata or {})},
             mentions=mentions if settled else None,
             sections=candidate.sections,
@@ -111,8 +120,7 @@ def _times(candidate: Candidate, conventions: Conventions) -> tuple[list[Mention
     """The mentions in the text; and others by which it must be found: in its context, and as fiscal."""
     if candidate.fiscal_start:
         conventions = replace(conventions, fiscal_start=candidate.fiscal_start)
-    first, last = next(iter(candidate.sections), candidate.date) or (None, None)
-    anchor = None if first is None or last is None or last - first > 365 else (first + last) // 2
+    anchor = anchor_of(next(iter(candidate.sections), candidate.date))
     mentions, others = (scan(text, anchor, conventions) for text in (candidate.text, candidate.context))
     if mentions and conventions.fiscal_start != 1:
         others += scan(candidate.text, anchor, replace(conventions, fiscal_quarters=True))

@@ -30,8 +30,8 @@ class Record(NamedTuple):
     reported: Sequence[int | None] | None
     fiscal_start: int | None
 
-    def candidate(self) -> Candidate:
-        """What the ranker is given."""
+    def candidate(self, scanned: bool) -> Candidate:
+        """What the ranker is given: with the stored mentions if `scanned`."""
         mentions = [
             Mention(*(tuple(field) if isinstance(field, list) else field for field in fields))  # type: ignore[arg-type]
             for fields in self.mentions or ()
@@ -43,7 +43,7 @@ class Record(NamedTuple):
             sections=tuple(Interval(*days) for days in self.sections),
             reported=Interval(*self.reported) if self.reported else None,
             fiscal_start=self.fiscal_start,
-            mentions=None if self.mentions is None else mentions,
+            mentions=mentions if scanned and self.mentions is not None else None,
         )
 
     def to_json(self) -> str:
@@ -58,6 +58,13 @@ class Record(NamedTuple):
 def full_text(text: str, context: str | None) -> str:
     """What to embed, for a passage under a title and headings."""
     return f"{context}.\n{text}" if context else text
+
+
+def is_storable(value: object) -> bool:
+    try:
+        return bool(_encode(value))
+    except (TypeError, ValueError):
+        return False
 
 
 def _plain(value: object) -> object:

@@ -186,11 +186,15 @@ class TemporalIndex:
         embedding = vector(self._search_text(question)) if callable(vector) else vector
         unit = unit_vectors(np.atleast_2d(embedding), 1)
         keep = where and cache(lambda row: where(self._records.get([row])[0].metadata))
+        # A text that shows no language is read in the question's, so the stored reading may not hold.
+        scanned = question.language == "en"
         seen: dict[int, tuple[Record, Candidate]] = {}
 
         def read(rows: list[int]) -> list[Candidate]:
             new = [row for row in rows if row not in seen]
-            seen.update(zip(new, ((each, each.candidate()) for each in self._records.get(new)), strict=True))
+            seen.update(
+                zip(new, ((each, each.candidate(scanned)) for each in self._records.get(new)), strict=True)
+            )
             return [seen[row][1] for row in rows]
 
         with self._lock.reading():

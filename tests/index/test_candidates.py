@@ -63,6 +63,8 @@ def test_a_filter_holds_on_every_request_and_still_finds(crowded, query):
         ("What did the latest backup report say?", day(2 * DEPTH - 1)),
         ("What did the earliest backup report say?", day(0)),
         (f"What did the backup report say as of {day(3000)}?", day(3000)),
+        (f"What did the backup report say before {day(3000)}?", day(2999)),
+        (f"What did the backup report say after {day(1000)}?", day(1001)),
         (f"What did the backup report say on {day(3500)}?", day(3500)),
     ],
 )

@@ -2,6 +2,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -64,6 +65,10 @@ def test_time_words_are_not_embedded(mill, query, embedded):
         (datetime(2020, 3, 4, 9, 30), "2020-03-04T09:30:00"),
         ("2020-03-04T00:00:00+09:00", "2020-03-04T00:00:00+09:00"),
         (1583314200, 1583314200),
+        (Decimal(1583314200), "2020-03-04T09:30:00+00:00"),
+        ([b"2020-03-04T09:30:00"], "2020-03-04T09:30:00"),
+        ("9999-12-31T23:59:59Z", None),
+        (("2019-05-01T08:00:00Z", b"9999-12-31T23:59:59Z"), {"start": "2019-05-01", "end": None}),
         (np.datetime64("2020-03-04"), "2020-03-04"),
     ],
 )
@@ -157,6 +162,44 @@ def test_the_rankers_conventions_read_the_passages():
     index = TemporalIndex(ranker=TemporalRanker(scorer="calendar", day_first=True))
     index.add(["a"], [AXIS], dates=["03/04/2020"])
     assert index.search("a", AXIS)[0].date == "2020-04-03"
+
+
+def test_a_written_date_is_in_the_order_of_its_passages_language(index):
+    texts = ["The meeting about the new fares was held.", "Se celebró la reunión sobre las nuevas tarifas."]
+    index.add(texts, [AXIS, [1, 1, 0]], dates=["03/04/2020"] * 2)
+    assert [hit.date for hit in index.search("a", AXIS)] == ["2020-03-04", "2020-04-03"]
+
+
+def test_a_window_overrides_the_question_and_hits_say_how_they_fit(mill):
+    first, second, *_ = mill.search(IN_1996, AXIS, during=("2006", "2007"))
+    assert (first.id, first.fit, str(first.first_day), str(first.last_day)) == (
+        "piet",
+        "match",
+        "2004-01-01",
+        "2011-12-31",
+    )
+    assert second.fit == "clash"
+    with pytest.raises(ValueError, match="reversed"):
+        mill.search(IN_1996, AXIS, during=("2007", "2006"))
+
+
+def test_strict_and_prefer_current_are_the_rankers():
+    index = TemporalIndex(ranker=TemporalRanker(scorer="calendar", strict=True, prefer_current=True))
+    index.add(
+        ["The day pass costs $5.", "The day pass costs $6."],
+        [AXIS, [1, 0.1, 0]],
+        dates=["2019-01-05", "2023-01-05"],
+    )
+    assert index.search("What did the day pass cost in 2012?", AXIS) == []
+    assert index.search("What does the day pass cost?", AXIS)[0].text == "The day pass costs $6."
+
+
+def test_a_stamp_and_a_fiscal_year_in_the_metadata_are_read(index):
+    stamps = [{"temps_version": 2, "temps_sections": f"{year}-03-04/{year}-03-04"} for year in (2021, 2019)]
+    index.add(["The wheel was fixed."] * 2, [AXIS, [1, 0.1, 0]], ids=["new", "old"], metadatas=stamps)
+    assert index.search("Was the wheel fixed in March 2019?", AXIS)[0].id == "old"
+    index.add(["Sales rose in fiscal 2023."], [[0, 1, 0]], metadatas=[{"fiscal_start": 10}])
+    assert str(index.search("Did sales rise in November 2022?", [0, 1, 0])[0].first_day) == "2022-10-01"
 
 
 def test_searches_hold_while_other_threads_write(mill, tmp_path):

@@ -1,0 +1,272 @@
+"""The requests for one question.
+
+A store returns its most similar passages and cannot sort by time. The first or last passage on a topic is
+found by asking again in an ever narrower window. Only the order of each answer is used, never a score.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress, islice, pairwise
+from math import inf, isfinite
+from typing import Generic, TypeVar
+
+from temps_rag.arguments import MAX_POOL_PASSAGES
+from temps_rag.intents import Question, Search
+from temps_rag.reach.days import ALL_TIME, away, days_inside, joined, with_boundary
+from temps_rag.reach.topic import Topic
+from temps_rag.scoring.candidate import Candidate
+from temps_rag.timeline.passage import anchor_of
+from temps_rag.times import Conventions, Interval, read_date, scan
+from temps_rag.times.values import is_placeholder
+
+Item = TypeVar("Item")
+
+MOST_REQUESTS = 4
+"""For first, latest, next and only-a-time questions, after the plain request."""
+# So many results at the top of an answer are trusted to be what the question is about, whatever their words.
+_HEAD = 5
+# A narrowed request asks for so many times the usual number. Few of them are kept, and an embedding of a long chunk ranks one
+# that holds the asked name in a single line far down.
+_DEPTH = 4
+# But for no more than this, which is the largest page that several stores give.
+_MOST_RESULTS = 1000
+# A window keeps so many on-topic days inside it, so that one false match cannot shut the answer out.
+_RUNNERS_UP = 2
+# So many on-topic passages nearest the wanted end join the pool.
+_NEAREST = 10
+# A window that leaves fewer passages by less than this factor shows that the store's order follows time.
+_LEAST_SHRINKING = 4
+
+
+@dataclass(slots=True, eq=False)
+class _Found(Generic[Item]):
+    item: Item
+    candidate: Candidate
+    dated: list[Interval] | None = None
+    named: list[Interval] | None = None
+
+
+class Reach(Generic[Item]):
+    """Gathers one question's pool. The caller makes the requests, so that it may be sync or async:
+
+        for window in reach.windows():
+            reach.add(reach.size passages that overlap the window, best first)
+        pool = reach.pool()
+
+    Args:
+        question: What is asked.
+        plain: The store's answer with no window, best first.
+        size: How many passages an ordinary request asks for.
+        conventions: How dates are read.
+        read: Turns items into candidates. It sees each item once.
+        identity: Equal for two items that are one passage.
+        apart: For where requests are cheap: ask for each of several periods on its own, and for what is
+            nearest the boundary of "before" or "after".
+    """
+
+    def __init__(
+        self,
+        question: Question,
+        plain: Sequence[Item],
+        *,
+        size: int,
+        conventions: Conventions,
+        read: Callable[[list[Item]], list[Candidate]],
+        identity: Callable[[Item], Hashable],
+        apart: bool = False,
+    ) -> None:
+        self._question, self._conventions, self._apart = question, conventions, apart
+        self._read, self._identity = read, identity
+        self._searches = question.searches
+        if apart:
+            self._searches = with_boundary(self._searches)
+        elif len(self._searches) > MOST_REQUESTS or not any(map(_reaches, self._searches)):
+            self._searches = joined(self._searches)
+        self._found: dict[Hashable, _Found[Item]] = {}
+        self._answers: list[list[_Found[Item]]] = []
+        self.add(plain)
+        self._plain = self._answers[0]
+        self.size = self._usual_size = size
+        """How many passages to ask for in the current window."""
+        self.end: str | None = None
+        """The end of the current window that is wanted, for a store that can break ties by time."""
+        self._narrowed: set[int] = set()
+        """The answers of which only the head and the on-topic passages are worth ranking."""
+        self._topic = Topic(question.words, question.language)
+        self._judged = self._last_request = 0
+
+    def windows(self) -> Iterator[Interval]:
+        """The days to ask for next. `add` each answer before taking the next window."""
+        for search in self._searches:
+            requests = MOST_REQUESTS if self._apart else MOST_REQUESTS // len(self._searches)
+            self.size, self._last_request = self._usual_size, len(self._answers) + requests
+            self.end = search.end
+            if search.end:
+                windows = self._towards_the_end(search)
+            else:
+                windows = self._whole(search) if search.exhaustive else iter([search.days])
+            yield from (window for window in islice(windows, requests) if window != ALL_TIME)
+
+    def add(self, items: Sequence[Item]) -> None:
+        """Take the answer to the last window, best first."""
+        by_key: dict[Hashable, Item] = {}
+        for item in items:
+            by_key.setdefault(self._identity(item), item)
+        new = {key: item for key, item in by_key.items() if key not in self._found}
+        for (key, item), candidate in zip(new.items(), self._read(list(new.values())), strict=True):
+            self._found[key] = _Found(item, candidate)
+        self._answers.append([self._found[key] for key in by_key])
+
+    def pool(self) -> list[tuple[Item, Candidate]]:
+        """The plain answer in its order, and then what the windows added that is worth ranking."""
+        kept = list(self._plain)
+        for search in self._searches:
+            if search.end and len(self._answers) > 1:
+                placed = self._placed(search, self._on_topic())
+                # Whole days, and the two nearest at least: clock times may decide, and rule the nearest out.
+                reached = [*sorted({day for day, _ in placed})[:2], *(day for day, _ in placed[:_NEAREST])]
+                kept += [found for day, found in placed[: self._usual_size] if day <= max(reached)]
+        for number, answer in enumerate(self._answers[1:], start=1):
+            kept += answer[:_HEAD] if number in self._narrowed else answer
+        return [(found.item, found.candidate) for found in dict.fromkeys(kept)][:MAX_POOL_PASSAGES]
+
+    @property
+    def _requests_left(self) -> int:
+        return self._last_request - len(self._answers)
+
+    @property
+    def _was_whole(self) -> bool:
+        """Whether the last answer held all of its window. A store may cap an answer below what was asked."""
+        *earlier, last = map(len, self._answers)
+        return last < min(self.size, max(earlier) or self.size)
+
+    def _whole(self, search: Search) -> Iterator[Interval]:
+        """The window, and then its parts if it holds more than one answer can."""
+        yield search.days
+        (first, last), parts = search.days, self._requests_left
+        if first is not None and last is not None and first < last and parts > 1 and not self._was_whole:
+            edges = sorted({first + (last + 1 - first) * part // parts for part in range(parts + 1)})
+            yield from (Interval(start, stop - 1) for start, stop in pairwise(edges))
+
+    def _towards_the_end(self, search: Search) -> Iterator[Interval]:
+        """The whole window if the plain answer has little of it; narrower ones; then the nearest day."""
+        if 2 * len(self._placed(search, self._plain)) <= len(self._plain):
+            yield Interval(None, self._question.today) if search.days == ALL_TIME else search.days
+            if self._was_whole:
+                return
+        self.size = max(self.size, min(_DEPTH * self.size, _MOST_RESULTS))
+        yield from self._closing_in(search)
+        if _is_crowded(days := self._days_on_topic(search)):
+            yield self._narrow(search, days[0], days[0])
+
+    def _closing_in(self, search: Search) -> Iterator[Interval]:
+        """Windows over the days between the wanted end and the nearest on-topic passages that are known.
+
+        Days are counted away from that end (see `away`), so that less is nearer for first and latest alike.
+        `near` and `far` bound what is left to search. While asking for all of it finds something nearer, it
+        shrinks. Once that fails, it is asked for in slices, where a passage has fewer rivals.
+        """
+        near, edge = away(search.days, search)
+        asked, spread = inf, inf
+        while self._requests_left:
+            # Where no passage has the topic's words, half of the requests look for them anywhere.
+            days = self._days_on_topic(search)
+            if not self._topic.is_met and self._requests_left > MOST_REQUESTS // 2:
+                days = []
+            distinct = sorted(set(days))
+            far = distinct[_RUNNERS_UP - 1] if len(distinct) > _RUNNERS_UP else edge
+            if _is_crowded(days):
+                far = days[0] - 1
+            before, spread = spread, self._spread(search) if days else inf
+            if isfinite(near) and spread * _LEAST_SHRINKING > before and near + spread < days[0]:
+                yield from self._from_the_end(search, near, spread, days[0])
+                return
+            stop = far
+            if far >= asked or far == edge:
+                seen = [day for day, _ in self._placed(search, self._found.values()) if near <= day <= far]
+                parts = self._requests_left if days else MOST_REQUESTS // 2
+                stop = seen[len(seen) // parts] if seen and parts > 1 else far
+            if stop < near or not (isfinite(near) or isfinite(stop)):
+                return
+            yield self._narrow(search, near, stop)
+            if stop == far and (self._was_whole or not isfinite(far)):
+                return
+            if stop < far:
+                near = stop + 1
+            asked = far
+
+    def _from_the_end(self, search: Search, end: float, width: float, best: float) -> Iterator[Interval]:
+        """Ever wider windows, for a store that returns equal passages in order of time, farthest first."""
+        while end + width < best:
+            yield self._narrow(search, end, end + width // 2)
+            if any(day < best for day in self._days_on_topic(search)):
+                return
+            width *= _LEAST_SHRINKING
+
+    def _narrow(self, search: Search, near: float, far: float) -> Interval:
+        """These days as a window, noted as that of the next answer."""
+        self._narrowed.add(len(self._answers))
+        ends = (-far, -near) if search.end == "latest" else (near, far)
+        return Interval(*(int(day) if isfinite(day) else None for day in ends))
+
+    def _spread(self, search: Search) -> float:
+        """How many days the last answer covers if all of it is on topic; otherwise, infinity."""
+        answer = self._answers[-1]
+        days = [day for day, _ in self._placed(search, answer)]
+        return days[-1] - days[0] + 2 if days and set(answer) <= set(self._on_topic()) else inf
+
+    def _days_on_topic(self, search: Search) -> list[float]:
+        return [day for day, _ in self._placed(search, self._on_topic())]
+
+    def _on_topic(self) -> list[_Found[Item]]:
+        for found in islice(self._found.values(), self._judged, None):
+            self._topic.read(f"{found.candidate.context}\n{found.candidate.text}")
+        self._judged = len(self._found)
+        return list(compress(self._found.values(), self._topic.on_topic()))
+
+    def _placed(self, search: Search, passages: Iterable[_Found[Item]]) -> list[tuple[float, _Found[Item]]]:
+        """Those of `passages` that have a day in the search, each after that day, nearest the end first.
+
+        A passage's own date places it. The times that it names do so only if that date is outside the search.
+        """
+        placed = []
+        for found in passages:
+            if days := days_inside(self._dated(found), search) or days_inside(self._named(found), search):
+                placed.append((min(days), found))
+        return sorted(placed, key=lambda each: each[0])
+
+    def _dated(self, found: _Found[Item]) -> list[Interval]:
+        if found.dated is None:
+            conventions = self._conventions
+            if conventions.day_first is None and self._question.language != "en":
+                conventions = replace(conventions, day_first=True)
+            try:
+                date = read_date(found.candidate.date, conventions, self._question.zone)
+            except ValueError:
+                date = None
+            own = [date] if date and not is_placeholder(date) else []
+            found.dated = list(found.candidate.sections) or own
+        return found.dated
+
+    def _named(self, found: _Found[Item]) -> list[Interval]:
+        if found.named is None:
+            candidate = found.candidate
+            anchor = anchor_of(next(iter(self._dated(found)), None))
+            conventions = replace(
+                self._conventions, fiscal_start=candidate.fiscal_start or self._conventions.fiscal_start
+            )
+            mentions = candidate.mentions
+            if mentions is None:
+                mentions = scan(candidate.text, anchor, conventions)
+            mentions = [*mentions, *scan(candidate.context, anchor, conventions)]
+            found.named = [Interval(m.first, m.last) for m in mentions if m.form != "present"]
+        return found.named
+
+
+def _is_crowded(days: Sequence[float]) -> bool:
+    """Whether the nearest day has so many passages that they could fill any window that holds it."""
+    return len(days) >= _NEAREST and days[0] == days[_NEAREST - 1]
+
+
+def _reaches(search: Search) -> bool:
+    return bool(search.end or search.exhaustive)
