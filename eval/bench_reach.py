@@ -69,7 +69,7 @@ def questions(notes: Corpus, kind: str, count: int, random: np.random.Generator)
         true = (
             rows[0]
             if kind == "first"
-            else rows[rows >= today][0]
+            else rows[rows > today][0]
             if kind == "next"
             else rows[rows <= today][-1]
         )

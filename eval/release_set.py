@@ -14,6 +14,7 @@ import sys
 from collections import Counter
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from temps_rag.eval.data import read_records
 from temps_rag.files import write_whole
@@ -23,7 +24,7 @@ _LONGEST_PARAGRAPH = 200
 
 
 def convert(source: Path, folder: Path) -> None:
-    posts = read_records(source, lambda row: row | {"day": date.fromisoformat(row["date"])})
+    posts = read_records(source, lambda row: dict[str, Any](row, day=date.fromisoformat(row["date"])))
     posts = [post for post in posts if post["title"]]
     releases = [(post, found[1]) for post in posts if (found := _RELEASE.fullmatch(post["title"]))]
     in_month = Counter(f"{post['day']:%B %Y}" for post, _ in releases)

@@ -81,10 +81,16 @@ def test_other_topics_nearer_the_end_do_not_draw_the_window_away(end, day):
     assert ("The team voted on the mascot.", day) in pool
 
 
-def test_the_latest_is_found_where_equal_passages_come_oldest_first():
-    store = [("Backup report: done.", day) for day in range(TODAY - 9000, TODAY - 20)]
-    pool, _ = gather(store, "backup report", Search(PAST, "latest"))
-    assert store[-1] in pool
+@pytest.mark.parametrize("idle", [0, 20, 500, 1200])
+def test_the_latest_is_found_where_equal_passages_come_oldest_first(idle):
+    store = [("Backup report: done.", day) for day in range(TODAY - 9000, TODAY - idle)]
+    assert store[-1] in gather(store, "backup report", Search(PAST, "latest"))[0]
+
+
+@pytest.mark.parametrize("count", [60, 500, 1700, 2900])
+def test_the_first_is_found_where_equal_passages_come_newest_first(count):
+    store = [("Backup report: done.", TODAY - age) for age in range(count)]
+    assert store[-1] in gather(store, "backup report", Search(ALWAYS, "earliest"))[0]
 
 
 def test_a_topic_in_other_words_is_still_followed():

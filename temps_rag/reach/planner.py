@@ -25,8 +25,8 @@ MOST_REQUESTS = 4
 """For first, latest, next and only-a-time questions, after the plain request."""
 # So many results at the top of an answer are trusted to be what the question is about, whatever their words.
 _HEAD = 5
-# A narrowed request asks for so many times the usual number. Few of them are kept, and an embedding of a long chunk ranks one
-# that holds the asked name in a single line far down.
+# A narrowed request asks for so many times the usual number, of which few are kept. An embedding ranks
+# a long chunk far down if it holds the asked name in a single line.
 _DEPTH = 4
 # But for no more than this, which is the largest page that several stores give.
 _MOST_RESULTS = 1000
@@ -34,8 +34,6 @@ _MOST_RESULTS = 1000
 _RUNNERS_UP = 2
 # So many on-topic passages nearest the wanted end join the pool.
 _NEAREST = 10
-# A window that leaves fewer passages by less than this factor shows that the store's order follows time.
-_LEAST_SHRINKING = 4
 
 
 @dataclass(slots=True, eq=False)
@@ -167,7 +165,7 @@ class Reach(Generic[Item]):
         shrinks. Once that fails, it is asked for in slices, where a passage has fewer rivals.
         """
         near, edge = away(search.days, search)
-        asked, spread = inf, inf
+        asked = (inf, inf)
         while self._requests_left:
             # Where no passage has the topic's words, half of the requests look for them anywhere.
             days = self._days_on_topic(search)
@@ -177,31 +175,40 @@ class Reach(Generic[Item]):
             far = distinct[_RUNNERS_UP - 1] if len(distinct) > _RUNNERS_UP else edge
             if _is_crowded(days):
                 far = days[0] - 1
-            before, spread = spread, self._spread(search) if days else inf
-            if isfinite(near) and spread * _LEAST_SHRINKING > before and near + spread < days[0]:
-                yield from self._from_the_end(search, near, spread, days[0])
+            if days and (width := self._width_if_in_order(search)):
+                yield from self._bisecting(search, near, width)
                 return
             stop = far
-            if far >= asked or far == edge:
+            if far >= asked[1] or far == edge:
                 seen = [day for day, _ in self._placed(search, self._found.values()) if near <= day <= far]
                 parts = self._requests_left if days else MOST_REQUESTS // 2
                 stop = seen[len(seen) // parts] if seen and parts > 1 else far
-            if stop < near or not (isfinite(near) or isfinite(stop)):
+            if stop < near or (near, stop) == asked or not (isfinite(near) or isfinite(stop)):
                 return
             yield self._narrow(search, near, stop)
             if stop == far and (self._was_whole or not isfinite(far)):
                 return
+            asked = near, far
             if stop < far:
                 near = stop + 1
-            asked = far
 
-    def _from_the_end(self, search: Search, end: float, width: float, best: float) -> Iterator[Interval]:
-        """Ever wider windows, for a store that returns equal passages in order of time, farthest first."""
-        while end + width < best:
-            yield self._narrow(search, end, end + width // 2)
-            if any(day < best for day in self._days_on_topic(search)):
+    def _bisecting(self, search: Search, near: float, width: float) -> Iterator[Interval]:
+        """For a store that returns equal passages farthest first, so that a full answer shows only that there
+        are more. It takes a window that holds some, but no more than the `width` days that an answer can.
+        """
+        empty, is_first = near, True  # Nothing on topic is nearer than `empty`.
+        while (best := self._days_on_topic(search)[0]) > empty:
+            # The requests after this one can cover so many days, on whichever side of it the end proves to be.
+            covered = width * (2 ** (self._requests_left - 1) - 1)
+            stop = best - 1 - min(covered, max(best - empty - width, 0) // 2)
+            if isfinite(near):  # The passages more often go on to near the end than stop far short of it.
+                stop = min(stop, empty + width - 1 + (0 if is_first else covered))
+            is_first = False
+            yield self._narrow(search, near, stop)
+            if self._days_on_topic(search)[0] == best:
+                empty = stop + 1
+            elif self._was_whole:
                 return
-            width *= _LEAST_SHRINKING
 
     def _narrow(self, search: Search, near: float, far: float) -> Interval:
         """These days as a window, noted as that of the next answer."""
@@ -209,11 +216,14 @@ class Reach(Generic[Item]):
         ends = (-far, -near) if search.end == "latest" else (near, far)
         return Interval(*(int(day) if isfinite(day) else None for day in ends))
 
-    def _spread(self, search: Search) -> float:
-        """How many days the last answer covers if all of it is on topic; otherwise, infinity."""
+    def _width_if_in_order(self, search: Search) -> float:
+        """How many days an answer will hold, if the last was all on topic and ran towards the wanted end."""
         answer = self._answers[-1]
-        days = [day for day, _ in self._placed(search, answer)]
-        return days[-1] - days[0] + 2 if days and set(answer) <= set(self._on_topic()) else inf
+        day_of = {found: day for day, found in self._placed(search, answer)}
+        days = [day_of[found] for found in answer if found in day_of]
+        if len(days) < _NEAREST or days != sorted(days, reverse=True) or set(answer) - set(self._on_topic()):
+            return 0
+        return (days[0] - days[-1]) * self.size // len(answer)
 
     def _days_on_topic(self, search: Search) -> list[float]:
         return [day for day, _ in self._placed(search, self._on_topic())]
