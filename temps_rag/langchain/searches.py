@@ -5,6 +5,7 @@
 
 import dataclasses
 import inspect
+from functools import partial
 from typing import Any
 
 from temps_rag.langchain.filters import SearchKwargs
@@ -31,6 +32,10 @@ def lifted_caps(store: Any, search: SearchKwargs, size: int, *, mmr: bool, reord
         # FAISS filters so many candidates, so keep the user's share of candidates to results.
         scaled = fetch_k * size // max(own_size(store, search), 1)
         changes["fetch_k"] = max(min(scaled, _MOST_CANDIDATES), fetch_k, size)
+        if type(store).__module__.startswith("langchain_elasticsearch"):
+            changes["custom_query"] = partial(
+                _with_candidates, changes["fetch_k"], search.get("custom_query")
+            )
     hybrid = search.get("hybrid_search_config", getattr(_settings(store), "hybrid_search_config", None))
     if hybrid and reorder:
         changes["hybrid_search_config"] = dataclasses.replace(
@@ -40,6 +45,13 @@ def lifted_caps(store: Any, search: SearchKwargs, size: int, *, mmr: bool, reord
             fusion_function_parameters=dict(hybrid.fusion_function_parameters),  # the store writes to it
         )
     return changes
+
+
+def _with_candidates(count: int, own: Any, body: dict[str, Any], query: str | None) -> dict[str, Any]:
+    """Elasticsearch's search with a score threshold ignores `fetch_k`, and fails above 50 results."""
+    if "knn" in body:
+        body = body | {"knn": body["knn"] | {"num_candidates": count}}
+    return own(body, query) if own else body
 
 
 def _default(store: Any, name: str) -> object:

@@ -69,10 +69,17 @@ async def test_the_filter_finds_a_passage_outside_the_pool_and_keeps_the_users(s
     assert warnings(caplog) == []
 
 
-async def test_elasticsearch_is_given_candidates_enough_for_a_wide_pool():
-    service = hosted.Service(ROWS)
-    await ask(wrap(hosted.langchain_elasticsearch(service), pool_size=60))
-    assert len(service.answers[0]) == 60
+@pytest.mark.parametrize("search_type", ["similarity", "similarity_score_threshold"])
+async def test_elasticsearch_is_given_candidates_enough_for_a_wide_pool(search_type):
+    service, bodies = hosted.Service(ROWS), []
+    child = hosted.langchain_elasticsearch(service)
+    child.search_type = search_type
+    child.search_kwargs |= {
+        "score_threshold": 0.1,
+        "custom_query": lambda body, _: bodies.append(body) or body,
+    }
+    assert (await ask(wrap(child, pool_size=60)))[0] == RIGHT
+    assert (len(service.answers[0]), len(bodies)) == (60, 2)
 
 
 def test_elasticsearch_with_mmr_cannot_be_filtered():

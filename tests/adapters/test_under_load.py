@@ -54,7 +54,8 @@ def test_32_threads_get_what_serial_calls_do(build):
 
 
 async def test_200_concurrent_calls_get_what_serial_calls_do(build):
-    pipeline, clocks = build(FEW), requests(200)
+    # Async calls rank in threads, and the test above races the reader there.
+    pipeline, clocks = build(FEW, reader=False), requests(200)
     answers = await asyncio.gather(*(pipeline.aask(LAST_YEAR, now) for now in clocks))
     assert_as_serial(pipeline, clocks, answers)
 
