@@ -139,7 +139,6 @@ def _plain_side(count: int, approximate: bool) -> dict[str, dict[str, float]]:
 
 
 def _temporal_side(count: int, approximate: bool) -> dict[str, dict[str, float]]:
-    from temps_rag.scoring.passage import forget_passages
 
     from temps_rag.index import TemporalIndex
 
@@ -156,7 +155,6 @@ def _temporal_side(count: int, approximate: bool) -> dict[str, dict[str, float]]
     del vectors, texts, dates
 
     def search(question: str, vector: np.ndarray) -> None:
-        forget_passages()
         index.search(question, vector, now=START + timedelta(DAYS))
 
     rows = {"`TemporalIndex`, `calendar`": _measure(search, built)}

@@ -40,8 +40,8 @@ for name in "${@:?name the tables to remake}"; do
         ;;
     prose) report python eval/prose_set.py "$data/prose" ;;
     rag)
-        report python eval/run_rag.py --in-process --model google/flan-t5-base --retriever minilm \
-            --arms retriever combined --limit 120 --max-tokens 12
+        report python eval/run_rag.py --in-process --model google/flan-t5-base --data "$data/timeqa" \
+            --retriever minilm --arms retriever combined --limit 120 --max-tokens 12
         ;;
     rag-dates)
         python eval/release_set.py "$data/prose/rust_blog.jsonl.gz" runs/releases
@@ -51,7 +51,7 @@ for name in "${@:?name the tables to remake}"; do
     reach) printed python eval/bench_reach.py ;;
     speed) printed python eval/bench_speed.py ;;
     load-*) printed python eval/bench_load.py "${name#load-}" ;;
-    index-quality) printed python eval/bench_index.py quality ;;
+    index-quality) printed python eval/bench_index.py quality --data "$data/timeqa" ;;
     index-*) printed python eval/bench_index.py scale --kind "${name#index-}" ;;
     module) printed python eval/compare_recipes.py ;;
     *)

@@ -198,7 +198,7 @@ class Reach(Generic[Item]):
         """
         empty, is_first = near, True  # Nothing on topic is nearer than `empty`.
         while (best := self._days_on_topic(search)[0]) > empty:
-            # The requests after this one can cover so many days, on whichever side of it the end proves to be.
+            # Later requests can cover so many days, on whichever side of this one the end proves to be.
             covered = width * (2 ** (self._requests_left - 1) - 1)
             stop = best - 1 - min(covered, max(best - empty - width, 0) // 2)
             if isfinite(near):  # The passages more often go on to near the end than stop far short of it.
