@@ -48,6 +48,11 @@ for name in "${@:?name the tables to remake}"; do
         report python eval/run_rag.py --in-process --model google/flan-t5-base --data-set beir \
             --data runs/releases --retriever bm25 --arms retriever combined show-dates --limit 120 --max-tokens 12
         ;;
+    documents) report python eval/documents_set.py "$data/documents" ;;
+    stamper) printed python eval/bench_stamper.py "$data/documents" --chunks 10000 100000 ;;
+    stamper-million)
+        printed python eval/bench_stamper.py "$data/documents" --frameworks langchain --shapes many --chunks 1000000
+        ;;
     reach) printed python eval/bench_reach.py ;;
     speed) printed python eval/bench_speed.py ;;
     load-*) printed python eval/bench_load.py "${name#load-}" ;;

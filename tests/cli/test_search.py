@@ -16,7 +16,7 @@ def notes(tmp_path, monkeypatch):
         "Ilse Varga was manager from 1990 to 2003.\n"
     )
     (folder / "log.csv").write_text(
-        "date;text\n04/03/2024;The pump \x1b[31mfailed.\n25/11/2024;The boiler failed.\n"
+        "date;text\n04/03/2024;The pump \x1b[31mfailed.\x1b[2J\n25/11/2024;The boiler failed.\n"
     )
     return folder
 
@@ -77,7 +77,7 @@ def test_a_doubtful_date_in_running_text_gets_a_warning(notes, caplog):
 def test_a_bad_file_is_reported_and_the_rest_is_searched(notes, capsys, caplog):
     (notes / "old.txt").write_bytes(b"caf\xe9")
     assert main(["search", str(notes), "What failed yesterday?", "--now", "2024-03-05", "-k", "1"]) == 1
-    assert r"The pump \x1b[31mfailed." in capsys.readouterr().out
+    assert r"The pump failed.\x1b[2J" in capsys.readouterr().out
     assert "left out old.txt: it is not UTF-8" in caplog.text
 
 

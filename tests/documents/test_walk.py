@@ -48,6 +48,7 @@ def spelt(content, first, second):
         lambda text: "\ufeff" + text,
         lambda text: text.replace("é", "e\u0301"),
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("pump", "\x1b[1;32mpump\x1b[0m"),
         lambda text: "\n" + text.replace("\n", "\n\n").rstrip(),
         lambda text: spelt(text, "4 March 2024", "25 Nov 2024"),
         lambda text: spelt(text, "04/03/2024", "25/11/2024"),

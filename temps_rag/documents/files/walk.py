@@ -1,6 +1,7 @@
 """Every file of a folder, each read by its kind. One that cannot be read costs only itself."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,8 @@ _TABLES = {".csv": csv_records, ".tsv": csv_records, ".jsonl": json_records, ".n
 _PROSE = dict.fromkeys((".txt", ".md", ".markdown"), read_markdown)
 _PROSE |= {".rst": read_rst, ".html": read_html, ".htm": read_html}
 SUFFIXES = (*_PROSE, ".pdf", *_TABLES)
+# A log saved from a terminal keeps its colour codes, which would run into its words and dates.
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _INSTALLED = ("node_modules", "site-packages")
 _ENCODING_REMEDY = "save it as UTF-8, or name its encoding with --encoding"
 
@@ -121,4 +124,4 @@ def _text(path: Path, encoding: str) -> str:
         raise ValueError(f"it is not {name} text: {_ENCODING_REMEDY}") from error
     if "\0" in text:
         raise ValueError(f"it holds NUL bytes, as binary and UTF-16 files do: {_ENCODING_REMEDY}")
-    return text
+    return _COLOUR.sub("", text)
