@@ -1,10 +1,12 @@
 """Score `find_times` on labelled text, and time it.
 
-    python eval/score_times.py DATA            # the table in docs/dates.md
-    python eval/score_times.py DATA --errors   # also list every miss and false span
-    python eval/score_times.py DATA --sample   # spans and paragraphs of the prose, to be read
+    python eval/score_times.py DATA              # the table in docs/dates.md
+    python eval/score_times.py DATA --languages  # the tables in docs/languages.md
+    python eval/score_times.py DATA --errors     # also list every miss and false span
+    python eval/score_times.py DATA --sample     # spans and paragraphs of the prose, to be read
 
-DATA holds times/wikiwars.jsonl, times/recognizers.jsonl, tempreason/l1.jsonl and prose/*.jsonl.gz.
+DATA holds times/wikiwars.jsonl, times/recognizers.jsonl, tempreason/l1.jsonl and prose/*.jsonl.gz; for
+--languages, times/recognizers_languages.jsonl and the BEIR folders under retrieval/.
 """
 
 import argparse
@@ -16,13 +18,16 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from babel.dates import format_date, get_month_names
 
 from temps_rag import TimeExpression, find_times
 from temps_rag.display import one_line
+from temps_rag.text.language import cldr_languages
 
 Row = dict[str, Any]
 
@@ -58,10 +63,10 @@ def is_right(found: TimeExpression, label: Row) -> bool:
     return first in (start, end + _DAY) or last in (end, start - _DAY)
 
 
-def score_labels(rows: Sequence[Row]) -> Score:
+def score_labels(rows: Sequence[Row], language: str | None = None) -> Score:
     score = Score()
     for row in rows:
-        text, found = row["text"], find_times(row["text"], row["anchor"])
+        text, found = row["text"], find_times(row["text"], row["anchor"], language=language)
         score.labels += len(row["times"])
         score.spans += len(found)
         for label in row["times"]:
@@ -86,13 +91,54 @@ def score_arithmetic(rows: Sequence[Row]) -> Score:
     for row in rows:
         name, year = row["answer"][0].split(", ")
         month = np.datetime64(f"{year:0>4}-{list(calendar.month_abbr).index(name):02}")
-        wanted: tuple[Any, Any] = month.astype("M8[D]"), (month + 1).astype("M8[D]") - _DAY
+        wanted: tuple[Any, Any] = (
+            month.astype("M8[D]"),
+            (month + np.timedelta64(1, "M")).astype("M8[D]") - _DAY,
+        )
         found = find_times(row["question"])
         if [(each.first_day, each.last_day) for each in found] == [wanted]:
             score.right += 1
         else:
             score.errors.append(f"miss   {row['question']}  got {'; '.join(map(_describe, found))}")
     return score
+
+
+def language_table(rows: Sequence[Row], errors: bool) -> Iterator[str]:
+    """Each language's scores on the half of the cases that shaped the tables, and on the other half."""
+    order = list(range(len(rows)))
+    random.Random(0).shuffle(order)
+    seen = set(order[: len(rows) // 2])
+    yield "| Language | Development half | Other half | All | All, language detected | False spans |"
+    yield "|---|---|---|---|---|---|"
+    for language in dict.fromkeys(row["language"] for row in rows):
+        own = {index: row for index, row in enumerate(rows) if row["language"] == language}
+        halves = ([row for index, row in own.items() if (index in seen) == side] for side in (True, False))
+        whole = score_labels(list(own.values()), language)
+        scores = *(score_labels(half, language) for half in halves), whole, score_labels(list(own.values()))
+        shares = " | ".join(f"{score.right / score.labels:.2f} of {score.labels}" for score in scores)
+        yield f"| {language} | {shares} | {whole.false} of {whole.spans} |"
+        yield from whole.errors if errors else ()
+
+
+def reads_cldr_dates(language: str) -> bool:
+    """Whether dates come back right from the way that CLDR writes them in full, long and medium form."""
+    for day in (date(2020, 3, 4), date(2019, 11, 23)):
+        for width in ("full", "long", "medium"):
+            found = find_times(format_date(day, width, language), language=language)
+            if [(each.first_day, each.last_day) for each in found] != [(np.datetime64(day),) * 2]:
+                return False
+    return True
+
+
+def report_languages(data: Path, errors: bool) -> None:
+    print(*language_table(read_rows(data / "times/recognizers_languages.jsonl"), errors), sep="\n")
+    named = [code for code in sorted(cldr_languages()) if get_month_names(locale=code)[1] != "M01"]
+    wrong = [code for code in named if not reads_cldr_dates(code)]
+    print(f"CLDR's own dates: right in {len(named) - len(wrong)} of {len(named)} languages; not in", *wrong)
+    for name in ("xquad-de", "xquad-es", "xquad-zh", "chronoqa"):
+        passages = read_rows(data / "retrieval" / name / "corpus.jsonl")[:1500]
+        rows = [{"text": row["text"], "date": "2024-01-01"} for row in passages]
+        print(f"{name}: {speeds(rows)[0]:.1f} MB/s over {len(rows)} passages, detection included")
 
 
 def speeds(rows: Sequence[Row], rounds: int = 5) -> tuple[float, float]:
@@ -142,7 +188,11 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--errors", action="store_true")
     parser.add_argument("--sample", type=int, nargs="?", const=0, metavar="SEED")
+    parser.add_argument("--languages", action="store_true")
     arguments = parser.parse_args()
+    if arguments.languages:
+        report_languages(arguments.data, arguments.errors)
+        return
     prose = {path.name: read_rows(path) for path in sorted(arguments.data.glob("prose/*.jsonl.gz"))}
     if arguments.sample is not None:
         for name, rows in prose.items():

@@ -38,6 +38,7 @@ _ANY_CASE = _TIME_WORDS | _ASKS
 _FOREIGN_BYTES = frozenset(word.encode() for word in _FOREIGN)
 _ENGLISH_BYTES = frozenset(word.encode() for word in _ENGLISH)
 _ONLY_ENGLISH_BYTES = frozenset(word.encode() for word in _ONLY_ENGLISH)
+_DOUBTFUL_BYTES = frozenset(word.encode() for word in _DOUBTFUL | _NAME_PARTS)
 _SENTENCE_ENDS = (".", "?", "!")
 _SHORT_MONTH_BYTES = frozenset(" ".join(SHORT_MONTHS.values()).encode().split())
 _SHORT_MONTH = f"({'|'.join(' '.join(SHORT_MONTHS.values()).split())})"
@@ -133,7 +134,7 @@ def detect_language(text: str, among: Sequence[str] | None = None, likely: str |
             if len(words) >= _PROSE_WORDS:
                 is_plain = not _ENGLISH_BYTES.isdisjoint(words)
             else:
-                is_plain = not _ONLY_ENGLISH_BYTES.isdisjoint(words) or not text.endswith(_SENTENCE_ENDS)
+                is_plain = not _ONLY_ENGLISH_BYTES.isdisjoint(words) or _DOUBTFUL_BYTES.isdisjoint(words)
                 is_plain = is_plain and _SHORT_MONTH_BYTES.isdisjoint(words)
             if is_plain and _FOREIGN_BYTES.isdisjoint(words):
                 return "en"
@@ -221,16 +222,18 @@ def _is_foreign(text: str, words: list[str], votes: dict[str, int]) -> bool:
         elif lower in _FOREIGN:
             foreign += 1
         elif lower in _DOUBTFUL:
-            doubtful += 0.5 * (lower in shared and len(word) > 1)
+            doubtful += 0.5 * (lower in shared and (len(word) > 1 or doubtful > 0))
         elif (is_shouted or word.islower()) and not word.isascii() and len(word) > 1:
             foreign += 0.5 if word.replace("é", "").isascii() else 1  # "café" is English too.
     if foreign + doubtful >= max(1.0 if foreign else 1.5, _ENGLISH_ODDS * english + 0.5):
         return True
-    if doubtful >= 0.5 and len(words) > 1 and text.endswith(_SENTENCE_ENDS):
-        # A whole sentence of English would have one of its own little words.
-        own = [word.lower() for word in words[:1]] + [word for word in words[1:] if word.islower()]
+    if doubtful >= 0.5 and len(words) > 1 and _ONLY_ENGLISH.isdisjoint(word.lower() for word in words):
+        # A sentence of English would have one of its own little words. Keywords need not.
+        own = [words[0].lower(), *(word for word in words[1:] if word.islower())]
         is_odd = any(len(word) > 1 and (word in _RARE or word in _NAME_PARTS) for word in own)
-        return (is_odd or doubtful >= 1) and _ONLY_ENGLISH.isdisjoint(word.lower() for word in words)
+        signs = is_odd + (doubtful >= 1) + text.endswith(_SENTENCE_ENDS)
+        if signs >= 2:
+            return True
     return not english and plain >= _PROSE_WORDS and plain > 0.7 * len(text.split()) and ". " in text
 
 

@@ -6,7 +6,7 @@ from temps_rag.times.expressions import TimeExpression, find_times
 from temps_rag.times.interval import Conventions, Interval, Mention
 from temps_rag.times.metadata import DateKey, find_dates
 from temps_rag.times.phrases.tables import support
-from temps_rag.times.scanner import scan
+from temps_rag.times.scanner import compile_rules, scan
 from temps_rag.times.values import read_date, time_of_day
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Interval",
     "Mention",
     "TimeExpression",
+    "compile_rules",
     "day_number",
     "find_cues",
     "find_dates",

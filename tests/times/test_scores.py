@@ -5,7 +5,6 @@ import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from temps_rag import find_times
@@ -44,12 +43,20 @@ def test_labelled_text(shared_data, name, floor):
     assert score.false / score.spans <= 0.03
 
 
+@pytest.mark.parametrize("language", ["es", "de", "fr", "pt", "it", "nl", "zh", "ja"])
+def test_labelled_text_in_other_languages(shared_data, language):
+    rows = script.read_rows(shared_data / "times" / "recognizers_languages.jsonl")
+    score = script.score_labels([row for row in rows if row["language"] == language], language)
+    assert score.right / score.labels >= 0.8
+    assert score.false / score.spans <= 0.03
+
+
 def test_date_arithmetic(shared_data):
     score = script.score_arithmetic(script.read_rows(shared_data / "tempreason" / "l1.jsonl"))
     assert score.right / score.labels >= 0.99
 
 
-def marked_sentences():
+def marked_sentences(parse_days):
     """Each sentence of sentences.txt, with its anchor and its labels that have both ends."""
     for line in Path(__file__).with_name("sentences.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("@"):
@@ -60,18 +67,15 @@ def marked_sentences():
                 text += plain + words
                 span, ends = [len(text) - len(words), len(text)], days.split("..")
                 if all(ends):
-                    start, end = (
-                        np.datetime64(ends[0], "D"),
-                        (np.datetime64(ends[-1]) + 1).astype("M8[D]") - 1,
-                    )
+                    start, end = parse_days("/".join([ends[0], ends[-1]]))
                     times.append({"span": span, "start": start, "end": end, "vague": bool(vague)})
                 elif words:
                     other.append(span)
             yield {"text": text, "anchor": anchor, "times": times, "other": other}
 
 
-def test_short_sentences():
-    rows = list(marked_sentences())
+def test_short_sentences(parse_days):
+    rows = list(marked_sentences(parse_days))
     score = script.score_labels(rows)
     assert score.labels > 200
     assert score.right / score.labels >= 0.94

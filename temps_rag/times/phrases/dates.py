@@ -23,6 +23,7 @@ def _numeric(found: Found, reader: Reader) -> Term | None:
         return None
     if len(c) == 2:  # 1.12.20 is more often a version, and 10-12-14 a list of sizes.
         is_cued = reader.depth or reader.is_cued(found.first) or reader.has(found.first - 1, "the")
+        is_cued = is_cued or (reader.vocabulary.year_first and mark == "-" and len(a + b) == 4)
         if mark != "/" and not is_cued and not (len(a + b) == 4 and "0" in (a[0], b[0])):
             return None
         if reader.vocabulary.year_first and reader.conventions.day_first is None:
@@ -42,14 +43,14 @@ def _spaced(found: Found, reader: Reader) -> Term | None:
         or reader.vocabulary.year_first
     ):
         return None
-    if is_amount(found.next - 1, reader) or found.value("b", "day") > 12:
+    if is_amount(found.next - 1, reader) or not 0 < found.value("b", "day", "ordinal") <= 12:
         return None
     year = found.value("year") or full_year(str(found.value("year", "short_year")), reader)
-    if "year" not in found.roles("year") and "short_year" not in found.roles("b"):
+    if "year" not in found.roles("year") and found.value("year", "short_year") <= 31:
         return None
     if not (found.roles("of") or reader.written_as(found.first - 1).isalpha()):
         return None
-    return Term(found.end, one_day(year, found.value("b", "day"), found.value("a", "day")))
+    return Term(found.end, one_day(year, found.value("b", "day", "ordinal"), found.value("a", "day")))
 
 
 def _year_and_month(found: Found, reader: Reader) -> Term | None:
@@ -190,8 +191,11 @@ def _day_of_month(found: Found, reader: Reader) -> Term | None:
         )
         is_doubtful = "spelt" in found.roles("day") or "doubtful" in found.roles("day_mark")
         return day_term(day, found.end, weak=is_length or is_doubtful)
-    if reader.vocabulary.year_first and reader.has(index - 1, "month"):
-        return day_term(day, found.end, weak=True)
+    if reader.vocabulary.year_first and reader.has(index - 1, "month", "month_mark"):
+        is_count = reader.has(found.next, "quantity", "unit", "units") or reader.is_content(found.next)
+        return None if is_count and not reader.vocabulary.has_spaces else day_term(day, found.end, weak=True)
+    if reader.has(index - 1, "the") and (named := reader.match("comma? weekday", found.next)):
+        return on_weekday(named.value("weekday"), day, reader.tokens[index][0], named.end, reader)
     if not (found.roles("nth_mark") or "ordinal" in found.roles("day") or "digits" in found.roles("day")):
         return None
     goes_on = reader.match("to|dash|and|or|comma|slash the? day|spelt_day|date|day_month", found.next)
@@ -330,7 +334,7 @@ RULES = (
             f"year {_MARK} {_MONTH} {_MARK} day",
             f"year {_MARK} day {_MARK} {_MONTH}",
             f"{_MONTH} {_MARK} year {_MARK} day",
-            f"{_MONTH} dot|{_MARK}? {_DAY} comma|{_MARK}? year",
+            f"{_MONTH} dot|{_MARK}? {_DAY} comma|of|{_MARK}? year",
             "year dot|dash? year_mark? dot? comma? month:month_short dot? day",
             f"day dash|comma {_MONTH} comma? year",
             f"{_DAY} nth_mark|dot? of? {_MONTH} dot? of? short_year",
@@ -342,7 +346,7 @@ RULES = (
     Rule(
         "date in loose digits",
         ("es", "9 de 8 de 1971", "1971-08-09"),
-        ("a:day of? b:day of? year|short_year",),
+        ("a:day of? b:day of? year|short_year", "a:day nth_mark b:ordinal year"),
         _spaced,
     ),
     Rule(
@@ -367,7 +371,7 @@ RULES = (
     Rule(
         "numbered week",
         ("de", "KW 5 2021", "2021-02-01/2021-02-07"),
-        ("week_unit number", "number nth_mark week_unit"),
+        ("week_unit number", "number nth_mark week_unit", "nth number week_unit"),
         _numbered_week,
     ),
     Rule("weekday", ("nl", "Hij kwam vrijdag.", "2021-11-05"), ("weekday|weekday_short",), _weekday),

@@ -1,5 +1,6 @@
 """The words that make ranges, open ends, and lists that share a year."""
 
+import re
 from collections.abc import Iterator
 
 from temps_rag.times.context import latest, settle
@@ -12,6 +13,7 @@ from temps_rag.times.ranges import closed_range, is_redated, open_ended, period
 from temps_rag.times.reading import Term
 
 _OPEN_FORMS: tuple[Form, ...] = ("since", "until", "before", "after")
+_TITLE = re.compile("[《「『][\u4e00-\u9fff]{2,8}[》」』]")
 _ROUGH_YEARS = 2
 _LONGEST_LIST = 6
 _LONGEST_SHORT_RANGE = 40
@@ -73,8 +75,10 @@ def _settle(term: Term, reader: Reader) -> Term:
 
 
 def _is_in_a_name(term: Term, reader: Reader) -> bool:
-    """ "Plaza de Mayo", "Straße des 17. Juni", "Frau Mai"."""
+    """ "Plaza de Mayo", "Straße des 17. Juni", "Frau Mai", 《今日说法》."""
     index = reader.index_at(term.start) - 1
+    if term.grain != "year" and _TITLE.match(reader.text, term.start - 1) and reader.text[term.end].isalpha():
+        return True
     if term.anchored or term.grain not in ("day", "month"):
         return False
     if reader.has(index, "of") and reader.has(index - 1, "name"):

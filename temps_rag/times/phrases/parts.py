@@ -89,6 +89,8 @@ def _part(found: Found, reader: Reader) -> Term | None:
 
 def _part_of_current(found: Found, reader: Reader) -> Term:
     unit, part = found.value("part_of")
+    if part == "so_far":
+        return to_date(current(unit, reader.tokens[found.first][0], found.end, reader), reader)
     year = unit == "year" and reader.match("year", found.next) and reader.inner(found.next)
     return named_part(year or current(unit, reader.tokens[found.first][0], found.end, reader), part)
 

@@ -135,7 +135,13 @@ def stepped(term: Term, word: dict[str, int], reader: Reader, prefix: str = "") 
     elif term.cycle == "week" and (by_week or abs(step) > 1):
         days = term.place(index_of(anchor, "week") + step)
     else:
-        days = beside(term, anchor, step)
+        # In talk, nobody calls yesterday "last Monday". A report may, as it is read later.
+        skip = (
+            term.cycle == "week"
+            and reader.question
+            and not reader.has(reader.index_at(term.start) - 2, "step")
+        )
+        days = beside(term, anchor + step * skip, step)
         if days and abs(step) > 1:
             days = beside(term, days[0], step)
     return Term(term.end, days, term.grain, anchored=True, start=term.start)
@@ -263,6 +269,8 @@ def _after_length(found: Found, reader: Reader) -> Term | None:
     way, end = reader.roles(last.next), reader.tokens[last.next][1]
     if "post_ago" in way:
         return _from_today(length, last, -1, end, reader)
+    if "post_soon" in way and reader.marked_tense(start, end) > 0:
+        return _from_today(length, last, 1, end, reader)
     if way.keys() & {"before", "after", "since"} and (term := _counted_from(length, last, start, reader)):
         return term
     if not way.keys() & {"post_ahead", "earlier", "later"}:
@@ -304,6 +312,9 @@ def _counted(found: Found, reader: Reader) -> Term | None:
 def _the_weekend(found: Found, reader: Reader) -> Term | None:
     anchor, index = reader.anchor, found.first
     is_cued = reader.is_cued(index) or reader.has(index - 1, "the") or not reader.vocabulary.has_spaces
+    if found.value("unit") == "workweek":
+        is_one = anchor is not None and reader.marked_tense(reader.tokens[index][0], found.end)
+        return from_day(anchor, "workweek", 0, found.end, reader) if is_one else None
     if (
         anchor is None
         or not is_cued
@@ -388,7 +399,7 @@ RULES = (
     Rule(
         "the weekend",
         ("de", "Am Wochenende war es kalt.", "2021-11-06/2021-11-07"),
-        ("weekend_unit",),
+        ("unit:weekend_unit|workweek_unit",),
         _the_weekend,
     ),
     Rule(

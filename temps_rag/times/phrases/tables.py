@@ -103,8 +103,11 @@ def _add_derived(vocabulary: Vocabulary, tables: dict[str, Any]) -> None:
     numbers = {word: words[word]["number"] for word in vocabulary.having("number")}
     ones = [(word, value) for word, value in numbers.items() if value < 10]
     tens = [(word, value) for word, value in numbers.items() if value >= 20 and value % 10 == 0]
+    teens = [(word, value) for word, value in numbers.items() if 10 < value < 20]
     for template in filter(None, tables.get("compound", "").split(", ")):
-        numbers |= {template.format(one=one, ten=ten): a + b for one, a in ones for ten, b in tens}
+        small = teens if "{teen}" in template else ones  # French has "soixante-douze".
+        joined = {template.format(one=one, teen=one, ten=ten): a + b for one, a in small for ten, b in tens}
+        numbers = joined | numbers
     endings = sorted((int(least), listed) for least, listed in tables.get("ordinal_ending", {}).items())
     for word, value in numbers.items():
         add("number", value, [word])

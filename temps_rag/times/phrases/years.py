@@ -60,8 +60,9 @@ def _bare(found: Found, reader: Reader) -> Term | None:
 
 
 def _marked(found: Found, reader: Reader) -> Term | None:
-    year, is_short = found.value("number"), "short_year" in found.roles("number")
-    if is_short and reader.match("day month_mark", found.next):  # 98年3月
+    year, written = found.value("number"), reader.folded[slice(*reader.tokens[found.first][:2])]
+    is_short = len(written) == 2 and (written[0] in "0〇零" or "short_year" in found.roles("number"))
+    if is_short and (year < 10 or reader.match("day month_mark", found.next)):  # 08年, 98年3月
         return Term(found.end, years(full_year(str(year), reader)), "year")
     if year not in _MODERN or "year" not in found.roles("number"):
         is_length = reader.has(found.first - 1, "about", "nth") or reader.has(

@@ -321,7 +321,9 @@ def _after_preposition(previous: str, words: list[str], year: int, is_round: boo
     if previous in ("and", "or") and head == "0000" and len(words) > 2 and words[-3].rstrip("s") in _AMOUNTS:
         return Verdict.NO
     if previous in ("to", "on", "with", "than", "about", "as", "into", "and", "or"):
-        if _AMOUNTS.intersection(words[-4:]) and previous in ("to", "on", "as"):
+        # "What was the limit up to 2005?" ends a time; "raise the limit to 2005" does not.
+        is_until = head == "up" and 1900 <= year <= 2040 and not {"was", "were"}.isdisjoint(words[:-3])
+        if _AMOUNTS.intersection(words[-4:]) and previous in ("to", "on", "as") and not is_until:
             return Verdict.DOUBTFUL
         return _verdict((1700 if previous != "about" else 1000) <= year <= 2060 and not is_round)
     return _verdict(year <= 2100 and (not is_round or year >= 1800 or previous in ("by", "around", "c")))

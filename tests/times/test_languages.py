@@ -1,0 +1,209 @@
+"""Languages other than English: languages.txt, each rule's example, and the rows of docs/languages.md."""
+
+import random
+import re
+import unicodedata
+from datetime import date
+from pathlib import Path
+
+import pytest
+from babel.dates import format_date
+
+from temps_rag import find_times
+from temps_rag.times import Conventions, find_cues, languages, read_date, scan, support
+from temps_rag.times.phrases.passes import RULES, grammar_of
+from temps_rag.times.phrases.tables import load_vocabulary, read_table
+
+HERE = Path(__file__).parent
+DOCS = (HERE.parents[1] / "docs" / "languages.md").read_text(encoding="utf-8")
+FULL = ["es", "de", "fr", "pt", "it", "nl", "zh", "ja"]
+
+
+def _cases():
+    for line in (HERE / "languages.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            language = line[1:-1]
+        elif line and not line.startswith("#"):
+            text, days = line.split(" | ")
+            yield language, text.replace("\\n", "\n"), days.removesuffix("-")
+
+
+CASES = list(_cases())
+ROWS = re.findall(r"(?m)^\|[^|]+\| (\w\w) \| `(.+)` \| (.+) \|$", DOCS)
+
+
+@pytest.mark.parametrize(("language", "text", "days"), CASES + [rule.example for rule in RULES] + ROWS)
+def test_texts_and_their_days(reads, language, text, days):
+    reads(text, days.replace("nothing", ""), language=language)
+
+
+def test_the_docs_rows_are_found():
+    assert len(ROWS) > 15
+
+
+def test_nearly_all_are_read_alike_when_the_language_is_detected():
+    same = [
+        find_times(text, "2021-11-09") == find_times(text, "2021-11-09", language=code)
+        for code, text, _ in CASES
+    ]
+    assert sum(same) >= 0.97 * len(same)
+
+
+def test_the_order_of_day_and_month(reads):
+    reads("Se firmó el 03/04/2021.", "2021-04-03")
+    reads("Se firmó el 03/04/2021.", "2021-03-04", day_first=False)
+    reads("Se firmó el 03/04/2021.", "2021-03-04", language="en")
+    reads("Se firmó el 03/04/2021 y el 12/25/2021.", "2021-03-04 2021-12-25")
+    reads("It was signed on 03/04/2021.", "2021-03-04", language=["es", "en"])
+    reads("03/04/2021", "2021-04-03", language="en-GB")
+
+
+def test_english_rules_read_no_other_language(reads):
+    reads("Llegó ayer, el tres de mayo, 2020.", "2020", language="en")
+
+
+def test_stored_dates():
+    for value in ("3. März 2020", "3 de marzo de 2020", "2020年3月3日", "令和2年3月3日", "3 марта 2020 г."):
+        assert read_date(value) == read_date("2020-03-03")
+    assert read_date("03.04.2020", Conventions(language="de")) == read_date("2020-04-03")
+
+
+def test_a_heading_dates_what_follows(reads):
+    reads("## 3. März 2020\nGestern fiel der Server aus.", "2020-03-03 2020-03-02")
+    reads("# 2020年3月3日\n昨天服务器宕机了。", "2020-03-03 2020-03-02")
+
+
+def test_fiscal_years(reads):
+    reads("im zweiten Quartal des Geschäftsjahres 2021", "2021-01/2021-03", fiscal_start=10)
+    reads("2021年度第1四半期", "2021-04/2021-06", language="ja")
+    quarters = Conventions(fiscal_start=10, fiscal_quarters=True, language="de")
+    assert scan("im 2. Quartal 2021", None, quarters)[0][2:4] == read_date(("2021-01", "2021-03"))
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "days"),
+    [
+        ("于２０２０年３月４日发布", "２０２０年３月４日", "2020-03-04"),
+        ("تم في \u200f٠٤\u200f/٠٣\u200f/٢٠٢٠\u200f هنا", "٠٤\u200f/٠٣\u200f/٢٠٢٠", "2020-03-04"),
+        ("Ele\u0301 a e\u0301te\u0301 vu le 4 fe\u0301vrier 2020.", "4 fe\u0301vrier 2020", "2020-02-04"),
+        ("Il est ne\u0301 cet e\u0301te\u0301, ici.", "cet e\u0301te\u0301", "2021-06/2021-08"),
+        ("Das war am 4. Okto\xadber 2020.", "4. Okto\xadber 2020", "2020-10-04"),
+        ("It shipped \u200eon 20\u200e20-03-04.", "20\u200e20-03-04", "2020-03-04"),
+        ("İZMİR'DE 4 NİSAN 2020 İÇİN BİR ŞEY", "4 NİSAN 2020", "2020-04-04"),
+        ("Llego el 4 de marzo del ano pasado", "4 de marzo del ano pasado", "2020-03-04"),
+        ("WAS WAR IM MAERZ 2020?", "MAERZ 2020", "2020-03"),
+    ],
+)
+def test_text_as_people_type_it(reads, text, words, days):
+    reads(text, days)
+    assert [text[slice(*each.span)] for each in find_times(text, "2021-11-09")] == [words]
+
+
+def test_decomposed_text_reads_as_composed():
+    for language, text, _ in CASES:
+        found = {}
+        for form in ("NFC", "NFD"):
+            times = find_times(unicodedata.normalize(form, text), "2021-11-09", language=language)
+            found[form] = [(unicodedata.normalize("NFC", each.text), each.first_day) for each in times]
+        assert found["NFC"] == found["NFD"]
+
+
+@pytest.mark.parametrize(
+    "language", ["ru", "uk", "pl", "cs", "nb", "el", "tr", "ar", "fa", "hi", "id", "ko", "hu", "lt"]
+)
+def test_dates_as_cldr_writes_them(reads, language):
+    assert support(language) == "basic"
+    for width in ("full", "long", "medium"):
+        reads(format_date(date(2020, 3, 4), width, language), "2020-03-04", language=language)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "cues"),
+    [
+        ("de", "Was ist die neueste Version?", [("neueste", "latest")]),
+        ("de", "Was geschah letzte Woche vor Ort?", []),
+        ("de", "Wem gehört die Erste Bank?", []),
+        ("de", "Wer war Trainer, bevor Klopp kam?", [("bevor", "before", "Klopp kam")]),
+        ("es", "¿Quién es el actual primer ministro?", [("actual", "now")]),
+        ("es", "¿Qué pasó después de la fusión?", [("después de", "after", "la fusión")]),
+        ("es", "¿Qué pasó antes de 1990?", []),
+        ("fr", "Quel est mon prochain vol ?", [("prochain", "next")]),
+        ("fr", "Quelle est la dernie\u0300re version ?", [("dernie\u0300re", "latest")]),
+        ("pt", "Qual foi a primeira versão?", [("primeira", "first")]),
+        ("it", "Chi è attualmente il sindaco?", [("attualmente", "now")]),
+        ("nl", "Wat is de stand per 1 mei?", [("stand per", "as_of")]),
+        ("zh", "合并之后谁是最新的经理？", [("之后", "after", "合并"), ("最新", "latest")]),
+        ("zh", "问题出现在哪里？", []),
+        ("ja", "合併の前に誰が社長でしたか？", [("の前に", "before", "合併")]),
+        ("ru", "Какая последняя версия?", []),
+    ],
+)
+def test_cues(language, text, cues):
+    found = find_cues(text, language, scan(text, 18940, question=True, language=language))
+    assert [
+        (text[cue.start : cue.end], cue.kind, *([text[slice(*cue.event)]] if cue.event else []))
+        for cue in found
+    ] == cues
+
+
+@pytest.fixture
+def folder_of_languages(tmp_path, monkeypatch):
+    monkeypatch.setattr(languages, "__path__", [*languages.__path__, str(tmp_path)])
+    yield tmp_path
+    support.cache_clear()
+    grammar_of.cache_clear()
+
+
+def test_a_ninth_language_as_the_docs_add_it(reads, folder_of_languages):
+    text = "Hon var ordförande från 1994 till 1998, och är här sedan i förrgår."
+    reads(text, "1994 1998 2021-11-07")
+    (folder_of_languages / "sv").mkdir()
+    for name, table in re.findall(r"(?s)```toml\n# sv/(\S+)\n(.*?)```", DOCS):
+        (folder_of_languages / "sv" / name).write_text(table, encoding="utf-8")
+    support.cache_clear()
+    grammar_of.cache_clear()
+    assert support("sv") == "full"
+    reads(text, "1994/1998 2021-11-07/..")
+    reads("Vad hände i slutet av förra året?", "2020-11/2020-12")
+    assert [cue.kind for cue in find_cues("Vilken är den senaste versionen?", "sv")] == ["latest"]
+
+
+def test_no_language_has_no_support():
+    assert [support(code) for code in ("en", "de", "xx", "../de")] == ["full", "full", "none", "none"]
+
+
+@pytest.mark.parametrize("language", FULL)
+def test_the_docs_name_every_role_of_the_tables(language):
+    tables = read_table(language, "words")
+    assert {*tables, *tables["words"]} - set(re.findall(r"`\[?(\w+)\]?`", DOCS)) - {"words"} == set()
+
+
+NUMBERS = """
+    0 00 1 5 13 31 32 99 450 0000 1900 2020 9999 99999 1,5 9.29 3.4. 3/4 2020-03 31.2.2020 1.1.00
+    十 三十 〇 九千九百
+"""
+
+
+@pytest.mark.parametrize("language", [*FULL, "ru", "ko", "hu"])
+def test_no_text_raises_or_gives_spans_out_of_order(language):
+    rng = random.Random(0)
+    by_role = {}
+    for word, roles in load_vocabulary(language).words.items():
+        for role in roles:
+            by_role.setdefault(role, []).append(word)
+    kinds = [*by_role.values(), *[[*NUMBERS.split(), "9" * 5000]] * (len(by_role) // 4)]
+    texts = [text for code, text, _ in CASES if code == language]
+    gaps = ["", " "] if language in ("zh", "ja") else [" "] * 9 + ["", "\n", "\n\n", "-", "\u200f", "\u0301"]
+    for _ in range(1500):
+        text = rng.choice(texts)
+        for _ in range(rng.randint(1, 4)):
+            place = rng.randint(0, len(text))
+            words = (rng.choice(gaps) + rng.choice(rng.choice(kinds)) for _ in range(rng.randint(1, 4)))
+            text = text[:place] + "".join(words) + rng.choice(gaps) + text[place + rng.randint(0, 6) :]
+        conventions = Conventions(fiscal_start=rng.randint(1, 12), fiscal_quarters=rng.random() < 0.3)
+        anchor, floor = rng.choice([None, 18940, 18940, -719162, 2932896]), 0
+        for mention in scan(text, anchor, conventions, question=rng.random() < 0.3, language=language):
+            assert floor <= mention.start < mention.end <= len(text), text
+            assert mention.first is None or mention.last is None or mention.first <= mention.last, text
+            floor = mention.end
+        find_cues(text, language)
