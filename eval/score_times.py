@@ -27,7 +27,7 @@ from babel.dates import format_date, get_month_names
 
 from temps_rag import TimeExpression, find_times
 from temps_rag.display import one_line
-from temps_rag.text.language import cldr_languages
+from temps_rag.text.language import cldr_languages, detect_language
 
 Row = dict[str, Any]
 
@@ -104,18 +104,18 @@ def score_arithmetic(rows: Sequence[Row]) -> Score:
 
 
 def language_table(rows: Sequence[Row], errors: bool) -> Iterator[str]:
-    """Each language's scores on the half of the cases that shaped the tables, and on the other half."""
+    """Each language's scores on two seeded halves of the cases, and on all of them."""
     order = list(range(len(rows)))
     random.Random(0).shuffle(order)
     seen = set(order[: len(rows) // 2])
-    yield "| Language | Development half | Other half | All | All, language detected | False spans |"
+    yield "| Language | First half | Second half | All | All, language detected | False spans |"
     yield "|---|---|---|---|---|---|"
     for language in dict.fromkeys(row["language"] for row in rows):
         own = {index: row for index, row in enumerate(rows) if row["language"] == language}
         halves = ([row for index, row in own.items() if (index in seen) == side] for side in (True, False))
         whole = score_labels(list(own.values()), language)
         scores = *(score_labels(half, language) for half in halves), whole, score_labels(list(own.values()))
-        shares = " | ".join(f"{score.right / score.labels:.2f} of {score.labels}" for score in scores)
+        shares = " | ".join(f"{score.right / score.labels:.3f} of {score.labels}" for score in scores)
         yield f"| {language} | {shares} | {whole.false} of {whole.spans} |"
         yield from whole.errors if errors else ()
 
@@ -139,6 +139,11 @@ def report_languages(data: Path, errors: bool) -> None:
         passages = read_rows(data / "retrieval" / name / "corpus.jsonl")[:1500]
         rows = [{"text": row["text"], "date": "2024-01-01"} for row in passages]
         print(f"{name}: {speeds(rows)[0]:.1f} MB/s over {len(rows)} passages, detection included")
+    for code in ("en", "de", "es", "zh"):
+        queries = read_rows(data / "retrieval" / f"xquad-{code}" / "queries.jsonl")
+        texts = [row["text"] for row in queries if row["split"] == "test"]
+        right = sum(detect_language(text) == code for text in texts)
+        print(f"xquad-{code}: the language of {right} of {len(texts)} test questions is detected")
 
 
 def speeds(rows: Sequence[Row], rounds: int = 5) -> tuple[float, float]:

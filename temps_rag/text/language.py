@@ -39,6 +39,7 @@ _FOREIGN_BYTES = frozenset(word.encode() for word in _FOREIGN)
 _ENGLISH_BYTES = frozenset(word.encode() for word in _ENGLISH)
 _ONLY_ENGLISH_BYTES = frozenset(word.encode() for word in _ONLY_ENGLISH)
 _DOUBTFUL_BYTES = frozenset(word.encode() for word in _DOUBTFUL | _NAME_PARTS)
+_ENGLISH_OPENINGS = ("What ", "How ", "Which ", "When ", "Who ", "Where ", "Why ")
 _SENTENCE_ENDS = (".", "?", "!")
 _SHORT_MONTH_BYTES = frozenset(" ".join(SHORT_MONTHS.values()).encode().split())
 _SHORT_MONTH = f"({'|'.join(' '.join(SHORT_MONTHS.values()).split())})"
@@ -56,6 +57,8 @@ _KANA = re.compile(r"[\u3041-\u30fa\uff66-\uff9f]")
 _JAPANESE_KANJI = re.compile(
     "令和|平成|昭和|大正|明治|先[週月]|来週|昨年|報告書|議事録|[曜売発円込駅歳険験経済対]"
 )
+_GERMAN_WAS = re.compile(r"Was (?:war|[a-zäöüß]+(?:t|te|en)) ")
+"""German's "what" before a verb, where English's "was" would have a subject."""
 _LATIN = re.compile(r"(?<![A-Za-z0-9_./-])[A-Za-z][a-z]+(?=[ ,?\n]|\Z)")
 
 _ENGLISH_ODDS = 1.5
@@ -126,24 +129,36 @@ def detect_language(text: str, among: Sequence[str] | None = None, likely: str |
         return among[0]
     if among and likely not in among:
         likely = None if "en" in among else among[0]
-    if likely is None or likely == "en":
-        middle = len(text) // 2
-        glance = text if len(text) <= _GLANCE else text[: _GLANCE // 2] + text[middle : middle + _GLANCE // 2]
-        if glance.isascii() or not _UNUSUAL.search(glance):
-            words = glance.encode(errors="ignore").translate(_ASCII_WORDS).split()
-            if len(words) >= _PROSE_WORDS:
-                is_plain = not _ENGLISH_BYTES.isdisjoint(words)
-            else:
-                is_plain = not _ONLY_ENGLISH_BYTES.isdisjoint(words) or _DOUBTFUL_BYTES.isdisjoint(words)
-                is_plain = is_plain and _SHORT_MONTH_BYTES.isdisjoint(words)
-            if is_plain and _FOREIGN_BYTES.isdisjoint(words):
-                return "en"
+    if (likely is None or likely == "en") and _is_plain_english(text):
+        return "en"
     if len(text) > _WINDOW and (code := _by_opening(text[:_WINDOW], among)):
         return code
     if len(text) > 3 * _WINDOW:
         third = len(text) // 3
         text = "\n".join(text[start : start + _WINDOW] for start in (0, third, 2 * third))
     return _detect(text, tuple(among or ()), likely or "en")
+
+
+def _is_plain_english(text: str) -> bool:
+    """Whether a glance at the text's start and middle finds nothing that calls for a closer look."""
+    glance = text
+    if len(text) > _GLANCE:
+        middle = len(text) // 2
+        if text.count(" the ", 0, 3 * _WINDOW) >= _PLAINLY and text.find(" the ", middle) > 0:
+            return True
+        glance = text[: _GLANCE // 2] + text[middle : middle + _GLANCE // 2]
+    elif text.startswith(_ENGLISH_OPENINGS) and text.isascii():
+        return True
+    if (not glance.isascii() and _UNUSUAL.search(glance)) or _GERMAN_WAS.match(glance):
+        return False
+    words = glance.encode(errors="ignore").translate(_ASCII_WORDS).split()
+    if not _FOREIGN_BYTES.isdisjoint(words):
+        own, foreign = _ONLY_ENGLISH_BYTES.intersection(words), _FOREIGN_BYTES.intersection(words)
+        return len(own) >= _PLAINLY * len(foreign)
+    if len(words) >= _PROSE_WORDS:
+        return not _ENGLISH_BYTES.isdisjoint(words)
+    is_plain = not _ONLY_ENGLISH_BYTES.isdisjoint(words) or _DOUBTFUL_BYTES.isdisjoint(words)
+    return is_plain and _SHORT_MONTH_BYTES.isdisjoint(words)
 
 
 def _by_opening(text: str, among: Sequence[str] | None) -> str | None:
@@ -207,7 +222,7 @@ def _is_foreign(text: str, words: list[str], votes: dict[str, int]) -> bool:
     rival = max((code for code in votes if code != "en"), key=votes.__getitem__, default=None)
     shared = _VOCABULARY[rival] if rival and votes[rival] else frozenset()
     is_shouted = text.isupper() or (text.istitle() and text.endswith("?"))
-    english, foreign, doubtful, plain = 0, 2.0 * ("¿" in text), 0.0, 0
+    english, foreign, doubtful, plain = 0, 2.0 * ("¿" in text) + bool(_GERMAN_WAS.match(text)), 0.0, 0
     for position, (word, following) in enumerate(zip(words, [*words[1:], "-"], strict=False)):
         lower = word.lower()
         if word != lower and not is_shouted:

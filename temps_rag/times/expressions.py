@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from temps_rag.times.interval import Conventions
+from temps_rag.times.interval import USUAL, Conventions
 from temps_rag.times.scanner import scan
 from temps_rag.times.values import read_date
 
@@ -30,6 +31,13 @@ class TimeExpression:
     last_day: np.datetime64 | None
 
 
+@lru_cache(maxsize=4096)
+def _as_date(day: int | None) -> np.datetime64 | None:
+    import numpy as np
+
+    return None if day is None else np.datetime64(day, "D")
+
+
 def find_times(
     text: str,
     anchor: date | str | None = None,
@@ -48,11 +56,12 @@ def find_times(
         fiscal_start: The month in which the fiscal year starts.
         language: A code such as "de", or a list of those to choose from. None detects it.
     """
-    import numpy as np
-
     if not isinstance(text, str):
         raise TypeError(f"text must be a string, not {type(text).__name__}")
-    conventions = Conventions(day_first=day_first, fiscal_start=fiscal_start, language=language)
+    is_usual = day_first is None and fiscal_start == 1 and language is None
+    conventions = (
+        USUAL if is_usual else Conventions(day_first=day_first, fiscal_start=fiscal_start, language=language)
+    )
     written = read_date(anchor, conventions)
     if written and (written.first is None or written.first != written.last):
         raise ValueError(f"anchor must be one day, not {anchor!r}")
@@ -61,8 +70,8 @@ def find_times(
         TimeExpression(
             text[mention.start : mention.end],
             (mention.start, mention.end),
-            None if mention.first is None else np.datetime64(mention.first, "D"),
-            None if mention.last is None else np.datetime64(mention.last, "D"),
+            _as_date(mention.first),
+            _as_date(mention.last),
         )
         for mention in scan(text, written.first if written else None, conventions, question=is_question)
     ]

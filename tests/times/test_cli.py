@@ -32,3 +32,15 @@ def test_json_from_standard_input_with_options(capsys, monkeypatch):
 def test_bad_anchor_is_named(capsys):
     assert main(["times", "today", "--anchor", "soon"]) == 1
     assert "cannot read 'soon' as a date" in capsys.readouterr().err
+
+
+def test_language_and_order(capsys):
+    for options, day in (
+        ([], "03-04"),
+        (["--language", "es"], "04-03"),
+        (["--language", "es", "--month-first"], "03-04"),
+    ):
+        main(["times", "03/04/2021", *options])
+        assert capsys.readouterr().out.startswith(f"2021-{day}")
+    assert main(["times", "ayer", "--language", "xx"]) == 1
+    assert "unknown language 'xx'. Full support: en, es" in capsys.readouterr().err

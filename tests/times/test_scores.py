@@ -47,7 +47,7 @@ def test_labelled_text(shared_data, name, floor):
 def test_labelled_text_in_other_languages(shared_data, language):
     rows = script.read_rows(shared_data / "times" / "recognizers_languages.jsonl")
     score = script.score_labels([row for row in rows if row["language"] == language], language)
-    assert score.right / score.labels >= 0.8
+    assert score.right / score.labels >= (0.84 if language == "fr" else 0.85)
     assert score.false / score.spans <= 0.03
 
 

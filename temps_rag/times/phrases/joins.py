@@ -3,10 +3,11 @@
 from temps_rag.times.context import settle, within
 from temps_rag.times.days import Days, civil, shift, weekday
 from temps_rag.times.lengths import from_term
-from temps_rag.times.phrases.dates import on_weekday, weekday_term
+from temps_rag.times.phrases.offsets import length_at
 from temps_rag.times.phrases.parts import NTH, named_part, nth_part, to_date
 from temps_rag.times.phrases.reader import Reader
-from temps_rag.times.phrases.relative import length_at, stepped
+from temps_rag.times.phrases.recurring import on_weekday, weekday_term
+from temps_rag.times.phrases.relative import stepped
 from temps_rag.times.reading import Term
 
 _MOST_JOINS = 6

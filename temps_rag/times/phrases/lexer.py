@@ -55,7 +55,7 @@ class Lexer:
             marks = _tree(vocabulary.having("year_mark", "month_mark", "day_mark", "unit", "post_decade"))
             token = rf"{NUMERAL}{{2,}}|(?<=\d|{NUMERAL}){marks}|{words}{ends}|{DIGITS}|[a-z]+"
         self._tokens = re.compile(rf" *+({token}|\n *\n|.|\n)").finditer
-        self.find_trigger = re.compile(rf"\d(?:\d\d\d|[./-]\d)|{triggers}").search
+        self.find_trigger = re.compile(rf"\d(?:\d\d\d|[./-]\d| \d\d? \d\d)|{triggers}").search
         self._reach = 48 if vocabulary.has_spaces else 10
 
     def _code(self, roles: Roles) -> str:

@@ -119,6 +119,12 @@ def _other_end(term: Term, link: int, reader: Reader) -> Term | None:
         if 0 < gap <= _LONGEST_SHORT_RANGE and not is_amount(index, reader):
             last = index + reader.has(index + 1, "year_mark")
             return Term(reader.tokens[last][1], years(year + gap), "year", start=reader.tokens[index][0])
+    if term.grain == "century" and (
+        nth := reader.match("the? roman post_bc?", index)
+    ):  # "los siglos XV y XVI"
+        short_form = century(nth.value("roman"), nth.end, is_bc=bool(nth.roles("post_bc")))
+        short_form.start = reader.tokens[index][0]
+        return reader.inner(index) or short_form
     other = reader.inner(index)
     return other if other and (other.days or other.place) and other.form != "since" else None
 
@@ -193,6 +199,8 @@ def _single(term: Term, opener: Roles, start: int, reader: Reader) -> Mention | 
     after = next((form for form in _OPEN_FORMS if f"post_{form}" in closer), None)
     if after and not term.weak and ("doubtful" not in closer or "from" in opener):
         term.end = reader.tokens[index][1]
+        if after == "before" and reader.roles(index - 1).get("post_part") == "end":
+            after = "until"  # 3月底前 is "by the end of March".
         return open_ended(term, after, start if form or "from" in opener else term.start)
     if term.weak:
         return None

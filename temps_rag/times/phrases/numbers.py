@@ -20,14 +20,14 @@ DIGITS = "|".join(
         ),
         r"\d\d?\. ?\d\d?\. \d{4}(?!\d)",
         rf"(?:{_YEAR}[-/.]{_MONTH}|{_MONTH}[-/.]{_YEAR})(?!\d|[.,/]\d|-\d\d?(?![\d/.]))",
-        r"\d\d?\.\d\d?\.(?!\d)|\d\d?/\d\d?(?![\d/]|[.,]\d)",
+        r"\d\d?\.\d\d?\.(?!\d)|\d\d?\. (?:1[0-2]|0?[1-9])\.(?=[,)])|\d\d?/\d\d?(?![\d/]|[.,]\d)",
         r"\d+(?:[.,:]\d+)+|\d+(?:[-/]\d+){2,}|\d+",
     ]
 )
 """Dates, then amounts and telephone numbers, which are taken whole so that no part is read alone."""
 
 _DATE = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})(?:t.*)?")
-_PAIR = re.compile(r"(\d{1,4})([-/.])(\d{1,4})(\.?)")
+_PAIR = re.compile(r"(\d{1,4})([-/.]) ?(\d{1,4})(\.?)")
 _LONGEST_COUNT = 5
 
 SAMPLES = "0 05 5 13 45 450 1994 3000 123456 1,5 1.2.2020 2020-01 1/2 〇 五 十三 四十五 四百 一九九四 三千"

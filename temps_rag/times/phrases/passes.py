@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from temps_rag.times.interval import Conventions, Mention
-from temps_rag.times.phrases import dates, parts, relative, years
+from temps_rag.times.phrases import dates, offsets, parts, recurring, relative, years
 from temps_rag.times.phrases.joins import complete
 from temps_rag.times.phrases.links import mentions_from
 from temps_rag.times.phrases.reader import Grammar, Reader
@@ -11,10 +11,12 @@ from temps_rag.times.phrases.spelling import fold
 from temps_rag.times.phrases.tables import load_vocabulary
 from temps_rag.times.story import leave_section, remember
 
-_MARKED_DATE, *_DATES, _DAY_OF_MONTH = dates.RULES
-*_YEARS, _BARE_YEAR = years.RULES
-RULES = (_MARKED_DATE, *parts.RULES, *relative.RULES, *_YEARS, *_DATES, _BARE_YEAR, _DAY_OF_MONTH)
-"""Where two fit, the earlier one wins, so a number is tried alone last."""
+_FAMILIES = (parts, relative, offsets, years, dates, recurring)
+_PLACES = {"date with marks": -1, "bare year": 1, "day of the month": 1}
+RULES = sorted(
+    (rule for family in _FAMILIES for rule in family.RULES), key=lambda rule: _PLACES.get(rule.name, 0)
+)
+"""Where two fit, the earlier one wins. The commonest date goes first, for speed, and a number alone last."""
 
 
 @lru_cache(maxsize=64)

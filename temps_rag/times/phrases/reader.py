@@ -166,7 +166,8 @@ class Reader(Reading):
     def opens_sentence(self, index: int) -> bool:
         """Whether that token has a capital letter only for where it stands."""
         start = self.tokens[index][0]
-        return not self.text[max(start - 3, 0) : start].rstrip(" ")[-1:].isalpha()
+        before = self.folded[max(start - 3, 0) : start].rstrip(" ")[-1:]
+        return not (before.isalnum() or before == ",")
 
     def marked_tense(self, start: int, end: int) -> int:
         """1 or -1 by the nearest verb that the tables know, in the clause or else in the sentence; or 0."""
@@ -175,7 +176,10 @@ class Reader(Reading):
             return 0
         opening = self.sentence_start(start)
         before = "" if is_last else self.text[opening:start].lstrip('¿¡"“„« \n')
-        before, after = before[:1].lower() + before[1:], self.text[end : self.sentence_end(end)]
+        after = self.text[end : self.sentence_end(end)]
+        is_noun = self.vocabulary.nouns_have_capitals and not self.question
+        if not is_noun or before.partition(" ")[0].lower() in self.vocabulary.stop_words:
+            before = before[:1].lower() + before[1:]
         clauses = _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(after.lstrip(", "), maxsplit=1)[0] + "."
         for head, tail in (clauses, (before, after))[is_last:]:
             # One search, since a perfect tense may stand on both sides of the time.
@@ -189,13 +193,18 @@ class Reader(Reading):
     def tense(self, start: int, end: int) -> int:
         marked, index = self.marked_tense(start, end), self.index_at(start)
         is_weekday = "weekday" in self.tokens[index][3] and self.tokens[index][1] == end
-        return marked or (self.vocabulary.unmarked_tense if is_weekday else 0)
+        is_ahead = is_weekday or self.has(index - 1, "until", "since")
+        return marked or (self.vocabulary.unmarked_tense if is_ahead else 0)
 
     def asks_ahead(self, term: Term) -> bool:
         return self.marked_tense(term.start, term.end) > 0
 
     def foretells(self, start: int, end: int) -> bool:
-        return False  # Histories use the present, and tables of verbs cannot tell it from the future.
+        # A history may be told in the present, which many languages use for the future too.
+        told = self.thread
+        return self.marked_tense(start, end) > 0 and (
+            not told or self.marked_tense(told.start, told.end) <= 0
+        )
 
     def is_habit(self, term: Term) -> bool:
         index = self.index_at(term.start) - 1

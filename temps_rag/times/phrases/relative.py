@@ -1,18 +1,17 @@
-"""Rules for times counted from the anchor or from the story so far."""
+"""Rules for periods named from the anchor or the story so far: "ayer", "nächste Woche"."""
 
 from temps_rag.times.context import beside, from_story, settle, this_one
-from temps_rag.times.days import Days, around, civil, index_of, months, shift, weekday, working_day
-from temps_rag.times.lengths import Length, from_anchor, from_term, period_at, window
-from temps_rag.times.phrases.dates import weekday_term
+from temps_rag.times.days import Days, around, civil, index_of, months, weekday, working_day
+from temps_rag.times.lengths import period_at
 from temps_rag.times.phrases.reader import Found, Reader, Rule
+from temps_rag.times.phrases.recurring import weekday_term
 from temps_rag.times.phrases.years import business_start
 from temps_rag.times.reading import Term
 from temps_rag.times.story import is_news, last_mentioned, same_sentence, story
 
 _KINDS = {"fiscal": ("year", "fiscal"), "workweek": ("week", "work")}
-_LENGTHS = {"fiscal": "year", "business": "year", "workweek": "week", "weekend": "week"}
-_LENGTH = "about* count|few unit|units"
-_BRIEF = 200
+LENGTHS = {"fiscal": "year", "business": "year", "workweek": "week", "weekend": "week"}
+BRIEF = 200
 """Characters. In a text this short, "the next day" can only count from the text's own."""
 
 
@@ -32,7 +31,7 @@ def _unit_at(day: int, unit: str, step: int, reader: Reader) -> Days | None:
 def from_day(day: int | None, unit: str, step: int, end: int, reader: Reader) -> Term:
     """The `unit` that holds `day`, or the one `step` on."""
     days = None if day is None else _unit_at(day, unit, step, reader)
-    grain = "day" if unit == "workday" else unit if unit == "weekend" else _LENGTHS.get(unit, unit)
+    grain = "day" if unit == "workday" else unit if unit == "weekend" else LENGTHS.get(unit, unit)
     return Term(end, days, grain, anchored=True, fiscal=unit in ("fiscal", "business"))
 
 
@@ -61,7 +60,7 @@ def _in_story(unit: str, step: int, start: int, end: int, reader: Reader) -> Ter
         term = _from_told(told, unit, step, end, reader)
     else:
         is_lost = step == 0 or (step > 0 and reader.marked_tense(start, end) < 0)
-        is_lost = is_lost or (unit == "day" and len(reader.text) > _BRIEF)
+        is_lost = is_lost or (unit == "day" and len(reader.text) > BRIEF)
         term = from_day(None if is_lost else reader.anchor, unit, step, end, reader)
     term.is_aside = step < 0
     return term
@@ -162,132 +161,6 @@ def _which(found: Found, reader: Reader) -> Term | None:
     return stepped(term, {"step": 0} if is_dated else word, reader)
 
 
-def _window(found: Found, reader: Reader) -> Term | None:
-    unit, count = found.value("units", "unit"), found.value("count", "few")
-    is_plural = "units" in found.roles("units")
-    if count is None and (not reader.vocabulary.has_spaces or (unit == "day" and not is_plural)):
-        return None
-    if reader.has(found.first - 1, "every") or reader.anchor is None:
-        return Term(found.end)
-    if "ordinal" in found.roles("span") and reader.has(found.next, "whose"):
-        return Term(found.end)  # "the last three years of his life"
-    start = reader.tokens[found.first][0]
-    if (
-        found.value("span", "post_step") > 0
-        and not is_news(reader)
-        and reader.marked_tense(start, found.end) < 0
-    ):
-        return Term(found.end)  # "He spent the next two years abroad."
-    is_rough = is_plural if count is None else "count" not in found.roles("count")
-    count, step = (3 if is_rough else 1) if count is None else count, found.value("span", "post_step")
-    if unit == "workday":
-        days = sorted((reader.anchor, working_day(reader.anchor, step * max(int(count), 1))))
-        return Term(found.end, (days[0], days[1]), "window", anchored=True)
-    length = _length_of(-(-count // 24) * 24 if unit == "hour" else count, unit, Length())
-    if length.is_absurd():
-        return Term(found.end)
-    slack = shift(0, 1, length.unit) if is_rough else 0
-    return window(found.end, reader.anchor, length.moved(reader.anchor, step) - reader.anchor, "day", slack)
-
-
-def _length_of(count: float, unit: str, length: Length) -> Length:
-    if unit in ("hour", "workday"):
-        length.add(count // 24 if unit == "hour" else count, "day")
-    elif unit == "half":
-        length.add(6 * count, "month")
-    else:
-        length.add(count, _LENGTHS.get(unit, unit))
-    return length
-
-
-def length_at(index: int, reader: Reader) -> tuple[Length, Found] | None:
-    """ "2 years and 3 months", and the last of its parts."""
-    length, last = Length(), None
-    for _ in range(3):
-        if not (part := reader.match(_LENGTH, index)):
-            break
-        last, index = part, part.next + reader.has(part.next, "and", "comma")
-        _length_of(part.value("count", "few"), part.value("unit", "units"), length)
-        length.rough |= "count" not in part.roles("count")
-    return (length, last) if last and not length.is_absurd() else None
-
-
-def _from_today(length: Length, last: Found, direction: int, end: int, reader: Reader) -> Term:
-    if last.value("unit", "units") == "workday" and reader.anchor is not None and length.days:
-        return Term(end, (working_day(reader.anchor, direction * length.days),) * 2, anchored=True)
-    return from_anchor(length, direction, end, reader)
-
-
-def _before_length(found: Found, reader: Reader) -> Term | None:
-    """ "Hace tres días", "in zwei Wochen", "depuis deux ans"."""
-    word, start = found.roles("way"), reader.tokens[found.first][0]
-    if not (read := length_at(found.first + 1, reader)):
-        return None
-    length, last = read
-    if "ago" in word:
-        end = reader.tokens[last.next][1] if reader.has(last.next, "post_ago") else last.end
-        return _from_today(length, last, -1, end, reader)
-    if reader.has(last.next, "since", "before", "after") and _counted_from(length, last, start, reader):
-        return None
-    if "lasting" in word:
-        term = _from_today(length, last, -1, last.end, reader)
-        term.form = "since"
-        return term
-    tense = reader.marked_tense(start, last.end)
-    is_likely = len(reader.text) < last.end - start + 4  # It is all that the text says.
-    is_likely = is_likely or "ahead" in word or reader.question or reader.vocabulary.unmarked_tense > 0
-    if tense < 0 or (tense == 0 and not is_likely) or reader.has(last.next, "of"):
-        return None  # "built in two years"
-    return _from_today(length, last, 1, last.end, reader)
-
-
-def _counted_from(length: Length, last: Found, start: int, reader: Reader) -> Term | None:
-    """ "Three days after 12 January"."""
-    base = reader.inner(last.next + 1)
-    if not base or not (base.days or base.place) or (base.weak and base.place):
-        return None
-    if not reader.has(last.next, "before", "after") and base.grain != "day":
-        return None  # "for six years from 1990"
-    return from_term(
-        length, -1 if reader.has(last.next, "before") else 1, settle(base, reader), base.end, stated=True
-    )
-
-
-def _after_length(found: Found, reader: Reader) -> Term | None:
-    """ "Tre giorni fa", "zwei Jahre später", "三天前"."""
-    start, roles = reader.tokens[found.first][0], found.roles("unit")
-    is_date = "day_mark" in roles and reader.has(found.first - 1, "month_mark", "named", "to", "dash")
-    is_year = "year_mark" in roles and 1900 <= found.roles("count").get("year", 0) <= 2100
-    if (
-        is_date
-        or is_year
-        or reader.has(found.first - 1, "nth")
-        or not (read := length_at(found.first, reader))
-    ):
-        return None
-    length, last = read
-    way, end = reader.roles(last.next), reader.tokens[last.next][1]
-    if "post_ago" in way:
-        return _from_today(length, last, -1, end, reader)
-    if "post_soon" in way and reader.marked_tense(start, end) > 0:
-        return _from_today(length, last, 1, end, reader)
-    if way.keys() & {"before", "after", "since"} and (term := _counted_from(length, last, start, reader)):
-        return term
-    if not way.keys() & {"post_ahead", "earlier", "later"}:
-        return None
-    if way.keys() & {"before", "after"} and reader.has(last.next + 1, "the", "of", "every"):
-        return None  # "deux jours après le vote"
-    direction = -1 if "earlier" in way else 1
-    told = last_mentioned(reader, start) if direction < 0 else reader.focus
-    if told and not ("post_ahead" in way and is_news(reader)):
-        return from_term(length, direction, told, end, stated=False)
-    is_from_today = "post_ahead" in way or (len(reader.text) < _BRIEF and not reader.question)
-    if direction > 0:  # Not "失踪35年后", which counts from an event.
-        tense, is_bound = reader.marked_tense(start, end), reader.is_content(found.first - 1)
-        is_from_today = is_from_today and (tense > 0 or (tense == 0 and (reader.question or not is_bound)))
-    return _from_today(length, last, direction, end, reader) if is_from_today else Term(end)
-
-
 def _unit_beside(found: Found, reader: Reader) -> Term | None:
     """ "The day after Christmas", and "antes de ayer", which leaves the day out."""
     unit, step = found.value("unit") or "day", -1 if "before" in found.roles("way") else 1
@@ -298,15 +171,6 @@ def _unit_beside(found: Found, reader: Reader) -> Term | None:
         return None
     term = _from_told(settle(base, reader), unit, step, base.end, reader)
     return term if term.days else None
-
-
-def _counted(found: Found, reader: Reader) -> Term | None:
-    """CLDR's "3 days ago", whose words are known only as a pair."""
-    meaning = reader.vocabulary.counted.get((found.value("counting") or "", found.value("counted") or ""))
-    if meaning is None or 1900 <= found.value("count") <= 2100:
-        return None
-    length = _length_of(found.value("count"), meaning[0], Length())
-    return None if length.is_absurd() else from_anchor(length, meaning[1], found.end, reader)
 
 
 def _the_weekend(found: Found, reader: Reader) -> Term | None:
@@ -372,29 +236,10 @@ RULES = (
         _stepped_unit,
     ),
     Rule(
-        "the past or next n units",
-        ("fr", "les trois derniers mois", "2021-08-09/2021-11-09"),
-        ("span count|few? units|unit", "count|few span units|unit", "count units span:post_step"),
-        _window,
-    ),
-    Rule(
         "last, this or next one",
         ("nl", "afgelopen vrijdag", "2021-11-05"),
         ("step second:step", "step|then|span"),
         _which,
-    ),
-    Rule(
-        "a word, then a length",
-        ("fr", "il y a trois jours", "2021-11-06"),
-        (f"way:ago|ahead|soon|lasting {_LENGTH}",),
-        _before_length,
-    ),
-    Rule("a length, then a word", ("it", "due anni fa", "2019"), ("count|few unit|units",), _after_length),
-    Rule(
-        "a length in CLDR's words",
-        ("ru", "3 дня назад", "2021-11-06"),
-        ("counting count counted", "count counted", "counting count"),
-        _counted,
     ),
     Rule(
         "the weekend",

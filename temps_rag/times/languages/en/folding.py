@@ -1,10 +1,8 @@
 """Text reduced to lower-case ASCII of the same length, so that patterns stay simple and offsets true."""
 
-import re
 import unicodedata
 from functools import lru_cache
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _BY_CHARACTER = {"−": "-", "～": "-", "‘": "'", "’": "'", "ʼ": "'", "´": "'", "⁄": "/", "×": "*", "°": "%"}
 _BY_CHARACTER |= {"§": "#", "№": "#", "\x85": "\n"}
 _BY_CATEGORY = {"Pd": "-", "Zs": " ", "Cf": " ", "Zl": "\n", "Zp": "\n", "Sc": "$", "Pi": '"', "Pf": '"'}
@@ -29,7 +27,11 @@ def _stand_in(character: str) -> str:
 
 def fold(text: str) -> tuple[str, str]:
     """The folded text, and its shape: letters as they are, 0 for a digit, a space for all else."""
-    if not text.isascii():
-        text = _NOT_ASCII.sub(lambda match: _stand_in(match[0]), text)
-    folded = text.encode().translate(_LOWER)
+    plain = text.encode("ascii", "replace")
+    if not text.isascii():  # Each other character is now a "?", and those are quick to find.
+        patched, at = bytearray(plain), -1
+        while (at := plain.find(b"?", at + 1)) >= 0:
+            patched[at] = ord(_stand_in(text[at]))
+        plain = bytes(patched)
+    folded = plain.translate(_LOWER)
     return folded.decode(), folded.translate(_SHAPE).decode()

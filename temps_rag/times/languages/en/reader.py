@@ -131,9 +131,12 @@ def read_english(text: str, anchor: int | None, conventions: Conventions, questi
 def _term_around(reader: Reader, trigger: int, floor: int) -> Term | None:
     """The term that starts furthest back among the words that lead up to a trigger."""
     shape, start = reader.shape, trigger
+    low = trigger - _LEAD_WIDTH if trigger - _LEAD_WIDTH > floor else floor
+    before = shape[low:trigger]
+    if before.rstrip().rpartition(" ")[2] not in _LEADS:  # As with most triggers.
+        return reader.term_at(trigger)
     starts: list[int] = []
-    low = max(trigger - _LEAD_WIDTH, floor)
-    for word in reversed(shape[low:trigger].rsplit(None, _MAX_LEAD_WORDS)[-_MAX_LEAD_WORDS:]):
+    for word in reversed(before.rsplit(None, _MAX_LEAD_WORDS)[-_MAX_LEAD_WORDS:]):
         if word not in _LEADS:
             break
         start = shape.rindex(word, low, start)

@@ -30,21 +30,19 @@ _VERB = re.compile(
     rf"\b(?:(?P<future>{any_of(_FUTURE)}|{_FUTURE_PHRASES})|(?P<under_way>{_UNDER_WAY})"
     rf"|(?<!\bbe )(?P<past>{any_of(_PAST)}|[a-z]{{2,}}[^e\W]ed))\b"
 )
-_SENTENCE_END = re.compile(r"[.!?;](?<!\b[a-z].)(?<!\b(?:mr|ms|dr|st).)(?<!\bmrs.)[\"')]*\s|\n\s*[\n*#-]")
 _NEW_CLAUSE = re.compile(r"\b(?:who|which|that|after|when|but|and|he|she|they|it|was|were|had)\b|,")
 _REPORTS = re.compile(r"\bthat,? (?:[a-z]+ ){0,2}\Z")
 _BEFORE_ADJECTIVE = (" the ", " a ", " an ", " its ", "ly ")
-_REACH = 200
 
 
 def clause_before(reader: Reader, position: int) -> str:
-    """The sentence up to `position`, within reach."""
-    return _SENTENCE_END.split(reader.folded[max(position - _REACH, 0) : position])[-1]
+    """The sentence up to `position`, from any semicolon."""
+    return reader.folded[reader.sentence_start(position) : position].rpartition("; ")[2]
 
 
 def clause_after(reader: Reader, position: int) -> str:
-    """The sentence from `position` on, within reach."""
-    return _SENTENCE_END.split(reader.folded[position : position + _REACH], maxsplit=1)[0]
+    """The sentence from `position` on, up to any semicolon."""
+    return reader.folded[position : reader.sentence_end(position)].partition("; ")[0]
 
 
 def tense(reader: Reader, start: int, end: int) -> int:
