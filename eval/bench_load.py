@@ -24,7 +24,7 @@ SIZES = [
     ("ten times the pool", 30, 500, 1_000),
     ("ten times the passages", 30, 50, 10_000),
     ("at the limits", 10_000, 10_000, 2_000),
-    ("tables of years", 30, 20, 1_000_000),
+    ("tables of years", 30, 2, 1_000_000),
 ]
 STARTS = 5
 FIRST_RESULT = "from temps_rag import TemporalRanker; TemporalRanker(scorer={!r}).rank({!r}, {!r})"
@@ -104,7 +104,7 @@ def main() -> None:
     )
     parser.add_argument("what", choices=["start", "soak", "sizes"])
     parser.add_argument("--scorers", nargs="+", default=["calendar", "combined"])
-    parser.add_argument("--queries", type=int, default=10_000)
+    parser.add_argument("--queries", type=int, default=15_000)
     parser.add_argument("--child", type=json.loads, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.what == "start":

@@ -23,6 +23,16 @@ printed() {
         >"eval/results/$name.md"
 }
 
+# For tables that stand in docs/performance.md, between two comments that name them.
+in_manual() {
+    printed "$@"
+    echo >>"eval/results/$name.md"
+    sed -e "/<!-- $name -->/,/<!-- end -->/{/<!--/!d;}" docs/performance.md |
+        sed -e "/<!-- $name -->/r eval/results/$name.md" >"eval/results/$name.page"
+    mv "eval/results/$name.page" docs/performance.md
+    rm "eval/results/$name.md"
+}
+
 for name in "${@:?name the tables to remake}"; do
     case $name in
     timeqa-minilm)
@@ -54,8 +64,8 @@ for name in "${@:?name the tables to remake}"; do
         printed python eval/bench_stamper.py "$data/documents" --frameworks langchain --shapes many --chunks 1000000
         ;;
     reach) printed python eval/bench_reach.py ;;
-    speed) printed python eval/bench_speed.py ;;
-    load-*) printed python eval/bench_load.py "${name#load-}" ;;
+    speed) in_manual python eval/bench_speed.py --data "$data/timeqa" ;;
+    load-*) in_manual python eval/bench_load.py "${name#load-}" ;;
     index-quality) printed python eval/bench_index.py quality --data "$data/timeqa" ;;
     index-*) printed python eval/bench_index.py scale --kind "${name#index-}" ;;
     module) printed python eval/compare_recipes.py ;;
