@@ -15,11 +15,15 @@ nav:
   - Use:
       - langchain.md
       - llama-index.md
+      - documents.md
       - stores.md
       - search.md
+      - temporal-index.md
+      - service.md
   - How it works:
       - ranking.md
       - dates.md
+      - languages.md
   - Measure and train:
       - results.md
       - performance.md

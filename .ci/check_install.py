@@ -2,19 +2,16 @@
 
 import subprocess
 from importlib.metadata import files
+from pathlib import Path
 
 from temps_rag import TemporalRanker
 
 installed = [path.as_posix() for path in files("temps-rag") or ()]
 tops = {path.split("/")[0] for path in installed if not path.startswith("..") and ".dist-info/" not in path}
 assert tops == {"temps_rag"}, tops
-for needed in (
-    "py.typed",
-    "model/bundled/model.safetensors",
-    "model/bundled/README.md",
-    "train/recipes/ours.toml",
-):
-    assert f"temps_rag/{needed}" in installed, needed
+tracked = subprocess.check_output(["git", "ls-files", "temps_rag"], cwd=Path(__file__).parents[1], text=True)
+missing = set(tracked.splitlines()) - set(installed)
+assert "temps_rag/model/bundled/model.safetensors" in tracked and not missing, missing
 
 passages = ["She has led the firm since 2011.", "He led the firm from 1994 to 1998."]
 best = TemporalRanker().rank("Who led the firm in 1996?", passages)[0]
