@@ -3,7 +3,7 @@
     python eval/release_set.py rust_blog.jsonl.gz FOLDER
 
 Each line of the file is a post of the Rust blog (MIT or Apache-2.0), with `path`, `date`, `title` and `text`.
-A passage is a post's title and first paragraph. Questions come from two templates, and their answers from the
+A passage is a post's title and opening words. Questions come from two templates, and their answers from the
 titles and dates of the release announcements: this shows whether dates reach a model, not how people ask.
 """
 
@@ -20,7 +20,7 @@ from temps_rag.eval.data import read_records
 from temps_rag.files import write_whole
 
 _RELEASE = re.compile(r"Announcing Rust (\d+\.\d+(?:\.\d+)?)")
-_LONGEST_PARAGRAPH = 200
+_LONGEST_PARAGRAPH = 100
 
 
 def convert(source: Path, folder: Path) -> None:

@@ -51,12 +51,13 @@ for name in "${@:?name the tables to remake}"; do
     prose) report python eval/prose_set.py "$data/prose" ;;
     rag)
         report python eval/run_rag.py --in-process --model google/flan-t5-base --data "$data/timeqa" \
-            --retriever minilm --arms retriever combined --limit 120 --max-tokens 12
+            --retriever minilm --arms retriever combined --limit 100 --max-tokens 12
         ;;
     rag-dates)
         python eval/release_set.py "$data/prose/rust_blog.jsonl.gz" runs/releases
         report python eval/run_rag.py --in-process --model google/flan-t5-base --data-set beir \
-            --data runs/releases --retriever bm25 --arms retriever combined show-dates --limit 120 --max-tokens 12
+            --data runs/releases --retriever minilm --pool-size 200 --top-k 3 \
+            --arms retriever combined show-dates --limit 120 --max-tokens 12
         ;;
     documents) report python eval/documents_set.py "$data/documents" ;;
     stamper) printed python eval/bench_stamper.py "$data/documents" --chunks 10000 100000 ;;

@@ -42,8 +42,9 @@ class Prompt:
 
     @property
     def text(self) -> str:
-        """For a text-to-text model, which has no turns, was tuned on this form, and has little room."""
-        return "\n\n".join([*map(_quoted, self.passages), f"Question: {_quoted(self.question)}\nAnswer:"])
+        """For a text-to-text model, which has no turns and too little room for the examples."""
+        passages, question = map(_quoted, self.passages), f"Question: {_quoted(self.question)}"
+        return "\n\n".join(["Answer the question from the passages.", *passages, question])
 
     @property
     def key(self) -> str:
