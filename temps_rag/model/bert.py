@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
@@ -19,7 +20,7 @@ def is_bert(folder: Path) -> bool:
     """Whether `Bert` computes the model in `folder`. Any other is for transformers."""
     if not all((folder / file).is_file() for file in ENCODER_FILES):
         return False
-    config = json.loads((folder / CONFIG).read_bytes())
+    config = _read_config(folder)
     return (
         config.get("model_type") in _FAMILIES
         and config.get("hidden_act") == "gelu"
@@ -27,6 +28,13 @@ def is_bert(folder: Path) -> bool:
         and "bfloat16" not in (config.get("dtype"), config.get("torch_dtype"))
         and "auto_map" not in config
     )
+
+
+def _read_config(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / CONFIG).read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{folder / CONFIG} is damaged: {error}") from error
 
 
 def read_weights(path: Path) -> dict[str, np.ndarray]:
@@ -64,7 +72,7 @@ class Bert:
     """One checkpoint. Keep only what its methods return, so that the unrounded weights can be freed."""
 
     def __init__(self, folder: Path) -> None:
-        config = json.loads((folder / CONFIG).read_bytes())
+        config = _read_config(folder)
         prefix = _FAMILIES[config["model_type"]]
         self.weights = {
             name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): each

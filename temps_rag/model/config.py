@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
+from math import inf
 from pathlib import Path
 from typing import Self
 
@@ -57,6 +58,7 @@ class ModelConfig:
             )
         defaults = asdict(cls())
         for name, value in fields.items():
-            if name not in defaults or type(value) is not type(defaults[name]):
+            is_known = name in defaults and type(value) is type(defaults[name])
+            if not is_known or (isinstance(value, int | float) and not 0 <= value < inf):
                 raise ValueError(f"{path} is damaged: unexpected {name} = {value!r}")
         return cls(**fields)

@@ -157,6 +157,7 @@ def test_random_weights_change_the_defaults_ranking_on_timeqa(folder, shared_dat
         (lambda folder: (folder / "config.json").write_text("{"), "config.json is damaged"),
         (lambda folder: (folder / "config.json").write_text("{}"), "not a temps-rag model"),
         (lambda folder: edit_config(folder, format_version=2), "format version 2, newer"),
+        (lambda folder: edit_config(folder, anchor_base=float("nan")), "unexpected anchor_base = nan"),
         (lambda folder: edit_config(folder, width=7), "does not fit its config.json"),
         (lambda folder: edit_config(folder, backbone_fingerprint="0"), "wrong backbone"),
         (lambda folder: edit_config(folder, backbone="/no/backbone"), 'scorer="calendar" needs no model'),

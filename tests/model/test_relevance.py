@@ -68,7 +68,7 @@ def test_any_family_of_cross_encoder_is_a_reader(family, labels, tmp_path, defau
 
 def test_one_model_serves_the_process_and_stays_out_of_pickles():
     reader = Relevance()
-    assert reader.load() is Relevance(READER, "cpu").load()
+    assert reader.load() is Relevance(device="cpu").load()
     assert len(pickled := pickle.dumps(reader)) < 500
     assert pickle.loads(pickled).score(QUESTION, TEXTS).argmax() == 1
 
@@ -108,4 +108,7 @@ def test_a_wrong_reader_is_named(tmp_path, default_folder):
         Relevance(tmp_path).load()
     (tmp_path / "model.safetensors").write_bytes(b"\x10" * 100)
     with pytest.raises(OSError, match="truncated or damaged"):
+        Relevance(tmp_path).load()
+    (tmp_path / "config.json").write_text("{")
+    with pytest.raises(OSError, match=r"config\.json is damaged"):
         Relevance(tmp_path).load()
