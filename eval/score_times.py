@@ -27,7 +27,8 @@ from babel.dates import format_date, get_month_names
 
 from temps_rag import TimeExpression, find_times
 from temps_rag.display import one_line
-from temps_rag.text.language import cldr_languages, detect_language
+from temps_rag.text.codes import cldr_languages
+from temps_rag.text.language import detect_language
 
 Row = dict[str, Any]
 

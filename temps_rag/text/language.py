@@ -6,9 +6,10 @@ most of a second to load, and so is never asked about plain English.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import lru_cache
 
+from temps_rag.text.codes import ALIASES, MAIN, cldr_languages
 from temps_rag.text.stop_words import (
     ALSO_ENGLISH,
     NAME_PARTS,
@@ -19,8 +20,6 @@ from temps_rag.text.stop_words import (
     stop_words,
 )
 
-_MAIN = tuple(QUESTION_WORDS)
-_ALIASES = {"tl": "fil", "iw": "he", "in": "id"}
 _GLANCE, _WINDOW = 200, 300
 """Characters read at a first look, and in each of the three windows of a second."""
 
@@ -57,12 +56,26 @@ _KANA = re.compile(r"[\u3041-\u30fa\uff66-\uff9f]")
 _JAPANESE_KANJI = re.compile(
     "令和|平成|昭和|大正|明治|先[週月]|来週|昨年|報告書|議事録|[曜売発円込駅歳険験経済対]"
 )
+_ALPHABETS = {
+    "ko": re.compile("[\uac00-\ud7af ]+"),
+    "el": re.compile("[\u0370-\u03ff ]+"),
+    "th": re.compile("[\u0e00-\u0e7f ]+"),
+    "ru": re.compile("(?=.*[ыэё])[а-яё ]+"),
+}
+"""Letters that only one large language writes with."""
+_LETTER, _ASCII_LETTER = re.compile(r"[^\W\d_]"), re.compile("[A-Za-z]")
+_LIST_ENTRY = re.compile(r"[-*] +(?:\d+ )?[A-ZÀ-Þ][^\n]*\s*\Z")
+_DATED_CLAUSE = re.compile(r"\b[a-zà-ÿ]+ [12]\d\d\d|\d[./-]\d\d?[./-]\d")
+_NATIVE_DATE = re.compile(r"\d ?[年月년월]|\d [\u0400-\u04ff]")
+_FOREIGN_TIME_WORDS = frozenset(" ".join(SIGNS[code] for code in MAIN if code in SIGNS).split()) - _ENGLISH
 _GERMAN_WAS = re.compile(r"Was (?:war|[a-zäöüß]+(?:t|te|en)) ")
 """German's "what" before a verb, where English's "was" would have a subject."""
 _LATIN = re.compile(r"(?<![A-Za-z0-9_./-])[A-Za-z][a-z]+(?=[ ,?\n]|\Z)")
 
 _ENGLISH_ODDS = 1.5
 """How many foreign words it takes to outweigh an English one: English text quotes many foreign titles."""
+_LEAST_SHARE = 0.06
+"""In a long list of names, a foreign word or two is one more name."""
 _CLEAR_LEAD = 2
 """A language that has this many more of the words than any other needs no second opinion."""
 _PLAINLY = 4
@@ -72,51 +85,6 @@ _PROSE_WORDS = 20
 _PER_WORD, _MAIN_PRIOR, _COMMON_PRIOR = 6.0, 12.0, 6.0
 """Added to py3langid's log odds, which on a few words favour small neighbours of the large languages."""
 _COMMON = frozenset({*SIGNS, "ru", "uk", "ar", "fa", "hi", "ko", "he", "el", "th", "bn"})
-
-
-def language_codes(language: str | Iterable[str] | None) -> tuple[str, ...] | None:
-    """`language=` as a tuple of bare codes: "pt-BR" is ("pt",). ValueError for a code that CLDR lacks."""
-    if language is None:
-        return None
-    given = language.split(",") if isinstance(language, str) else language
-    if not isinstance(given, Iterable) or isinstance(given, bytes):
-        raise TypeError(f"language must be a code or a list of codes, not {language!r}")
-    codes = tuple(dict.fromkeys(map(_bare_code, given)))
-    if not codes:
-        raise ValueError("language must name at least one language, or be None to detect it")
-    return codes
-
-
-def _bare_code(tag: object) -> str:
-    code = re.split("[-_]", tag.strip().lower())[0] if isinstance(tag, str) else ""
-    code = _ALIASES.get(code, code)
-    if code in _MAIN or code in cldr_languages():
-        return code
-    raise ValueError(
-        f"unknown language {tag!r}. Full support: {', '.join(_MAIN)}. "
-        f"Basic support: {', '.join(sorted(cldr_languages() - set(_MAIN)))}"
-    )
-
-
-def regional_day_first(tag: str) -> bool | None:
-    """Whether the region of a tag such as "en-GB" puts the day first; None if it names no known region."""
-    if "," in tag or not re.search("[-_]", tag):
-        return None
-    from babel import Locale, UnknownLocaleError
-
-    try:
-        pattern = Locale.parse(tag.strip().replace("-", "_")).date_formats["short"].pattern
-    except (UnknownLocaleError, ValueError):
-        return None
-    return None if pattern.startswith("y") else pattern.index("d") < pattern.index("M")
-
-
-@cache
-def cldr_languages() -> frozenset[str]:
-    """The code of every language that Babel has data for."""
-    from babel.localedata import locale_identifiers
-
-    return frozenset(name for name in locale_identifiers() if "_" not in name)
 
 
 def detect_language(text: str, among: Sequence[str] | None = None, likely: str | None = None) -> str:
@@ -167,11 +135,13 @@ def _by_opening(text: str, among: Sequence[str] | None) -> str | None:
     if not _ONLY_ENGLISH.isdisjoint(words) or len(_FOREIGN & words) < _PLAINLY:
         return None
     (second, _), (best, code) = sorted((len(known & words), code) for code, known in _VOCABULARY.items())[-2:]
-    return code if code in _MAIN and best >= second + _PLAINLY and (not among or code in among) else None
+    return code if code in MAIN and best >= second + _PLAINLY and (not among or code in among) else None
 
 
 @lru_cache(maxsize=1024)
 def _detect(text: str, among: tuple[str, ...], likely: str) -> str:
+    if likely == "en" and _is_listed_title(text):
+        return "en"
     if not text.isascii():
         if code := _by_script(text, among, likely):
             return code
@@ -188,9 +158,16 @@ def _detect(text: str, among: tuple[str, ...], likely: str) -> str:
         return "en" if "en" in votes and not _ONLY_ENGLISH.isdisjoint(present) else likely
     best, second, *_ = [*sorted(votes.values(), reverse=True), 0, 0]
     leader = max(votes, key=votes.__getitem__, default=likely)
-    if leader in _MAIN and best >= second + _CLEAR_LEAD and 5 * best >= min(len(present), 40):
+    if leader in MAIN and best >= second + _CLEAR_LEAD and 5 * best >= min(len(present), 40):
         return leader
     return _by_model(text, among, votes | {likely: votes.get(likely, 0) + (likely != "en")})
+
+
+def _is_listed_title(text: str) -> bool:
+    """Whether it is an entry in a list of works, whose words say nothing of the document's language."""
+    if not _LIST_ENTRY.match(text) or _DATED_CLAUSE.search(text):
+        return False
+    return _FOREIGN_TIME_WORDS.isdisjoint(_WORD.findall(text.lower())) and not _NATIVE_DATE.search(text)
 
 
 def _by_script(text: str, among: tuple[str, ...], likely: str) -> str | None:
@@ -199,6 +176,9 @@ def _by_script(text: str, among: tuple[str, ...], likely: str) -> str | None:
     other = [] if 2 * len(han) > len(text) else _OTHER_SCRIPT.findall(text)
     if not han and not other:
         return None
+    first = _LETTER.search(text)
+    if first and first[0].isascii() and len(_ASCII_LETTER.findall(text)) > 4 * len(han) + len("".join(other)):
+        return None  # A name given in its own script too.
     against = 0.0
     for word in () if 2 * len(han) > len(text) else _LATIN.findall(text):
         is_little = word.lower() in _ENGLISH and (word.islower() or word.lower() in _ANY_CASE)
@@ -206,9 +186,11 @@ def _by_script(text: str, among: tuple[str, ...], likely: str) -> str | None:
     if max(len(han) / 2, len(other)) < against or (len(han) + len(other)) * 30 < len(text):
         return None
     if len(other) > len(han) / 2:
-        return _by_model(
-            " ".join(word for word in other if not word.isdecimal()), among, {likely: 1, "en": -100}
-        )
+        words = " ".join(word for word in other if not word.isdecimal())
+        own = (code for code, alphabet in _ALPHABETS.items() if alphabet.fullmatch(words.lower()))
+        if (code := next(own, None)) and (not among or code in among) and likely in ("en", code):
+            return code
+        return _by_model(words, among, {likely: 1, "en": -100})
     is_short = len(han) < 40
     is_japanese = len(_KANA.findall(han)) * 20 > len(han) or (
         is_short and (likely == "ja" or _JAPANESE_KANJI.search(han))
@@ -228,6 +210,7 @@ def _is_foreign(text: str, words: list[str], votes: dict[str, int]) -> bool:
         if word != lower and not is_shouted:
             is_first = position == 0 and (lower in _ASKS or not following.istitle())
             if not (is_first or (lower in _TIME_WORDS and (position or f"{word} {following}" not in text))):
+                doubtful += 0.25 * (position == 0 and lower in _FOREIGN)  # "Im August", or "São Paulo"
                 continue
         plain += 1
         if lower in _ENGLISH:
@@ -240,7 +223,9 @@ def _is_foreign(text: str, words: list[str], votes: dict[str, int]) -> bool:
             doubtful += 0.5 * (lower in shared and (len(word) > 1 or doubtful > 0))
         elif (is_shouted or word.islower()) and not word.isascii() and len(word) > 1:
             foreign += 0.5 if word.replace("é", "").isascii() else 1  # "café" is English too.
-    if foreign + doubtful >= max(1.0 if foreign else 1.5, _ENGLISH_ODDS * english + 0.5):
+    if foreign + doubtful >= max(
+        1.0 if foreign else 1.5, _ENGLISH_ODDS * english + 0.5, _LEAST_SHARE * len(words)
+    ):
         return True
     if doubtful >= 0.5 and len(words) > 1 and _ONLY_ENGLISH.isdisjoint(word.lower() for word in words):
         # A sentence of English would have one of its own little words. Keywords need not.
@@ -259,10 +244,10 @@ def _by_model(text: str, among: tuple[str, ...], votes: dict[str, int]) -> str:
     scores = {
         code: score + _prior(code) + _PER_WORD * votes.get(code, 0)
         for name, score in py3langid.rank(text.encode(errors="ignore")[:_GLANCE].decode(errors="ignore"))
-        if (code := _ALIASES.get(name, name)) in allowed
+        if (code := ALIASES.get(name, name)) in allowed
     }
     return max(scores, key=scores.__getitem__) if scores else among[0]
 
 
 def _prior(code: str) -> float:
-    return _MAIN_PRIOR if code in _MAIN else _COMMON_PRIOR if code in _COMMON else 0.0
+    return _MAIN_PRIOR if code in MAIN else _COMMON_PRIOR if code in _COMMON else 0.0

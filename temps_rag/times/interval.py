@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, cast
 
-from temps_rag.text.language import language_codes, regional_day_first
+from temps_rag.text.codes import language_codes, regional_day_first
 
 
 class Interval(NamedTuple):

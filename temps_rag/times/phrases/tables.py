@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from temps_rag.text.language import cldr_languages
+from temps_rag.text.codes import cldr_languages
 from temps_rag.text.stop_words import stop_words
 from temps_rag.times import languages
 from temps_rag.times.holidays import fixed, floating, from_easter
