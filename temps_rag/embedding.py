@@ -1,6 +1,7 @@
 """Sentence embeddings from any sentence-transformers model, cached on disk."""
 
 import hashlib
+import logging
 import re
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import diskcache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from platformdirs import user_cache_path
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Embedder"]
 
+logger = logging.getLogger(__name__)
+
 Vectors = NDArray[np.float32]
 
 _INSTRUCTION = "Instruct: Given a web search query, retrieve relevant passages that answer the query\nQuery: "
@@ -32,6 +36,9 @@ _PREFIXES = {
     r"\bbge-(small|base|large)-en": ("Represent this sentence for searching relevant passages: ", ""),
 }
 _TEXTS_PER_WRITE = 256
+_STORE = "outputs-v2"
+_STORE_V1 = "outputs-v1.sqlite"
+"""What version 0.1 wrote. It is still read, and no longer written."""
 
 
 def cache_folder() -> Path:
@@ -40,15 +47,16 @@ def cache_folder() -> Path:
 
 
 class OutputCache:
-    """A model's outputs in one SQLite file, which threads and processes can share.
+    """A model's outputs on disk, which threads and processes can share.
 
-    Past `max_bytes` the oldest outputs go.
+    Past `max_bytes` the oldest outputs go. A cache that cannot be used costs a warning, and time.
     """
 
     def __init__(self, model: str, folder: str | Path | None = None, *, max_bytes: int = 4 << 30) -> None:
         self._model = _identity(model)
-        self._path = (cache_folder() if folder is None else Path(folder)) / "outputs-v1.sqlite"
+        self._folder = cache_folder() if folder is None else Path(folder)
         self._max_bytes = max_bytes
+        self._warned = False
 
     def fetch(
         self,
@@ -59,43 +67,54 @@ class OutputCache:
     ) -> Vectors:
         """One row for each input. New ones are computed once, longest first, and saved as they come."""
         keys = {item: hashlib.sha256(ascii((self._model, role, item)).encode()).digest() for item in inputs}
-        with self._connect() as database:
-            found = {
-                item: row[0]
-                for item, key in keys.items()
-                for row in database.execute("SELECT value FROM outputs WHERE key = ?", (key,))
-            }
-        new = sorted((item for item in keys if item not in found), key=lambda item: -sum(map(len, item)))
+        found = self._read(list(keys.values()))
+        new = sorted(
+            (item for item in keys if keys[item] not in found), key=lambda item: -sum(map(len, item))
+        )
         with tqdm(total=len(new), desc=role, unit="text", disable=not (progress and new)) as bar:
             for start in range(0, len(new), _TEXTS_PER_WRITE):
                 batch = new[start : start + _TEXTS_PER_WRITE]
                 rows = np.asarray(compute(batch), dtype="<f4")
-                found.update((item, row.tobytes()) for item, row in zip(batch, rows, strict=True))
-                self._save([(keys[item], found[item]) for item in batch])
+                fresh = {keys[item]: row.tobytes() for item, row in zip(batch, rows, strict=True)}
+                self._save(fresh)
+                found |= fresh
                 bar.update(len(batch))
-        return np.array([np.frombuffer(found[item], dtype="<f4") for item in inputs], dtype=np.float32)
+        return np.array([np.frombuffer(found[keys[item]], dtype="<f4") for item in inputs], dtype=np.float32)
 
-    def _save(self, rows: list[tuple[bytes, bytes]]) -> None:
-        with self._connect() as database:
-            database.executemany("INSERT OR IGNORE INTO outputs VALUES (?, ?)", rows)
-            (used,) = database.execute(
-                "SELECT (page_count - freelist_count) * page_size"
-                " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
-            ).fetchone()
-            if used > self._max_bytes:
-                database.execute(
-                    "DELETE FROM outputs WHERE rowid <= (SELECT (min(rowid) + max(rowid)) / 2 FROM outputs)"
-                )
+    def _read(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        found: dict[bytes, bytes] = {}
+        with self._optional(self._folder / _STORE) as path, self._open(path) as store:
+            found = {key: value for key in keys if (value := store.get(key)) is not None}
+        with self._optional(self._folder / _STORE_V1) as path:
+            if len(found) < len(keys) and path.exists():
+                with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+                    for key in set(keys) - found.keys():
+                        found.update(database.execute("SELECT key, value FROM outputs WHERE key = ?", (key,)))
+        return found
+
+    def _save(self, rows: dict[bytes, bytes]) -> None:
+        with self._optional(self._folder / _STORE) as path, self._open(path) as store, store.transact():
+            for key, value in rows.items():
+                store.set(key, value)
+
+    def _open(self, path: Path) -> diskcache.Cache:
+        return diskcache.Cache(path, size_limit=self._max_bytes, disk=_Bytes)
 
     @contextmanager
-    def _connect(self) -> Iterator[sqlite3.Connection]:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+    def _optional(self, path: Path) -> Iterator[Path]:
         try:
-            with closing(sqlite3.connect(self._path, timeout=60)) as database, database:
-                database.execute("CREATE TABLE IF NOT EXISTS outputs (key BLOB UNIQUE, value BLOB)")
-                yield database
-        except sqlite3.DatabaseError as error:
-            raise OSError(f"cannot use the cache {self._path}: {error}. It is safe to delete.") from error
+            yield path
+        except (OSError, sqlite3.Error, diskcache.Timeout) as error:
+            if not self._warned:
+                logger.warning("Going on without the cache %s, which is safe to delete: %s", path, error)
+            self._warned = True
+
+
+class _Bytes(diskcache.Disk):
+    """Never unpickles: whoever can write to a shared cache folder must not be able to run code."""
+
+    def fetch(self, mode: int, filename: str, value: bytes, read: bool) -> bytes | None:
+        return None if mode == diskcache.core.MODE_PICKLE else super().fetch(mode, filename, value, read)
 
 
 def _identity(model: str) -> str:

@@ -1,6 +1,9 @@
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import diskcache
 import numpy as np
 import pytest
 
@@ -69,9 +72,37 @@ def test_bad_input_names_its_cause(tmp_path):
         Embedder(str(tmp_path / "no" / "model"), cache_dir=tmp_path).embed_queries(["Rain."])
     with pytest.raises(OSError, match=r"cannot load the embedding model .* on 'gpu'"):
         Embedder(MINILM, device="gpu", cache_dir=tmp_path).embed_queries(["Rain."])
-    (tmp_path / "outputs-v1.sqlite").write_text("damaged " * 100)
-    with pytest.raises(OSError, match="safe to delete"):
-        Embedder(MINILM, cache_dir=tmp_path).embed_queries(["Rain."])
+
+
+@pytest.mark.parametrize("blocked", ["cache", "cache/outputs-v2/cache.db", "cache/outputs-v1.sqlite"])
+def test_a_cache_that_cannot_be_used_only_warns_once(blocked, tmp_path, caplog):
+    (tmp_path / blocked).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / blocked).write_text("damaged " * 100)
+    cache = OutputCache("one", tmp_path / "cache")
+    assert [fetch(cache, [text], Lengths()) for text in ("a", "bb")] == [[1], [2]]
+    assert caplog.text.count("safe to delete") == 1
+
+
+def test_a_read_only_folder_only_warns(tmp_path, caplog):
+    tmp_path.chmod(0o500)
+    if os.access(tmp_path, os.W_OK):
+        pytest.skip("this user can write to any folder")
+    assert fetch(OutputCache("one", tmp_path), ["a"], Lengths()) == [1]
+    assert "without the cache" in caplog.text
+
+
+def test_a_cache_of_format_1_is_still_read(tmp_path):
+    shutil.copy(Path(__file__).with_name("fixtures") / "outputs-v1.sqlite", tmp_path)
+    model = Lengths()
+    assert fetch(OutputCache("one", tmp_path), ["a", "bb", "ccc"], model) == [1, 2, 3]
+    assert model.seen == ["bb"]
+
+
+def test_a_pickle_in_the_cache_is_not_opened(tmp_path):
+    fetch(OutputCache("one", tmp_path), ["a"], Lengths())
+    with diskcache.Cache(tmp_path / "outputs-v2") as store:
+        store[next(iter(store))] = np.full(100, 7, "<f4")
+    assert fetch(OutputCache("one", tmp_path), ["a"], Lengths()) == [1]
 
 
 def test_each_text_is_computed_once_for_each_model_longest_first(tmp_path):
@@ -114,4 +145,4 @@ def test_the_cache_is_bounded_and_can_be_shared(tmp_path):
 
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(job, range(0, 4000, 1000)))
-    assert (tmp_path / "outputs-v1.sqlite").stat().st_size < 450_000  # unbounded, it is over 2 MB
+    assert (tmp_path / "outputs-v2/cache.db").stat().st_size < 450_000  # unbounded, it is over 2 MB
