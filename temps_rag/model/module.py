@@ -91,5 +91,5 @@ class TempsModel:
         config, backbone = self._network.config, self._backbone
         tokens = backbone.encode(texts, config.max_tokens, config.backbone_layers)
         outputs = self._network(tokens, torch.tensor(np.array(anchors, dtype=float)))
-        vectors = backbone.encode(texts, config.max_tokens).means().cpu().numpy() if topics else np.empty(0)
-        return readings(as_arrays(outputs), anchors, [each.copy() for each in vectors])
+        vectors = backbone.encode(texts, config.max_tokens).means().cpu().unbind() if topics else ()
+        return readings(as_arrays(outputs), anchors, [each.numpy().copy() for each in vectors])
