@@ -92,17 +92,17 @@ def against_cross_encoder(warm_up: list[Call], articles: Sequence[list[Candidate
     )
     print("CPU ms a call, on one thread.\n")
     print(
-        "| Arm | Unseen pool: mean | Median | 95th percentile | Times as fast "
+        "| Arm | Unseen pool: mean | Median | 95th percentile | Times as fast: means / medians "
         "| Seen under another question | No time asked |"
     )
     print(f"{'|---' * 7}|")
     rows = {"MiniLM-L6 on the whole pool": afresh(cross_encoder, warm_up[:1] + unseen)}
     rows |= {name: afresh(ours, options, warm_up + calls) for name, options in ARMS.items()}
-    slowest = np.mean(rows["MiniLM-L6 on the whole pool"]["unseen"])
+    slowest = rows["MiniLM-L6 on the whole pool"]["unseen"]
     for name, times in rows.items():
         mean = np.mean(times["unseen"])
         cells = [f"{each:,.1f}" for each in (mean, *np.percentile(times["unseen"], [50, 95]))]
-        cells.append(f"{slowest / mean:.0f}")
+        cells.append(f"{np.mean(slowest) / mean:.0f} / {np.median(slowest) / np.median(times['unseen']):.0f}")
         cells += [f"{np.mean(times[case]):.1f}" if times[case] else "" for case in ("seen", "no time")]
         print(f"| {name} | {' | '.join(cells)} |")
 
