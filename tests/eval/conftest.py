@@ -99,9 +99,13 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 64  # On a busy machine, the default of 5 resets some of a run's 16 connections.
+
+
 @contextmanager
 def _local_server(reply):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with Server(("127.0.0.1", 0), Handler) as server:
         server.reply = reply
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
