@@ -13,7 +13,7 @@ from typing import Generic, TypeVar
 from temps_rag.arguments import MAX_POOL_PASSAGES
 from temps_rag.intents import Question, Search
 from temps_rag.reach.days import ALL_TIME, away, days_inside, joined, with_boundary
-from temps_rag.reach.topic import Topic
+from temps_rag.reach.topic import on_topic
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.timeline.passage import anchor_of
 from temps_rag.times import Conventions, Interval, read_date, scan
@@ -90,8 +90,8 @@ class Reach(Generic[Item]):
         """The end of the current window that is wanted, for a store that can break ties by time."""
         self._narrowed: set[int] = set()
         """The answers of which only the head and the on-topic passages are worth ranking."""
-        self._topic = Topic(question.words, question.language)
-        self._judged = self._last_request = 0
+        self._topic = on_topic(question, [])
+        self._last_request = 0
 
     def windows(self) -> Iterator[Interval]:
         """The days to ask for next. `add` each answer before taking the next window."""
@@ -229,10 +229,9 @@ class Reach(Generic[Item]):
         return [day for day, _ in self._placed(search, self._on_topic())]
 
     def _on_topic(self) -> list[_Found[Item]]:
-        for found in islice(self._found.values(), self._judged, None):
-            self._topic.read(f"{found.candidate.context}\n{found.candidate.text}")
-        self._judged = len(self._found)
-        return list(compress(self._found.values(), self._topic.on_topic()))
+        if len(self._topic.passages) < len(self._found):
+            self._topic = on_topic(self._question, [found.candidate for found in self._found.values()])
+        return list(compress(self._found.values(), self._topic.passages))
 
     def _placed(self, search: Search, passages: Iterable[_Found[Item]]) -> list[tuple[float, _Found[Item]]]:
         """Those of `passages` that have a day in the search, each after that day, nearest the end first.
