@@ -28,7 +28,7 @@ from temps_rag.scoring.suspects import find_suspects
 from temps_rag.scoring.temps import judge_by_module
 from temps_rag.text.language import detect_language
 from temps_rag.timeline.table import Timeline
-from temps_rag.times import Conventions, Interval, Mention, scan
+from temps_rag.times import Conventions, Interval, Mention, compile_rules, scan
 
 ScorerName = Literal["combined", "temps", "calendar"]
 
@@ -105,7 +105,8 @@ class TemporalRanker:
         self._timeless = TimelessPools()
 
     def load(self) -> Self:
-        """Load the models now, ahead of traffic, and return the ranker."""
+        """Load the rules and the models now, ahead of traffic, and return the ranker."""
+        compile_rules(self.conventions.codes)
         if self.scorer != "calendar":
             self._module.load()
         if self.scorer == "combined":

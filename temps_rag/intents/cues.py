@@ -39,25 +39,22 @@ _NOT_AHEAD = (
     r"(?!\s+(?:to|door|level|generation|gen|stage|phase|move|best|biggest|largest|highest|one|time)\b)"
 )
 _NO_PAST = r"^(?!.*\b(?:was|were|did|had|happened|came)\b).*?"
+_AHEAD = (
+    r"up-?coming|forthcoming|(?<!keeps )coming(?: up| soon| next|(?=\W*$))|soonest|due (?:next|soon)"
+    r"|(?:still|lies?|is|are|['’]s) ahead(?! of (?!me|us))|(?:still|yet) to (?:come|happen)"
+    r"|in the (?:near )?future|(?:(?<=my )|(?<=our )|(?<=any ))future"
+)
+_ASKS_WHEN = r"^\W*(?:when|what|which|where)\b(?!.*\b(?:should|happens?)\b)[^?]*?\s"
+_NEXT = re.compile(rf"\bnext\b{_NOT_AHEAD}(?!\s+steps?\b)", re.I)
 _WHEN_DID = r"\b(?:did|was|were|have|has|had)\b[^?.,;]{1,80}?\s"
 
 # (kind, certainty, pattern whose group is the cue). The first that matches wins.
 _EXTREMES: list[tuple[Literal["latest", "earliest", "next"], float, re.Pattern[str]]] = [
     (kind, certainty, re.compile(pattern, re.I))  # type: ignore[misc]
     for kind, certainty, pattern in [
-        (
-            "next",
-            SURE,
-            rf"{_NO_PAST}\b(up-?coming|forthcoming|(?<!\bkeeps )coming(?: up| soon| next|(?=\W*$))|soonest|due (?:next|soon)"
-            r"|(?:still|lies?|is|are|['’]s) ahead(?! of (?!me|us))|(?:still|yet) to (?:come|happen)|in the (?:near )?future"
-            r"|(?<=my )future|(?<=our )future|(?<=any )future)\b",
-        ),
+        ("next", SURE, rf"{_NO_PAST}\b({_AHEAD})\b"),
         ("next", SURE, rf"{_NO_PAST}(?:{_OWNER}|^\W*)(next){_NOT_AHEAD}{_NOT_IN_TIME}"),
-        (
-            "next",
-            SURE,
-            r"^\W*(?:when|what|which|where)\b(?!.*\b(?:was|were|did|should|happen\w*|came|do next)\b)[^?]*?\s(?<!the )(next)\b(?!\s+to\b)",
-        ),
+        ("next", SURE, rf"{_NO_PAST}{_ASKS_WHEN}(?<!the )(?<!do )(next)\b(?!\s+to\b)"),
         ("latest", SURE, r"(?<!at the )\b(latest|newest|most[\s-]+recent(?:ly)?|most up[\s-]to[\s-]date)\b"),
         (
             "latest",
@@ -159,6 +156,8 @@ def find_extreme(asking: Asking) -> Cue | None:
         ]
         return max(found, key=lambda cue: cue.certainty, default=None)
     text = asking.rest
+    if any(mention.last is None for mention in asking.mentions) and (found := _NEXT.search(text)):
+        return Cue(*found.span(), "earliest", SURE)  # "The next change after 2020" is the first from then on.
     if not _ANY_EXTREME.search(text):
         return None
     for kind, certainty, pattern in _EXTREMES:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from math import floor
+from math import floor, isnan
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from temps_rag.intents.asking import Asking
 from temps_rag.intents.intent import Bearing, Intent, Search, fade
 from temps_rag.intents.period import on_mention, period
 from temps_rag.intents.window import COUNT, count_of, falling_in
+from temps_rag.timeline.passage import Passage
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval
@@ -28,7 +29,8 @@ _PAST = re.compile(
 _AGO = re.compile(rf"\b(?:(?P<within>less than|under) )?{COUNT} ?{_UNIT} ago\b", re.I)
 _BETWEEN = re.compile(rf"\b(?:between|from) ({_TIME}|\d\d?) ?(?:and|to|until|till|-|–) ?({_TIME})", re.I)
 _AT = re.compile(
-    rf"\b(?P<word>at|around|about|before|until|by|after|since) (?P<time>{_TIME}|(?<=re )lunch|(?<=er )lunch)",
+    r"\b(?P<word>at|around|about|before|until|by|after|since)"
+    rf" (?P<time>{_TIME}|(?<=re )lunch|(?<=er )lunch)",
     re.I,
 )
 _PART = re.compile(
@@ -36,6 +38,7 @@ _PART = re.compile(
     rf"(?:(?:early|late) )?(?P<part>{'|'.join(_PARTS)})s?\b(?![\s-]+(?:sickness|shift|star|after|owl|club))",
     re.I,
 )
+_IN_TEXT, _OPENING = re.compile(rf"\b{_TIME}", re.I), 400
 _CLOCK_PARTS = re.compile(r"(\d+)(?:[:.](\d\d))? ?([ap])?", re.I)
 # "At 3pm" is met within this many hours, and "two hours ago" within this share of its distance.
 _AT_SLACK, _AGO_SLACK = 0.5, 0.35
@@ -58,12 +61,16 @@ class Hours(Intent):
         by_day = None
         if self.days:
             by_day = on_mention(times, topic, period(*covered(self.days, self.hours)))
-        if np.isnan(times.clock).all():
+        clocks = np.array([_clock_of(passage) for passage in times.passages])[times.owner]
+        # A timestamp is its date's alone. A clock time in a text is of whichever day the passage has.
+        in_text = np.isnan([passage.clock for passage in times.passages])[times.owner]
+        clock = np.where((times.first == times.last) & (times.is_date | in_text), clocks, np.nan)
+        if np.isnan(clock).all():
             if by_day is None:
                 return "no passage has a clock time"
             note = ", by the day, as no passage has a clock time"
             return Bearing(by_day.signals, by_day.match, by_day.near, by_day.words, note=note)
-        moment = times.first + times.clock
+        moment = times.first + clock
         day = np.round(moment - (start + end) / 2)
         day = day.clip(*self.days) if self.days else day
         gap = np.maximum(day + start - moment, moment - day - end).clip(0)
@@ -71,14 +78,19 @@ class Hours(Intent):
             (gap == 0) * np.where(self.days is not None or day == self.today, 1, _OTHER_DAY)
         )
         if by_day:
-            unclocked = np.isnan([passage.clock for passage in times.passages])[times.owner]
-            share = np.where(unclocked, _DAY_ONLY * by_day.match * times.is_period, share)
+            share = np.where(np.isnan(clocks), _DAY_ONLY * by_day.match * times.is_period, share)
         bearing = falling_in(times, share, ("is in those hours", "is outside those hours"))
         # The clock dates a message whatever day its words name.
         share = share / np.where(times.is_date, times.weight, 1)
         closeness = np.where(gap > 0, fade(gap, (end - start) / 6), 0)
         signals = bearing.signals._replace(dated=share * times.is_date, near=closeness)
         return Bearing(signals, bearing.match, (gap > 0) & (gap <= end - start), bearing.words)
+
+
+def _clock_of(passage: Passage) -> float:
+    """How far into its day a passage is, by its timestamp or else by the first clock time in its text."""
+    found = _IN_TEXT.search(passage.text[:_OPENING]) if isnan(passage.clock) else None
+    return _hour(found[0]) / 24 if found else passage.clock
 
 
 def covered(days: tuple[int, int], hours: tuple[float, float]) -> tuple[int, int]:

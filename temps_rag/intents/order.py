@@ -19,6 +19,7 @@ _HORIZON = 4 * YEAR
 _OVER = 0.4
 # A time is the first in line if those ahead of it add up to less than half of a rival as good as itself.
 _LEADS = 2 / 3
+_HEAD, _ON_TOPIC = 3, 0.8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,12 +46,12 @@ class Extreme(Intent):
         return replace(outer, signals=signals, words=[*inner.words[:1], *outer.words])
 
     def _is_name(self, topic: Topic) -> bool:
-        """Whether the best passages say "first aid" or "last name" too."""
+        """Whether a top passage on the topic says "first stage" too: a name, or the answer outright."""
         if not self.phrase:
             return False
-        head = topic.texts.starts[6] if len(topic.texts.starts) > 6 else len(topic.texts.lower)
-        pattern = r"\b" + r"[\s-]+".join(map(re.escape, self.phrase.lower().split())) + r"\b"
-        return bool(re.search(pattern, topic.texts.lower[:head]))
+        pattern = re.compile(r"\b" + r"[\s-]+".join(map(re.escape, self.phrase.split())) + r"\b", re.I)
+        head = zip(topic.times.passages[:_HEAD], topic.words, strict=False)
+        return any(words >= _ON_TOPIC and pattern.search(passage.text) for passage, words in head)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,6 @@ import numpy as np
 
 from temps_rag.arrays import Bools, Floats
 from temps_rag.intents.asking import Asking
-from temps_rag.intents.cues import SURE, UNSURE
 from temps_rag.intents.intent import Bearing, Intent, Search, Signals, either, fade, lead
 from temps_rag.intents.order import beyond
 from temps_rag.timeline.gaussians import nearness
@@ -55,37 +54,32 @@ class Periods(Intent):
 
 def read_periods(asking: Asking) -> Periods | None:
     """The times that the grammar read, if the answer must fit any."""
-    asked, certainty = choose(asking)
-    if not asked:
+    if not (asked := _choose(asking)):
         return None
-    said = asking.take_all(asked) if certainty == SURE else asking.quote(asked[0].start, asked[-1].end)
-    searches = tuple(Search(Interval(each.first, each.last)) for each in asked if certainty == SURE)
-    days = {each.first for each in asked if each.first == each.last}
+    days = [each.first for each in asked if each.first is not None and each.first == each.last]
     return Periods(
-        said=f"asked {said}",
-        searches=searches,
-        certainty=certainty,
+        said=f"asked {asking.take_all(asked)}",
+        searches=tuple(Search(Interval(each.first, each.last)) for each in asked),
         mentions=asked,
         asked=asked,
-        habits_near=min(days, default=None),  # type: ignore[type-var]
+        habits_near=min(days, default=None),
     )
 
 
-def choose(asking: Asking) -> tuple[tuple[Mention, ...], float]:
-    """The times that the answer must fit, without those that only describe its subject; and how surely."""
+def _choose(asking: Asking) -> tuple[Mention, ...]:
+    """The times that the answer must fit, without those that only describe its subject."""
     text, named = asking.text, asking.mentions
     if len(named) > MOST_PERIODS:
         asking.notes.append(f"only the first {MOST_PERIODS} of {len(named)} times were read")
         named = named[:MOST_PERIODS]
-    if not (plain := [mention for mention in named if not _names_a_work(text, mention)]):
-        return tuple(named), UNSURE
+    plain = [mention for mention in named if not _names_a_work(text, mention)]
     if len(plain) == 2 and (both := _between(*plain)):
-        return (both,), SURE
+        return (both,)
     if asking.language != "en" or all(_JOINS.search(text[a.end : b.start]) for a, b in pairwise(plain)):
-        return tuple(plain), SURE
+        return tuple(plain)
     leads = zip([0, *(mention.end for mention in plain)], plain, strict=False)
     direct = [m for after, m in leads if not _DESCRIBES.search(text, max(m.start - 50, after), m.start)]
-    return tuple([mention for mention in direct if mention.form == "range"] or direct or plain), SURE
+    return tuple([mention for mention in direct if mention.form == "range"] or direct or plain)
 
 
 def _names_a_work(text: str, mention: Mention) -> bool:
@@ -123,6 +117,7 @@ def on_mention(times: Timeline, topic: Topic, asked: Mention) -> Bearing:
     met = np.maximum(overlap / np.minimum(length, asked_length), roughly)
     narrower = length <= asked_length + 2 * slack + 1
     published = times.is_date & times.is_period
+    own = published | (times.anchored & times.is_period)
     # The wider a period is than the asked one, the less it says of it.
     vague = np.where(times.is_period, fade(np.log(length / asked_length).clip(0) ** 2, 16), 1)
     vague *= np.where(times.is_period & (length > max(_BACKDROP, 2 * asked_length)), 0.2, 1)
@@ -135,9 +130,9 @@ def on_mention(times: Timeline, topic: Topic, asked: Mention) -> Bearing:
     told = ~times.is_date & ~times.aside
     soon_after = published * (times.first > last) * fade(gap, _TOLD_WITHIN) ** 2
     signals = Signals(
-        inside=met * narrower * ~published,
-        contains=stated * ~narrower * ~published,
-        dated=met * vague * published,
+        inside=met * narrower * ~own,
+        contains=stated * ~narrower * ~own,
+        dated=met * vague * own,
         holds=holds,
         before=told * (times.first <= first) * (times.first > first - _STORY) * 1.0,
         after=told * (times.last >= last) * (times.last < last + _STORY) * 1.0,

@@ -32,6 +32,7 @@ _IDLE = frozenset(
 )
 # More distinct words than this are a pasted document, whose opening is topic enough.
 _MOST_WORDS = 48
+_OF_A_SERIES = re.compile("last|latest|newest|recent", re.I)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -149,7 +150,8 @@ def _read_extreme(asking: Asking, within: Intent | None) -> Intent | None:
         return None
     said = f"asked for the {cue.kind} ('{asking.take(cue.start, cue.end)}')"
     today, intent = asking.clock.today, _latest(asking, said)
-    found: Latest | Earliest | Next = intent
+    # "The latest audit" is one of a series. "Her editor now" may have been replaced in other words.
+    found: Latest | Earliest | Next = replace(intent, follows_updates=not _OF_A_SERIES.search(asking.text, cue.start, cue.end))
     if cue.kind == "earliest":
         found = Earliest(said=said, searches=(Search(Interval(None, None), "earliest"),))
     elif cue.kind == "next":

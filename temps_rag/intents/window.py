@@ -15,14 +15,9 @@ from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval, Mention, read_date, scan
 from temps_rag.times.days import shift
+from temps_rag.times.languages.en.words import CARDINALS
 
-NUMBERS = {"a": 1, "an": 1, "a couple of": 2, "a few": 3, "half an": 0.5, "half a": 0.5} | {
-    word: value
-    for value, word in [
-        *enumerate("one two three four five six seven eight nine ten eleven twelve".split(), start=1),
-        *zip((15, 18, 20, 30, 40, 60, 90), "fifteen eighteen twenty thirty forty sixty ninety".split(), strict=True),
-    ]
-}  # fmt: skip
+NUMBERS = {"a": 1, "an": 1, "a couple of": 2, "a few": 3, "half an": 0.5, "half a": 0.5, **CARDINALS}
 COUNT = rf"(?P<count>\d{{1,4}}(?:\.\d)?|{'|'.join(sorted(NUMBERS, key=len, reverse=True))})"
 _SPAN = rf"{COUNT}\+?[\s-]*(?P<unit>day|week|fortnight|month|quarter|year|decade)s?"
 _AGES = [
@@ -31,8 +26,9 @@ _AGES = [
         rf"\b(?:(?P<young>no older|not older|newer|younger|more recent)|older) than {_SPAN}(?: old)?\b",
         rf"\b(?:(?P<young>less than|under|at most|no more than|up to)|over|more than|at least|upwards of)"
         rf" {_SPAN} (?:old|ago)\b",
+        rf"\b(?=\d+\+){_SPAN} old\b",
         rf"\b{_SPAN}(?: old)? or (?:(?P<young>newer|younger)|older|more old)\b",
-        rf"\b(?:open|pending|waiting|outstanding|unpaid|untouched|idle|stale|inactive|sitting)(?P<young>\Z)?"
+        r"\b(?:open|pending|waiting|outstanding|unpaid|untouched|idle|stale|inactive|sitting)"
         rf" for (?:over|more than|longer than|at least) {_SPAN}\b",
     )
 ]
@@ -44,15 +40,16 @@ _PEOPLE = re.compile(
     re.I,
 )
 _OPERATOR = re.compile(
-    r"(?<!\w)(after|since|before|until|on|during|date|older_than|newer_than):(?:\"([^\"]{1,40})\"|( ?\d\S*|\S+))",
+    r"(?<!\w)(after|since|before|until|on|during|date|older_than|newer_than):"
+    r"(?:\"([^\"]{1,40})\"|( ?\d\S*|\S+))",
     re.I,
 )
 _AGE_OPERATOR = re.compile(r"(\d{1,4})([dwmy])", re.I)
 _UNITS = {"d": "day", "w": "week", "m": "month", "y": "year"}
 _EXCLUDES = re.compile(
     r"(?:\bnot|n['’]t|\b(?:other than|except(?: for)?|excluding|exclude|apart from|aside from|besides"
-    r"|outside(?: of)?|ignor(?:e|ing)|skip(?:ping)?|leav(?:e|ing) out|omit(?:ting)?|not (?:counting|including)"
-    r"|(?:any|every)(?:thing|\s?\w+) but|without))"
+    r"|outside(?: of)?|ignor(?:e|ing)|skip(?:ping)?|leav(?:e|ing) out|omit(?:ting)?"
+    r"|not (?:counting|including)|(?:any|every)(?:thing|\s?\w+) but|without))"
     r"(?: (?:those|the ones?|that|any(?:thing)?|dated|held|done|made|written))?"
     r"(?: (?:in|on|during|from|of|for|at|within))?(?: the)?(?: year)?\s*$",
     re.I,
@@ -111,7 +108,7 @@ def read_age(asking: Asking) -> Intent | None:
         if count % 1
         else shift(today, -int(count), unit)
     )
-    days = Interval(edge, today) if found["young"] else Interval(None, edge)
+    days = Interval(edge, today) if found.groupdict().get("young") else Interval(None, edge)
     return Within(
         said=f"asked for an age ('{asking.overrule(*found.span())}')",
         searches=(Search(days),),

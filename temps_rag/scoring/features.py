@@ -11,6 +11,8 @@ from temps_rag.scoring.evidence import Evidence
 Part = Literal["retriever", "topic", "time", "pool"]
 # A passage is as well worded as the best if it holds this much of what that one holds of the question.
 _TWIN = 0.8
+# With less than this it starts to be off the topic.
+_OFF_TOPIC = 0.4
 
 
 class Feature(NamedTuple):
@@ -38,7 +40,7 @@ def _every_part(e: Evidence) -> Floats:
 
 
 def _off_topic(e: Evidence) -> Floats:
-    return -e.fits * (e.topic.words == 0) * ~e.topic.leans
+    return -e.fits * (1 - e.topic.words / _OFF_TOPIC).clip(0) * ~e.topic.leans
 
 
 def _first_leads(e: Evidence) -> float:

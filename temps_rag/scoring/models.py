@@ -5,7 +5,7 @@ import numpy as np
 from temps_rag.arrays import Floats, Ints
 from temps_rag.model.lazy import LazyModule
 from temps_rag.model.relevance import Relevance
-from temps_rag.model.windows import opening_words, window
+from temps_rag.model.windows import window
 from temps_rag.scoring.evidence import Evidence
 from temps_rag.scoring.snippets import snippet
 from temps_rag.scoring.temps import asked_windows, distances
@@ -16,10 +16,6 @@ _MARGIN, _MOST_WINDOWS = 2.5, 4
 _USUAL_AGREEMENT = 0.25
 # The reader sees so many of the best by the formula, and of the retriever's best.
 _BY_SCORE, _BY_RETRIEVER = 7, 2
-_QUESTION_WORDS = 40
-# Sentence vectors share no meaning at the first of these cosines, and a topic at the second.
-_UNRELATED, _RELATED = 0.15, 0.35
-_MOST_DOUBTS = 4
 
 
 def module_agreement(evidence: Evidence, scores: Floats, module: LazyModule) -> tuple[Floats, Ints]:
@@ -51,19 +47,3 @@ def relevance(evidence: Evidence, scores: Floats, reader: Relevance) -> Floats:
         if (read := reader.score(asked, texts)) is not None:
             feature[shortlist] = 1 / (1 + (read > read[:, None]).sum(axis=1) / 2)
     return feature
-
-
-def meanings(evidence: Evidence, module: LazyModule) -> dict[int, float]:
-    """For short passages that time favours but words do not: how far each is on the topic in other words."""
-    topic = evidence.topic
-    favoured = (evidence.fits > 0) | (evidence.best("holds") > 0.5)
-    doubts = np.flatnonzero(topic.is_wordless & favoured)[:_MOST_DOUBTS].tolist()
-    if not doubts:
-        return {}
-    texts = [opening_words(evidence.question.topic, _QUESTION_WORDS)]
-    texts += [opening_words(evidence.times.passages[position].text) for position in doubts]
-    asked, *told = module.read([(text, None) for text in texts], topics=True)
-    if asked.topic is None:
-        return {}
-    cosines = np.round([float(each.topic @ asked.topic) for each in told if each.topic is not None], 2)
-    return dict(zip(doubts, ((cosines - _UNRELATED) / (_RELATED - _UNRELATED)).clip(0).tolist(), strict=True))

@@ -14,7 +14,8 @@ from temps_rag.scoring.arrangement import among_near_ties, foreign, spread
 from temps_rag.scoring.evidence import Evidence, examine
 from temps_rag.scoring.features import NAMES, measure
 from temps_rag.scoring.formula import DEFAULT_ALPHA, IS_TIME, Weights, emphasis, fitted, formula
-from temps_rag.scoring.models import meanings, module_agreement, relevance
+from temps_rag.scoring.models import module_agreement, relevance
+from temps_rag.scoring.rewording import reworded
 from temps_rag.scoring.standing import Standing, Verdict
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
@@ -45,10 +46,10 @@ class Scorer:
         self, question: Question, intent: Intent, standing: Standing, times: Timeline
     ) -> Evidence | str:
         """The evidence; or, where the question cannot be judged against this pool, why."""
-        topic = Topic(question.words, question.language, times, updates=intent.follows_updates)
+        topic = Topic(question.words, question.language, times)
         evidence = examine(question, intent, standing, times, topic)
-        if self.module and isinstance(evidence, Evidence) and (found := meanings(evidence, self.module)):
-            return examine(question, intent, standing, times, topic.with_meanings(found))
+        if isinstance(evidence, Evidence) and (least := reworded(evidence, self.module)) is not None:
+            return examine(question, intent, standing, times, topic.raised(least))
         return evidence
 
     def measure(self, evidence: Evidence) -> Measures:

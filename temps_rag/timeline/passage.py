@@ -100,12 +100,6 @@ def read_times(text: str, date: Interval | None, conventions: Conventions, langu
     return read(text, date, conventions, language)
 
 
-def forget_passages() -> None:
-    """Empty the caches, as a benchmark of unseen passages must."""
-    _read_short.cache_clear()
-    _read_long.cache_clear()
-
-
 def _read(text: str, date: Interval | None, conventions: Conventions, language: str | None) -> Floats:
     return rows_of(text, date, scan(text, anchor_of(date), conventions, language=language))
 

@@ -10,7 +10,7 @@ from temps_rag.arrays import Bools, Floats, Ints
 from temps_rag.text.words import is_light, occurrences
 from temps_rag.timeline.table import Timeline
 
-_LIGHT_WEIGHT = 0.25
+_LIGHT_WEIGHT = 0.2
 # Two of the words in a row count once more where a passage has them within so many characters.
 _TOGETHER, _PAIR_WEIGHT = 6, 0.5
 
