@@ -206,6 +206,14 @@ def _near_miss(rng: random.Random, size: int) -> Made:
     return f"What did the {report} find on {day}?", items, 0
 
 
+def _other_subject(rng: random.Random, size: int) -> Made:
+    """Passages with the asked year are about other firms, and the one about the asked firm names no year."""
+    measure, year, (asked, *others) = rng.choice(MEASURES), rng.randint(1990, 2020), rng.sample(SURNAMES, min(size, 6))
+    items: list[Item] = [(f"At {asked} Mills {measure} was {rng.randint(2, 99)}.", None)]
+    items += [(f"At {name} Mills {measure} was {rng.randint(2, 99)} in {year}.", None) for name in others]
+    return f"What was {measure} at {asked} Mills in {year}?", items, 0
+
+
 def _update(rng: random.Random, size: int) -> Made:
     """The newest passage tells of a change, in other words than the question's."""
     (asking, plain, changed), name = rng.choice(UPDATES), rng.choice(SURNAMES)
@@ -249,7 +257,7 @@ def _window(rng: random.Random, size: int) -> Made:
 
 _MAKERS: list[Callable[[random.Random, int], Made]] = [
     _years, _months, _days, _span_of_years, _in_force, _boundary, _event, _extreme, _as_of, _reworded,
-    _only_undated, _near_miss, _update, _next, _only_a_time, _window,
+    _only_undated, _near_miss, _other_subject, _update, _next, _only_a_time, _window,
 ]  # fmt: skip
 
 
@@ -262,7 +270,7 @@ def drills(count: int, seed: int) -> Iterator[Drill]:
         answer = items.pop(gold)
         rng.shuffle(items)
         place = len(items) if rng.random() < 0.5 else rng.randint(0, len(items))
-        place *= maker not in (_only_undated, _near_miss)
+        place *= maker not in (_only_undated, _near_miss, _other_subject)
         items.insert(place, answer)
         if rng.random() < 0.5 and maker is not _only_a_time:
             # Off the topic, but from the answer's day, from today and from long ago.

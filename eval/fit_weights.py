@@ -14,22 +14,23 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from pages import write_between
 from scipy.optimize import minimize
 from sets import RETRIEVERS, SETS, Call
 
 from temps_rag import TemporalRanker
 from temps_rag.arrays import Floats
 from temps_rag.scoring.evidence import Evidence
-from temps_rag.scoring.features import FEATURES, MODELS, NAMES, POOL
-from temps_rag.scoring.formula import DEFAULT_ALPHA, WEIGHTS, Weights, emphasis, formula
+from temps_rag.scoring.features import FEATURES, MODELS, NAMES, POOL, Feature
+from temps_rag.scoring.formula import DEFAULT_ALPHA, WEIGHTS, Weights, emphasis, fitted, formula
 from temps_rag.scoring.standing import weigh_scores
 
 SEED = 0
 # What each set counts for in the loss, whatever its size.
 SHARES = {
-    "timeqa": 3, "mid-span": 2.5, "one corpus": 2, "tempreason 2": 0.3, "tempreason 3": 0.3, "longmemeval": 0.5,
-    "messages": 1.2, "prose": 1.5, "tatqa": 2, "sec10q": 1, "xquad-en": 1.2, "xquad-de": 0.4, "xquad-es": 0.4,
-    "xquad-zh": 0.4, "chronoqa": 1, "documents": 1.5, "drills": 2.5,
+    "timeqa": 3, "mid-span": 2.5, "one corpus": 2, "tempreason 2": 0.3, "tempreason 3": 0.3,
+    "longmemeval": 0.5, "messages": 1.2, "prose": 1.5, "tatqa": 2, "sec10q": 1, "xquad-en": 1.2,
+    "xquad-de": 0.4, "xquad-es": 0.4, "xquad-zh": 0.4, "chronoqa": 1, "documents": 1.5, "drills": 2.5,
 }  # fmt: skip
 FAMILIES = {
     "TimeQA": ("timeqa", "mid-span", "one corpus"),
@@ -49,6 +50,7 @@ SHRINKAGE = 3e-5
 # The rules of behaviour hold whatever the data prefers: an undated passage is above a clash, alpha = 0 is the
 # retriever's order, and the TEMPS module is heard. No other weight of a passage is below zero.
 FLOORS = {"undated": 0.6, "retriever": 1.0, "module": 0.2}
+MANUAL = Path(__file__).parents[1] / "docs" / "ranking.md"
 RESULTS = Path(__file__).with_name("results") / "fit.md"
 
 
@@ -201,6 +203,32 @@ def study(problem: Problem, weights: Weights) -> str:
     return "\n".join(lines) + "\n"
 
 
+def feature_tables(weights: Weights) -> str:
+    """The features and their weights, as docs/ranking.md prints them."""
+
+    def table(head: Sequence[str], features: Sequence[Feature], values: Floats) -> str:
+        rows = [
+            [f"`{feature.name}`", feature.says, feature.example, *(f"{value:.1f}" for value in own)]
+            for feature, own in zip(features, values, strict=True)
+        ]
+        head_row, *lines = (f"| {' | '.join(row)} |\n" for row in (head, *rows))
+        return f"\n{head_row}{'|---' * len(head)}|\n{''.join(lines)}"
+
+    passages = table(
+        ["Of a passage", "Is", "Example", "*w₁*, time", "*w₂*, topic"], FEATURES, weights.passage
+    )
+    return (
+        passages + table(["Of the pool", "Is", "Example", "Towards time"], POOL, weights.pool[:, None]) + "\n"
+    )
+
+
+def save(weights: Weights) -> None:
+    """Write the weights into the package, and into the manual."""
+    WEIGHTS.write_text(weights.to_json(), encoding="utf-8")
+    fitted.cache_clear()
+    write_between(MANUAL, "features", feature_tables(fitted()))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -218,12 +246,13 @@ def main() -> None:
     rules = fit_rules(problem)
     read = Problem([found for each in calls if (found := measure(combined, *each, rules))])
     weights, _ = read.fit(rules, [feature.name for feature in MODELS])
-    WEIGHTS.write_text(weights.to_json(), encoding="utf-8")
+    save(weights)
     print(weights.to_json())
     if arguments.study:
         about = (
-            "`python eval/fit_weights.py --study`. MRR of the formula with no model, on the tuning pools that ask "
-            "about time and hold an answer, under both retrievers, with scores and with an order alone.\n\n"
+            "`python eval/fit_weights.py --study`. MRR of the formula with no model, on the tuning pools "
+            "that ask about time and hold an answer, under both retrievers, with scores and with an "
+            "order alone.\n\n"
         )
         RESULTS.write_text(about + study(problem, rules), encoding="utf-8")
 

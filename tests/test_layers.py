@@ -6,9 +6,10 @@ from pathlib import Path
 import temps_rag
 
 LAYERS = [
-    {"display", "extras", "files", "arrays", "forks"}, {"text"}, {"times", "embedding"}, {"arguments", "clock", "model"}, {"timeline"}, {"intents"},
-    {"scoring"}, {"documents", "folder"}, {"ranker"}, {"reach"}, {"index"}, {"adapters"},
-    {"langchain", "llama_index"}, {"eval"}, {"train"}, {"cli"}, {"__init__", "__main__"},
+    {"arrays", "display", "extras", "files", "forks"}, {"text"}, {"times", "embedding"},
+    {"arguments", "clock", "model"}, {"timeline"}, {"intents"}, {"scoring"}, {"documents"}, {"ranker"},
+    {"reach"}, {"index"}, {"adapters"}, {"langchain", "llama_index"}, {"eval"}, {"train"}, {"cli"},
+    {"__init__", "__main__"},
 ]  # fmt: skip
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 

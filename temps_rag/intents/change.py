@@ -15,13 +15,13 @@ from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval
 
 _OVER_TIME = re.compile(
-    r"\b(?:(?:over|through(?:out)?|across) (?:time|the (?:years|months|decades))|(?:year|month) by (?:year|month)"
-    r"|timeline of)\b",
+    r"\b(?:(?:over|through(?:out)?|across) (?:time|the (?:years|months|decades))"
+    r"|(?:year|month) by (?:year|month)|timeline of)\b",
     re.I,
 )
 _CHANGED = re.compile(
-    r"\bhow (?:much )?(?:has|have|had|did)\b[^?]{1,120}?\b(?P<verb>chang|evolv|develop|gr[eo]w|mov|shift|var[iy]"
-    r"|progress|trend|fluctuat|ris|f[ae]ll|improv|increas|decreas)\w*"
+    r"\bhow (?:much )?(?:has|have|had|did)\b[^?]{1,120}?\b(?P<verb>chang|evolv|develop|gr[eo]w|mov"
+    r"|shift|var[iy]|progress|trend|fluctuat|ris|f[ae]ll|improv|increas|decreas)\w*"
     r"|\b(?P<noun>trends?|evolution|history|trajectory|progression|development)\b",
     re.I,
 )

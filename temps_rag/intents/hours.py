@@ -34,7 +34,7 @@ _AT = re.compile(
     re.I,
 )
 _PART = re.compile(
-    r"\b(?:(?P<lead>this|last|in the|during the|at|every|yesterday|tomorrow|today|\w+day|the(?= \w+ of\b))\s+)?"
+    r"\b(?:(?P<lead>in the|during the|at|every)\s+)?"
     rf"(?:(?:early|late) )?(?P<part>{'|'.join(_PARTS)})s?\b(?![\s-]+(?:sickness|shift|star|after|owl|club))",
     re.I,
 )
@@ -137,12 +137,10 @@ def read_hours(asking: Asking) -> Hours | None:
 
 def _is_part_of_a_day(found: re.Match[str], asking: Asking) -> bool:
     """Whether the word is tied to a day or a preposition, as it is not in "the morning paper"."""
-    part, lead = found["part"].lower(), (found["lead"] or "").lower()
+    part = found["part"].lower()
     touches = any(m.start <= found.end() + 4 and found.start() - 1 <= m.end for m in asking.mentions)
     ends_phrase = bool(re.match(r"\W*$|\s*[,?.]|\s+(?:on|of|and|or|when)\b", asking.text[found.end() :]))
-    return touches or (
-        ends_phrase and (part == "overnight" or lead in ("in the", "during the", "at", "every"))
-    )
+    return touches or (ends_phrase and (part == "overnight" or bool(found["lead"])))
 
 
 def _counted_back(found: re.Match[str], time: float | None) -> tuple[float, float]:

@@ -151,7 +151,9 @@ def _read_extreme(asking: Asking, within: Intent | None) -> Intent | None:
     said = f"asked for the {cue.kind} ('{asking.take(cue.start, cue.end)}')"
     today, intent = asking.clock.today, _latest(asking, said)
     # "The latest audit" is one of a series. "Her editor now" may have been replaced in other words.
-    found: Latest | Earliest | Next = replace(intent, follows_updates=not _OF_A_SERIES.search(asking.text, cue.start, cue.end))
+    found: Latest | Earliest | Next = replace(
+        intent, follows_updates=not _OF_A_SERIES.search(asking.text, cue.start, cue.end)
+    )
     if cue.kind == "earliest":
         found = Earliest(said=said, searches=(Search(Interval(None, None), "earliest"),))
     elif cue.kind == "next":

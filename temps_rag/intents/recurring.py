@@ -20,7 +20,8 @@ _MONTHS_OF = {name.lower(): {number} for number, name in enumerate(MONTHS)} | {
 }  # fmt: skip
 _NAMES = "|".join(_MONTHS_OF)
 _YEARLY = re.compile(
-    rf"\b(?:(?:every|each) ({_NAMES})|(?:in|during|over) (?:the )?({_NAMES})s|({_NAMES}) (?:of )?(?:each|every) year)\b",
+    rf"\b(?:(?:every|each) ({_NAMES})|(?:in|during|over) (?:the )?({_NAMES})s"
+    rf"|({_NAMES}) (?:of )?(?:each|every) year)\b",
     re.I,
 )
 _USUALLY = re.compile(r"\b(?:usually|normally|typically|generally|always|tend to|regularly)\b", re.I)

@@ -15,11 +15,13 @@ from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval
 
 _NUMBER = r"\d{1,4}(?:\.\d{1,4}){1,3}(?:(?:a|b|rc)\d+)?"
-_NO_AMOUNT = r"(?![\d%]|\.\d| ?(?:%|[a-z]{1,2}\b(?<!in|of|to|on|is|do|we|it|or)|percent|[mb]illion|sec|min|hour|day|year))"
+_UNITS = "k|m|bn|x|kg|km|mm|cm|ml|[kmgt]b|percent|[mb]illion|seconds?|minutes?|hours?|days?|years?"
+_NO_AMOUNT = rf"(?![\d%]|\.\d| ?(?:%|(?:{_UNITS})\b))"
 _MARK = r"(?:(?:version|release) v?|v)"
 _VERSION = rf"(?:{_MARK}({_NUMBER}|\d{{1,3}}\b)|({_NUMBER}){_NO_AMOUNT})"
 _ASKED = re.compile(
-    rf"\b(as of|as at|since|after|before|prior to|until|up to|between|from|in|at|with) (?:the )?(?:[A-Z]\w+ )?"
+    rf"\b(as of|as at|since|after|before|prior to|until|up to|between|from|in|at|with) "
+    rf"(?:the )?(?:(?!section|table|figure|chapter|note|clause|step)\w+ )??"
     rf"{_VERSION}(?: (?:and|to) {_VERSION})?",
     re.I,
 )
@@ -75,12 +77,10 @@ def read_version(asking: Asking) -> Version | None:
         return None
     word, *numbers = found.groups()
     is_marked = bool(numbers[0]) or numbers[1].count(".") > 1
-    start = found.start(2 if numbers[0] else 3)
-    if not is_marked and (
-        word.lower() in ("at", "with") or any(m.start <= start < m.end for m in asking.mentions)
-    ):
+    # A bare number may be an amount or a date, so it yields to any time that the question names.
+    if (asking.mentions and not numbers[0]) or (not is_marked and word.lower() in ("at", "with", "from")):
         return None
-    if any(m.start <= start < m.end for m in asking.mentions) and not numbers[0]:
+    if asking.mentions and word.lower() in ("in", "with"):
         return None
     said = asking.quote(*found.span()) if word.lower() in ("in", "with") else asking.overrule(*found.span())
     return Version(

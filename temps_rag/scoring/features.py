@@ -48,45 +48,217 @@ def _first_leads(e: Evidence) -> float:
 
 
 PASSAGE = (
-    Feature("retriever", "retriever", "Its score between the pool's lowest and highest, or its rank", "The first result has 1", lambda e: e.standing.semantic),
-    Feature("first_and_best", "topic", "The retriever put it first, and none holds more of the question's words", "The one paragraph on Tesla's prize", _first_and_best),
-    Feature("words", "topic", "The question's words that it holds, by rarity in the pool, against the best", "'entry' and 'fee'", lambda e: e.topic.words),
-    Feature("action", "topic", "The same without names", "'coached', but not 'Reyes'", lambda e: e.topic.action),
-    Feature("names", "topic", "The same for names alone. A passage that leans on its document lacks none", "'Reyes', or 'she'", lambda e: np.maximum(e.topic.names, e.topic.leans)),
-    Feature("leans", "topic", "It leaves its subject to its document: it says 'he' or 'she', or is a bare list item", "'1990–95: Ann Lee'", lambda e: e.topic.leans * 1.0),
-    Feature("inside", "time", "A time in its text lies in the asked time", "'3 May 1996' for 1996", _signal("inside")),
-    Feature("contains", "time", "A time in its text contains the asked time", "'1994 to 1998' for 1996", _signal("contains")),
-    Feature("dated", "time", "Its own date lies in the asked time", "A note of Tuesday for 'last week'", _signal("dated")),
-    Feature("holds", "time", "It began earlier, and nothing on the topic began in between", "'became mayor in 1990' for 1996", _signal("holds")),
-    Feature("spans", "time", "It names a time shortly before the asked one, and one shortly after", "'joined in 1994 … left in 1998' for 1996", lambda e: np.sqrt(e.best("before") * e.best("after"))),
-    Feature("near", "time", "It is next to the asked time, or was written just after it", "1997 for 1996", _signal("near")),
-    Feature("opens", "time", "It names the start of the asked range", "1994 for '1994 to 1998'", _signal("opens")),
-    Feature("opens_exactly", "time", "The same, to the month or the day", "'May 1994' for 'May 1994 to 1998'", _signal("opens_exactly")),
-    Feature("turns", "time", "Something is said to begin at the range's start, or to end at its end", "'resigned in 1998' for '1994 to 1998'", _signal("turns")),
-    Feature("every_part", "time", "It has both ends of the asked range, or the share that it has of several periods", "A table of 2018 and 2019", _every_part),
-    Feature("leads", "time", "It is first in line among passages on the topic: the newest, the oldest, the nearest", "The last audit for 'latest audit'", _signal("leads")),
-    Feature("fits_on_topic", "time", "Its time fits and it holds the question's words", "'the fee in 1996' for the same", lambda e: e.fits * e.topic.words**2),
-    Feature("off_topic", "time", "From -1: its time fits, but it holds none of the question's words", "A lunch menu from the asked day", _off_topic),
-    Feature("undated", "time", "It has no time, and so is no clash", "'The fee is paid at the gate'", lambda e: ~e.has_time * 1.0),
-)  # fmt: skip
+    Feature(
+        "retriever",
+        "retriever",
+        "Its score between the pool's lowest and highest, or its rank",
+        "The first result has 1",
+        lambda e: e.standing.semantic,
+    ),
+    Feature(
+        "first_and_best",
+        "topic",
+        "The retriever put it first, and none holds more of the question's words",
+        "The one paragraph on Tesla's prize",
+        _first_and_best,
+    ),
+    Feature(
+        "words",
+        "topic",
+        "The question's words that it holds, by rarity in the pool, against the best",
+        "'entry' and 'fee'",
+        lambda e: e.topic.words,
+    ),
+    Feature(
+        "action", "topic", "The same without names", "'coached', but not 'Reyes'", lambda e: e.topic.action
+    ),
+    Feature(
+        "names",
+        "topic",
+        "The same for names alone. A passage that leans on its document lacks none",
+        "'Reyes', or 'she'",
+        lambda e: np.maximum(e.topic.names, e.topic.leans),
+    ),
+    Feature(
+        "leans",
+        "topic",
+        "It leaves its subject to its document: it says 'he' or 'she', or is a bare list item",
+        "'1990–95: Ann Lee'",
+        lambda e: e.topic.leans * 1.0,
+    ),
+    Feature(
+        "inside",
+        "time",
+        "A time in its text lies in the asked time",
+        "'3 May 1996' for 1996",
+        _signal("inside"),
+    ),
+    Feature(
+        "contains",
+        "time",
+        "A time in its text contains the asked time",
+        "'1994 to 1998' for 1996",
+        _signal("contains"),
+    ),
+    Feature(
+        "dated",
+        "time",
+        "Its own date, or a time that counts from it, lies in the asked time",
+        "A note of Tuesday for 'last week'",
+        _signal("dated"),
+    ),
+    Feature(
+        "holds",
+        "time",
+        "It began earlier, and nothing on the topic began in between",
+        "'became mayor in 1990' for 1996",
+        _signal("holds"),
+    ),
+    Feature(
+        "spans",
+        "time",
+        "It names a time shortly before the asked one, and one shortly after",
+        "'joined in 1994 … left in 1998' for 1996",
+        lambda e: np.sqrt(e.best("before") * e.best("after")),
+    ),
+    Feature(
+        "near",
+        "time",
+        "It is next to the asked time, or was written just after it",
+        "1997 for 1996",
+        _signal("near"),
+    ),
+    Feature(
+        "opens", "time", "It names the start of the asked range", "1994 for '1994 to 1998'", _signal("opens")
+    ),
+    Feature(
+        "opens_exactly",
+        "time",
+        "The same, to the month or the day",
+        "'May 1994' for 'May 1994 to 1998'",
+        _signal("opens_exactly"),
+    ),
+    Feature(
+        "turns",
+        "time",
+        "Something is said to begin at the range's start, or to end at its end",
+        "'resigned in 1998' for '1994 to 1998'",
+        _signal("turns"),
+    ),
+    Feature(
+        "every_part",
+        "time",
+        "It has both ends of the asked range, or the share that it has of several periods",
+        "A table of 2018 and 2019",
+        _every_part,
+    ),
+    Feature(
+        "leads",
+        "time",
+        "It is first in line among passages on the topic: the newest, the oldest, the nearest",
+        "The last audit for 'latest audit'",
+        _signal("leads"),
+    ),
+    Feature(
+        "fits_on_topic",
+        "time",
+        "Its time fits and it holds the question's words",
+        "'the fee in 1996' for the same",
+        lambda e: e.fits * e.topic.words**2,
+    ),
+    Feature(
+        "off_topic",
+        "time",
+        "From -1: its time fits, but it holds few of the question's words",
+        "A lunch menu from the asked day",
+        _off_topic,
+    ),
+    Feature(
+        "undated",
+        "time",
+        "It has no time, and so is no clash",
+        "'The fee is paid at the gate'",
+        lambda e: ~e.has_time * 1.0,
+    ),
+)
 
 MODELS = (
-    Feature("module", "time", "From -1: how much better than usual the TEMPS module finds that its time agrees", "'took the helm in 1994' for 1996", lambda e: 0.0),
-    Feature("reader", "topic", "Its place among the shortlist, by the relevance reader", "'switched to Helix' for 'which editor'", lambda e: 0.0),
-)  # fmt: skip
+    Feature(
+        "module",
+        "time",
+        "From -1: how much better than usual the TEMPS module finds that its time agrees",
+        "'took the helm in 1994' for 1996",
+        lambda e: 0.0,
+    ),
+    Feature(
+        "reader",
+        "topic",
+        "Its place in the shortlist, by the relevance reader",
+        "The sentence that gives the fee",
+        lambda e: 0.0,
+    ),
+)
 """These are 0 until a model has read the passage."""
 
 POOL = (
-    Feature("constant", "pool", "Always 1", "", lambda e: 1.0),
-    Feature("first_leads", "pool", "From -1: how far the first passage's words beat the best of the rest", "One clear answer", _first_leads),
-    Feature("twins", "pool", "The share of passages that are worded as well as the best", "Fifty audits", lambda e: float((e.topic.words > _TWIN).mean())),
-    Feature("named", "pool", "The share of passages that hold the question's names", "One company's filings", lambda e: float(e.topic.names.mean())),
-    Feature("leaning", "pool", "The share of passages that lean on their document", "One biography", lambda e: float(e.topic.leans.mean())),
-    Feature("fitting", "pool", "The share of passages whose time matches", "Reports that all name 2019", lambda e: float((e.times.by_passage(e.bearing.match * e.times.weight) > 0.5).mean())),
-    Feature("range_asked", "pool", "The question names both ends of a range", "'from 1994 to 1998'", lambda e: e.bearing.signals.opens is not None),
-    Feature("order_asked", "pool", "The question asks for a place in time's order", "'latest', 'before 1990'", lambda e: e.bearing.signals.leads is not None),
-    Feature("only_time", "pool", "The question names no topic", "'What did I do on Monday?'", lambda e: e.question.only_time),
-)  # fmt: skip
+    Feature("constant", "pool", "Always 1", "Any pool", lambda e: 1.0),
+    Feature(
+        "first_leads",
+        "pool",
+        "From -1: how far the first passage's words beat the best of the rest",
+        "One clear answer",
+        _first_leads,
+    ),
+    Feature(
+        "twins",
+        "pool",
+        "The share of passages that are worded as well as the best",
+        "Fifty audits",
+        lambda e: float((e.topic.words > _TWIN).mean()),
+    ),
+    Feature(
+        "named",
+        "pool",
+        "The share of passages that hold the question's names",
+        "One company's filings",
+        lambda e: float(e.topic.names.mean()),
+    ),
+    Feature(
+        "leaning",
+        "pool",
+        "The share of passages that lean on their document",
+        "One biography",
+        lambda e: float(e.topic.leans.mean()),
+    ),
+    Feature(
+        "fitting",
+        "pool",
+        "The share of passages whose time matches",
+        "Reports that all name 2019",
+        lambda e: float((e.times.by_passage(e.bearing.match * e.times.weight) > 0.5).mean()),
+    ),
+    Feature(
+        "range_asked",
+        "pool",
+        "The question names both ends of a range",
+        "'from 1994 to 1998'",
+        lambda e: e.bearing.signals.opens is not None,
+    ),
+    Feature(
+        "order_asked",
+        "pool",
+        "The question asks for a place in time's order",
+        "'latest', 'before 1990'",
+        lambda e: e.bearing.signals.leads is not None,
+    ),
+    Feature(
+        "only_time",
+        "pool",
+        "The question names no topic",
+        "'What did I do on Monday?'",
+        lambda e: e.question.only_time,
+    ),
+)
 
 FEATURES = (*PASSAGE, *MODELS)
 NAMES = tuple(feature.name for feature in FEATURES)

@@ -48,8 +48,14 @@ def reworded(evidence: Evidence, module: LazyModule | None) -> Floats | None:
         for at, passage in enumerate(passages[:_HEAD])
         if len(passage.text) <= _SHORT and favoured[at] and topic.words[at] < 1
     ]
-    updates = [at for at in head if evidence.intent.follows_updates and _CHANGE.search(passages[at].text.lower())]
-    own = {word for word in terms(stated) if not word.isdigit()} - set(terms(question.topic)) if updates else set()
+    updates = [
+        at for at in head if evidence.intent.follows_updates and _CHANGE.search(passages[at].text.lower())
+    ]
+    own = (
+        {word for word in terms(stated) if not word.isdigit()} - set(terms(question.topic))
+        if updates
+        else set()
+    )
     # "Traded in the Skoda" is tied to the topic by a word of the passage that it replaces.
     tied = [at for at in updates if not own.isdisjoint(terms(passages[at].text))]
     loose = [at for at in updates if at not in tied and topic.names[at] > 0]
@@ -61,7 +67,9 @@ def reworded(evidence: Evidence, module: LazyModule | None) -> Floats | None:
         nearest = max((cosines.get(at, 0) for at in updates), default=0)
         for at, cosine in cosines.items():
             if at in loose:
-                least[at] = np.interp(cosine + _SAME_SUBJECT * (topic.words[at] > 0), _RELATED_UPDATE, (0, 1)) * np.interp(nearest - cosine, _BEHIND, (1, 0))
+                least[at] = np.interp(
+                    cosine + _SAME_SUBJECT * (topic.words[at] > 0), _RELATED_UPDATE, (0, 1)
+                ) * np.interp(nearest - cosine, _BEHIND, (1, 0))
             elif at in wordless:
                 least[at] = np.interp(cosine, _RELATED, (0, _BY_MEANING))
     least[tied] = 1

@@ -17,8 +17,9 @@ _FRAMING = frozenset(
     summarise summarize list""".split()
 )
 # "When was X first added?" is about X. These words say only that something happened to it.
-_LIGHT = """add announce appear available bring brought change come consider decide decision entry fix introduce
-    make news note raise release ship start state status support update use version""".split()
+_LIGHT = """add announce appear available bring brought change come consider decide decision entry fix
+    introduce make news note raise release ship start state status support update use
+    version""".split()
 _IRREGULAR = [
     pair.split()
     for pair in """run ran, lead led, win won, buy bought, sell sold, hold held, build built, make made,
@@ -108,7 +109,7 @@ def _searches(word: str, language: str) -> tuple[tuple[str, str], ...]:
     found = {}
     for form in filter(None, (word, other)):
         wanted = stem(form, language)
-        shared = commonprefix([form, wanted])
+        shared = commonprefix([form, wanted])  # noqa: RUF071, these are no paths
         # "fee" and "fees" start alike; "use" and "using" part a letter before the end of their stem.
         starts = [shared.removesuffix("e") if len(shared) > _SHORTEST_START else shared]
         if len(shared) < _SHORTEST_START:

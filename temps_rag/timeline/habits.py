@@ -33,7 +33,7 @@ def weekdays_in(words: str) -> set[int]:
 
 
 def find_habits(text: str, near: int) -> list[Mention]:
-    """Each habit in `text`, as the first day that it falls on from `near` on; one mention for each weekday."""
+    """For each weekday of each habit in `text`, the first such day from `near` on."""
     lower = text.replace("İ", "i").lower()
     if not any(sign in lower for sign in _SIGNS):
         return []

@@ -24,8 +24,8 @@ _ROLE_OF_WORD = {
     word: role
     for role, words in {
         STATE: """adopted appointed assumed became become becomes effective elected enrolled entered hired
-        inaugurated join joined joining joins married moved named promoted raised redesignated relocated renamed
-        replaced replacing succeeded succeeding switched sworn took transferred""",
+        inaugurated join joined joining joins married moved named promoted raised redesignated relocated
+        renamed replaced replacing succeeded succeeding switched sworn took transferred""",
         BEGINNING: """arrived began begin beginning begins created established formed founded introduced
         launched opened signed start started starting starts""",
         END: """abolished cancelled ceased closed death decommissioned demolished departed died disbanded

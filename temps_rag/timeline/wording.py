@@ -37,8 +37,7 @@ class Texts:
         """
         text = self.joined
         return all(text[at].isupper() for at in offsets) and any(
-            (text[max(at - 2, 0) : at].strip()[-1:].isalnum()
-            and text[at - 1] != "\n")
+            (text[max(at - 2, 0) : at].strip()[-1:].isalnum() and text[at - 1] != "\n")
             or bool(_TITLE.match(text, at))
             for at in offsets
         )
