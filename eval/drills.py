@@ -190,6 +190,17 @@ def _reworded(rng: random.Random, size: int) -> Made:
     return f"{asking} in {year}?", items, 0
 
 
+def _reworded_term(rng: random.Random, size: int) -> Made:
+    """The same for terms of office."""
+    (asking, held, _), names, start = rng.choice(POSTS), rng.sample(SURNAMES, min(size, 5)), rng.randint(1900, 1980)
+    gold, reworded = rng.randrange(len(names)), f"{rng.choice(['led', 'headed', 'ran'])} the {asking.split()[-1]}"
+    items: list[Item] = [
+        (f"{name} {reworded if n == gold else held} from {start + 8 * n} to {start + 8 * n + 7}.", None)
+        for n, name in enumerate(names)
+    ]
+    return f"{asking} in {start + 8 * gold + rng.randint(2, 5)}?", items, gold
+
+
 def _only_undated(rng: random.Random, size: int) -> Made:
     """The one passage on the topic names no time, and those that name the asked time are off it."""
     (asking, held, _), year = rng.choice(POSTS), rng.randint(1950, 2020)
@@ -257,7 +268,7 @@ def _window(rng: random.Random, size: int) -> Made:
 
 _MAKERS: list[Callable[[random.Random, int], Made]] = [
     _years, _months, _days, _span_of_years, _in_force, _boundary, _event, _extreme, _as_of, _reworded,
-    _only_undated, _near_miss, _other_subject, _update, _next, _only_a_time, _window,
+    _only_undated, _reworded_term, _near_miss, _other_subject, _update, _next, _only_a_time, _window,
 ]  # fmt: skip
 
 

@@ -28,9 +28,9 @@ from temps_rag.scoring.standing import weigh_scores
 SEED = 0
 # What each set counts for in the loss, whatever its size.
 SHARES = {
-    "timeqa": 3, "mid-span": 2.5, "one corpus": 2, "tempreason 2": 0.3, "tempreason 3": 0.3,
+    "timeqa": 3, "mid-span": 4, "one corpus": 2, "tempreason 2": 0.3, "tempreason 3": 0.3,
     "longmemeval": 0.5, "messages": 1.2, "prose": 1.5, "tatqa": 2, "sec10q": 1, "xquad-en": 1.2,
-    "xquad-de": 0.4, "xquad-es": 0.4, "xquad-zh": 0.4, "chronoqa": 1, "documents": 1.5, "drills": 2.5,
+    "xquad-de": 0.4, "xquad-es": 0.4, "xquad-zh": 0.4, "chronoqa": 1, "documents": 1.5, "drills": 3.5,
 }  # fmt: skip
 FAMILIES = {
     "TimeQA": ("timeqa", "mid-span", "one corpus"),
@@ -48,8 +48,9 @@ HARM = 2
 HOPELESS = 0.02
 SHRINKAGE = 3e-5
 # The rules of behaviour hold whatever the data prefers: an undated passage is above a clash, alpha = 0 is the
-# retriever's order, and the TEMPS module is heard. No other weight of a passage is below zero.
-FLOORS = {"undated": 0.6, "retriever": 1.0, "module": 0.2}
+# retriever's order, "the latest" and a term of office count in any pool, and the TEMPS module is heard. No
+# other weight of a passage is below zero.
+FLOORS = {"clash": 1.0, "retriever": 1.0, "leads": 3.0, "contains": 1.0, "module": 0.2}
 MANUAL = Path(__file__).parents[1] / "docs" / "ranking.md"
 RESULTS = Path(__file__).with_name("results") / "fit.md"
 
@@ -129,7 +130,7 @@ class Problem:
         return shares / shares.sum()
 
     def fit(
-        self, start: Weights, free: Collection[str], without: Collection[str] = (), steps: int = 300
+        self, start: Weights, free: Collection[str], without: Collection[str] = (), steps: int = 400
     ) -> tuple[Weights, float]:
         """Minimise a listwise loss over the weights of the features that are `free`. Gives the loss too."""
         shares = self.shares(without) * np.where(self.retriever == 1, HARM, 1)
@@ -139,11 +140,11 @@ class Problem:
 
         def loss(values: Floats) -> tuple[float, Floats]:
             vector = torch.tensor(values, dtype=torch.float32, requires_grad=True)
-            scores = self._scores(vector)
+            scores = self._scores(vector).double()
             highest = np.maximum.reduceat(scores.detach().numpy(), self._starts)[self._owner]
             odds = (scores - torch.from_numpy(highest)).exp()
             right, every = (
-                torch.zeros(len(counts)).index_add(0, owner, each) for each in (odds * gold, odds)
+                torch.zeros_like(counts).index_add(0, owner, each) for each in (odds * gold, odds)
             )
             total = -(counts * (right / every + HOPELESS).log()).sum() + SHRINKAGE * vector.square().sum()
             # In per cent, since the first step that L-BFGS tries has the length of the gradient.
@@ -155,7 +156,7 @@ class Problem:
             (floor, None) if name in free else (at, at)
             for name, floor, at in zip(names, floors, _pack(start), strict=True)
         ]
-        options = {"maxiter": steps, "maxcor": 30, "ftol": 1e-6}
+        options = {"maxiter": steps, "maxcor": 30, "ftol": 2e-8}
         found = minimize(loss, _pack(start), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
         return _unpack(found.x), found.fun / 100
 
@@ -242,10 +243,10 @@ def main() -> None:
         TemporalRanker(scorer="calendar"),
         TemporalRanker(),
     )
-    problem = Problem([found for each in calls if (found := measure(calendar, *each))])
-    rules = fit_rules(problem)
-    read = Problem([found for each in calls if (found := measure(combined, *each, rules))])
-    weights, _ = read.fit(rules, [feature.name for feature in MODELS])
+    plain = [found for each in calls if (found := measure(calendar, *each))]
+    rules = fit_rules(problem := Problem(plain))
+    read = [found for each in calls if (found := measure(combined, *each, rules))]
+    weights, _ = Problem(plain + read).fit(rules, [feature.name for feature in (*FEATURES, *POOL)])
     save(weights)
     print(weights.to_json())
     if arguments.study:

@@ -22,7 +22,7 @@ RETRIEVERS = ("bm25", "minilm")
 POOL = 50
 SAMPLE = 400
 """Of a BEIR set's test queries, this many are scored."""
-_MESSAGES, _DRILLS = 60, 340
+_MESSAGES, _DRILLS = 60, 360
 
 
 @dataclass(frozen=True)

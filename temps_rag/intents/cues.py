@@ -84,6 +84,7 @@ _EXTREMES: list[tuple[Literal["latest", "earliest", "next"], float, re.Pattern[s
             rf"(?:{_WHEN_DID}|^(?:who|(?:which|what) \w+)\s+)(?<!at )(?<!the )(first){_NOT_IN_TIME}",
         ),
         ("earliest", SURE, r"\b(originally)\b"),
+        ("earliest", SURE, r"^\W*(?:which|what)\b(?!.*\b(?:or|do|should)\b).*\b(?:\w+ed|came)\b.*\s(first)\W*$"),
         ("earliest", UNSURE, r"\b(oldest|initial(?:ly)?|at first)\b"),
         ("earliest", UNSURE, r"\b(?:did|was|were|came|\w+ed)\b[^?,]{0,80}\s(first)\W*$"),
         (

@@ -127,12 +127,14 @@ def on_mention(times: Timeline, topic: Topic, asked: Mention) -> Bearing:
     stated = met * vague * lasting * np.where(supposed, 0.2, 1)
     likeness = np.nan_to_num(overlap / (length + asked_length - overlap)) * ~published
     holds = _holds(times, topic, first, (met > 0.5) & ~supposed, narrower)
-    told = ~times.is_date & ~times.aside
+    told = ~times.is_date & ~times.aside & (asked.form != "range")
+    # "The second quarter" overrules a date when a quarter is asked, but "tomorrow" does not.
+    elsewhere = times.by_passage(times.anchored * (met == 0) * (length > 0.9 * asked_length))[times.owner] > 0
     soon_after = published * (times.first > last) * fade(gap, _TOLD_WITHIN) ** 2
     signals = Signals(
         inside=met * narrower * ~own,
         contains=stated * ~narrower * ~own,
-        dated=met * vague * own,
+        dated=met * vague * own * np.where(published & elsewhere, times.weight**2, 1),
         holds=holds,
         before=told * (times.first <= first) * (times.first > first - _STORY) * 1.0,
         after=told * (times.last >= last) * (times.last < last + _STORY) * 1.0,
@@ -141,7 +143,7 @@ def on_mention(times: Timeline, topic: Topic, asked: Mention) -> Bearing:
     if asked.form == "range" and asked.opening and asked.closing:
         signals = signals.join(_ends(times, asked.opening, asked.closing))
     in_force = times.is_state(holds > 0.5)
-    match = ((overlap > 0) | (roughly > 0.5)) & ~supposed & (lasting > 0.5) | in_force
+    match = ((overlap > 0) | (roughly >= 0.5)) & ~supposed & (lasting > 0.5) | in_force
     near = ~match & (gap <= asked_length) & ~supposed
     ends = (signals.opens, "start"), (signals.closes, "end")
     words = [

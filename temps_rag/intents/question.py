@@ -28,7 +28,7 @@ from temps_rag.times import Conventions, Interval, Mention, support
 _IDLE = frozenset(
     """work working worked busy going new news recap summary overview update updates things stuff everything
     thinking write wrote writing written note notes noted activity activities events occurred place took
-    remind chat chatted chatting speak spoke day week month""".split()
+    remind mind chat chatted chatting speak spoke day week month""".split()
 )
 # More distinct words than this are a pasted document, whose opening is topic enough.
 _MOST_WORDS = 48

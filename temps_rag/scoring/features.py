@@ -1,18 +1,22 @@
 """The one table of features: of each passage, and of the pool for the gate. docs/ranking.md prints it."""
 
 from collections.abc import Callable
+from math import log
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from temps_rag.arrays import Floats
 from temps_rag.scoring.evidence import Evidence
+from temps_rag.scoring.standing import FULL_POOL
 
 Part = Literal["retriever", "topic", "time", "pool"]
 # A passage is as well worded as the best if it holds this much of what that one holds of the question.
 _TWIN = 0.8
 # With less than this it starts to be off the topic.
-_OFF_TOPIC = 0.4
+_OFF_TOPIC = 0.3
+# Any day has passages on every subject, so one off the topic loses this much of what its date would give.
+_ANYTHING_HAS_A_DATE = 0.7
 
 
 class Feature(NamedTuple):
@@ -39,8 +43,22 @@ def _every_part(e: Evidence) -> Floats:
     return np.sqrt(e.best("opens") * e.best("closes"))
 
 
+def _clash(e: Evidence) -> Floats:
+    spared = np.maximum(e.bearing.match, e.bearing.near / 2) * ~e.times.aside
+    return e.has_time * (np.maximum(e.times.by_passage(spared * (1 + e.topic.beside) / 2), e.best("holds")) - 1)
+
+
+def _strays(e: Evidence) -> Floats:
+    """From 1, where a passage holds none of the question's words, to 0."""
+    return (1 - e.topic.words / _OFF_TOPIC).clip(0)
+
+
 def _off_topic(e: Evidence) -> Floats:
-    return -e.fits * (1 - e.topic.words / _OFF_TOPIC).clip(0) * ~e.topic.leans
+    return -e.fits * _strays(e) * ~e.topic.leans
+
+
+def _dated(e: Evidence) -> Floats:
+    return e.best("dated") * (1 - _ANYTHING_HAS_A_DATE * _strays(e))
 
 
 def _first_leads(e: Evidence) -> float:
@@ -72,20 +90,7 @@ PASSAGE = (
     Feature(
         "action", "topic", "The same without names", "'coached', but not 'Reyes'", lambda e: e.topic.action
     ),
-    Feature(
-        "names",
-        "topic",
-        "The same for names alone. A passage that leans on its document lacks none",
-        "'Reyes', or 'she'",
-        lambda e: np.maximum(e.topic.names, e.topic.leans),
-    ),
-    Feature(
-        "leans",
-        "topic",
-        "It leaves its subject to its document: it says 'he' or 'she', or is a bare list item",
-        "'1990–95: Ann Lee'",
-        lambda e: e.topic.leans * 1.0,
-    ),
+    Feature("names", "topic", "The same for names alone", "'Reyes'", lambda e: e.topic.names),
     Feature(
         "inside",
         "time",
@@ -105,7 +110,7 @@ PASSAGE = (
         "time",
         "Its own date, or a time that counts from it, lies in the asked time",
         "A note of Tuesday for 'last week'",
-        _signal("dated"),
+        _dated,
     ),
     Feature(
         "holds",
@@ -117,7 +122,7 @@ PASSAGE = (
     Feature(
         "spans",
         "time",
-        "It names a time shortly before the asked one, and one shortly after",
+        "It names a time shortly before the asked point, and one shortly after",
         "'joined in 1994 … left in 1998' for 1996",
         lambda e: np.sqrt(e.best("before") * e.best("after")),
     ),
@@ -173,13 +178,7 @@ PASSAGE = (
         "A lunch menu from the asked day",
         _off_topic,
     ),
-    Feature(
-        "undated",
-        "time",
-        "It has no time, and so is no clash",
-        "'The fee is paid at the gate'",
-        lambda e: ~e.has_time * 1.0,
-    ),
+    Feature("clash", "time", "From -1: it has times, and none that speaks of the topic matches or is near. An undated passage has 0", "2011 for 1996", _clash),
 )
 
 MODELS = (
@@ -193,7 +192,7 @@ MODELS = (
     Feature(
         "reader",
         "topic",
-        "Its place in the shortlist, by the relevance reader",
+        "The relevance reader's score, between the shortlist's lowest and highest",
         "The sentence that gives the fee",
         lambda e: 0.0,
     ),
@@ -226,7 +225,7 @@ POOL = (
     Feature(
         "leaning",
         "pool",
-        "The share of passages that lean on their document",
+        "The share that leave their subject to their document: they say 'he' or 'she', or are bare list items",
         "One biography",
         lambda e: float(e.topic.leans.mean()),
     ),
@@ -251,13 +250,8 @@ POOL = (
         "'latest', 'before 1990'",
         lambda e: e.bearing.signals.leads is not None,
     ),
-    Feature(
-        "only_time",
-        "pool",
-        "The question names no topic",
-        "'What did I do on Monday?'",
-        lambda e: e.question.only_time,
-    ),
+    Feature("small", "pool", "How far the pool is from having fifty passages", "A pool of three", lambda e: max(1 - log(len(e.fits)) / log(FULL_POOL), 0)),
+    Feature("have_dates", "pool", "The share of passages with a date of their own", "A chat log", lambda e: float(e.times.has_date.mean())),
 )
 
 FEATURES = (*PASSAGE, *MODELS)

@@ -1,5 +1,7 @@
 """What the two models say of the few passages that could still come first."""
 
+from math import log
+
 import numpy as np
 
 from temps_rag.arrays import Floats, Ints
@@ -16,6 +18,8 @@ _MARGIN, _MOST_WINDOWS = 2.5, 4
 _USUAL_AGREEMENT = 0.25
 # The reader sees so many of the best by the formula, and of the retriever's best.
 _BY_SCORE, _BY_RETRIEVER = 7, 2
+# Both models' features are rounded, so that they do not depend on the last bits of a float.
+_DIGITS = 2
 
 
 def module_agreement(evidence: Evidence, scores: Floats, module: LazyModule) -> tuple[Floats, Ints]:
@@ -31,19 +35,21 @@ def module_agreement(evidence: Evidence, scores: Floats, module: LazyModule) -> 
     told = [(window(each.text, *span), each.anchor) for each, span in zip(passages, spans, strict=True)]
     readings = module.read([*told, *asked_windows(evidence.question)], topics=False)
     agreement = np.exp(-distances(readings[len(told) :], readings[: len(told)]).mean(axis=2)).max(axis=0)
-    # Rounded, so that it does not depend on what else was in the batch.
-    feature[read] = agreement.round(2) - _USUAL_AGREEMENT * evidence.fits[read]
+    feature[read] = agreement.round(_DIGITS) - _USUAL_AGREEMENT * evidence.fits[read]
     return feature, read
 
 
 def relevance(evidence: Evidence, scores: Floats, reader: Relevance) -> Floats:
-    """The `reader` feature. Only the order of the reader's scores is used, so its scale does not matter."""
+    """The `reader` feature. It is the same however the reader's scores are scaled or shifted."""
     feature = np.zeros(len(scores))
     best = np.argsort(-scores, kind="stable")[:_BY_SCORE].tolist()
     shortlist = list(dict.fromkeys([*best, *range(min(_BY_RETRIEVER, len(scores)))]))
     if len(shortlist) > 1 and not evidence.question.only_time:
         texts = [snippet(evidence, position) for position in shortlist]
-        asked = evidence.question.topic
-        if (read := reader.score(asked, texts)) is not None:
-            feature[shortlist] = 1 / (1 + (read > read[:, None]).sum(axis=1) / 2)
+        read = reader.score(evidence.question.text, texts)
+        if read is not None and read.max() > read.min():
+            # Halved, so that the range of any two floats is itself a float.
+            share = (read / 2 - read.min() / 2) / (read.max() / 2 - read.min() / 2 or 1)
+            # One of two is always the worse, which says less than being the worst of many.
+            feature[shortlist] = share.round(_DIGITS) * min(log(len(read)) / log(_BY_SCORE + 1), 1)
     return feature

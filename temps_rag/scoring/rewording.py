@@ -26,7 +26,7 @@ _HEAD, _SHORT, _MOST_READ = 10, 400, 4
 _QUESTION_WORDS = 40
 # The cosines at which a passage starts to be, and surely is, on the topic. One that tells of a change to
 # something needs less.
-_RELATED, _RELATED_UPDATE = (0.15, 0.35), (0.08, 0.17)
+_RELATED, _RELATED_UPDATE = (0.18, 0.36), (0.08, 0.17)
 # What an update gains by naming what the question names.
 _SAME_SUBJECT = 0.06
 # An update is about something else if another is nearer the topic by the second of these.

@@ -10,7 +10,7 @@ import numpy as np
 from temps_rag.arrays import Floats, Ints
 
 # In a pool this large, the last passage is as unlikely an answer as any. Of two, it is a close second.
-_FULL_POOL = 50
+FULL_POOL = 50
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,9 @@ def weigh_scores(scores: Sequence[object] | None, count: int) -> Standing:
     if trusted := len(known) == count and bool((values[:-1] >= values[1:]).all()):
         # Halved, so that the range of any two floats is itself a float.
         behind = (high / 2 - values / 2) / (high / 2 - low / 2 or 1)
-        semantic = 1 - behind * min(log(count) / log(_FULL_POOL), 1)
+        semantic = 1 - behind * min(log(count) / log(FULL_POOL), 1)
     else:
-        semantic = 1 - np.log1p(np.arange(count)) / log(max(count, _FULL_POOL))
+        semantic = 1 - np.log1p(np.arange(count)) / log(max(count, FULL_POOL))
     by_rank = np.interp(np.arange(count), [0, max(count - 1, 1)], [high, low])
     return Standing(np.where(np.isfinite(values), values, by_rank).tolist(), semantic, trusted, (low, high))
 

@@ -35,7 +35,7 @@ _SPACED = re.compile(rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])+")
 _WORD = re.compile(rf"([{_UNSPACED}]+)|\d+(?:\.\d+)+|{_SPACED.pattern}")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 # A shorter start than this is shared by too many words to search for.
-_SHORTEST_START = 3
+_SHORTEST_START, _LONG_START = 3, 6
 
 
 @lru_cache(maxsize=50_000)
@@ -93,10 +93,12 @@ def occurrences(word: str, language: str, lower: str) -> list[int]:
         return [match.start() for match in re.finditer(re.escape(word), lower)]
     found = []
     for start, wanted in _searches(word, language):
+        # Other languages build on a stem more freely: "Bürgermeisterin", "alcaldesa".
+        is_open = language != "en" and len(start) >= _LONG_START
         at = lower.find(start)
         while at >= 0:
             whole = None if at and _SPACED.match(lower, at - 1, at) else _WORD.match(lower, at)
-            if whole and stem(whole[0], language) == wanted:
+            if whole and (is_open or stem(whole[0], language) == wanted):
                 found.append(at)
             at = lower.find(start, at + len(start))
     return found

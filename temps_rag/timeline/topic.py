@@ -58,9 +58,8 @@ class Topic:
     @cached_property
     def beside(self) -> Floats:
         """For each time, how many of its passage's topic words it speaks of, from 0 to 1."""
-        action = self.wording.action
-        held = (action @ self.wording.holds)[self.times.owner]
-        return np.where(held > 0, self.wording.in_clauses(action) / held.clip(1e-9), 1)
+        held = (self.wording.action @ self.wording.holds)[self.times.owner]
+        return np.where(held > 0, self.wording.in_clauses(self.wording.action) / held.clip(1e-9), 1)
 
     @cached_property
     def trust(self) -> Floats:
@@ -73,7 +72,8 @@ class Topic:
         times = self.times
         # Where a passage's date speaks of the topic as much as a time in its text, that time is in passing.
         dated = times.by_passage(self.beside * times.is_date)[times.owner]
-        passing = ~times.is_date & times.is_period & ~times.anchored & (dated >= self.beside) & (dated > 0)
+        is_bare = times.is_period & ~times.anchored & (times.by_passage(times.weight * times.is_date) > 0.5)[times.owner]
+        passing = ~times.is_date & (dated > 0) & ((dated > self.beside) | (dated == self.beside) & is_bare)
         named = self.trust * np.where(passing, _IN_PASSING, 1)
         return np.where(times.is_date, np.maximum(self.beside, times.weight), named)
 

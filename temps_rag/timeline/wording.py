@@ -11,10 +11,12 @@ from temps_rag.text.words import is_light, occurrences
 from temps_rag.timeline.table import Timeline
 
 _LIGHT_WEIGHT = 0.2
+# A small pool says little of how rare a word is, so it counts as having so many more passages without it.
+_PRIOR = 8
 # Two of the words in a row count once more where a passage has them within so many characters.
 _TOGETHER, _PAIR_WEIGHT = 6, 0.5
 
-_TITLE = re.compile(r"[^\n.!?]{1,40}(?:\n|: )")
+_TITLE = re.compile(r"\w+(?:,? [A-Z][\w.]*){0,3}(?:\n|: )")
 
 
 class Texts:
@@ -49,33 +51,27 @@ class Wording:
     def __init__(self, words: Sequence[str], language: str, texts: Texts) -> None:
         self.texts = texts
         found = [occurrences(word, language, texts.lower) for word in words]
-        singles, words = len(words), list(words)
-        for at in range(singles - 1):
-            starts, reach = set(found[at + 1]), len(words[at]) + _TOGETHER
-            pairs = (
-                [each for each in found[at] if not starts.isdisjoint(range(each + 1, each + reach))]
-                if starts
-                else []
-            )
-            if pairs and not (is_light(words[at], language) or is_light(words[at + 1], language)):
-                found.append(pairs)
-                words.append(f"{words[at]} {words[at + 1]}")
-        self.word: Ints = np.repeat(np.arange(len(words)), [len(each) for each in found])
+        named, light = [texts.is_name(each) for each in found], [is_light(word, language) for word in words]
+        pairs = {
+            at: _followed(found[at], found[at + 1], len(words[at]) + _TOGETHER)
+            for at in range(len(words) - 1)
+            if not (light[at] or light[at + 1])
+        }
+        paired = [at for at, offsets in pairs.items() if offsets]
+        found += [pairs[at] for at in paired]
+        weights = np.array([*(_LIGHT_WEIGHT if each else 1 for each in light), *[_PAIR_WEIGHT] * len(paired)])
+        self.word: Ints = np.repeat(np.arange(len(found)), [len(each) for each in found])
         self.offset: Ints = np.array([offset for each in found for offset in each], dtype=np.intp)
         """With `word`: every place where one of the words stands."""
         self.part: Ints = np.searchsorted(texts.starts, self.offset, side="right") - 1
         count = len(texts.times.passages)
-        self.holds: Bools = np.zeros((len(words), count), dtype=bool)
+        self.holds: Bools = np.zeros((len(found), count), dtype=bool)
         self.holds[self.word, self.part // 2] = True
         holders = self.holds.sum(axis=1)
-        self.is_name: Bools = np.array([texts.is_name(each) for each in found], dtype=bool)
-        light = np.array([is_light(word, language) for word in words], dtype=bool)
-        weights = np.where(light, _LIGHT_WEIGHT, 1) * np.where(
-            np.arange(len(light)) < singles, 1, _PAIR_WEIGHT
-        )
+        self.is_name: Bools = np.array([*named, *(named[at] and named[at + 1] for at in paired)], dtype=bool)
         # A word that no passage holds tells none apart, but shows that even the best is not the whole story.
         self.weights: Floats = _shares(
-            weights * np.log1p((count + 1) / holders.clip(1)) * np.where(holders, 1, 0.5)
+            weights * np.log1p((count + _PRIOR) / (holders + 1)) * np.where(holders, 1, 0.5)
         )
         self.coverage: Floats = self.weights @ self.holds
         """The share of the words that each passage holds."""
@@ -105,6 +101,11 @@ class Wording:
             spoken[row[own & inside]] = True
             total += weights[word] * spoken
         return total
+
+
+def _followed(firsts: Sequence[int], seconds: Sequence[int], within: int) -> list[int]:
+    starts = set(seconds)
+    return [at for at in firsts if not starts.isdisjoint(range(at + 1, at + within))] if starts else []
 
 
 def _shares(weights: Floats) -> Floats:
