@@ -192,8 +192,15 @@ def _reworded(rng: random.Random, size: int) -> Made:
 
 def _reworded_term(rng: random.Random, size: int) -> Made:
     """The same for terms of office."""
-    (asking, held, _), names, start = rng.choice(POSTS), rng.sample(SURNAMES, min(size, 5)), rng.randint(1900, 1980)
-    gold, reworded = rng.randrange(len(names)), f"{rng.choice(['led', 'headed', 'ran'])} the {asking.split()[-1]}"
+    (asking, held, _), names, start = (
+        rng.choice(POSTS),
+        rng.sample(SURNAMES, min(size, 5)),
+        rng.randint(1900, 1980),
+    )
+    gold, reworded = (
+        rng.randrange(len(names)),
+        f"{rng.choice(['led', 'headed', 'ran'])} the {asking.split()[-1]}",
+    )
     items: list[Item] = [
         (f"{name} {reworded if n == gold else held} from {start + 8 * n} to {start + 8 * n + 7}.", None)
         for n, name in enumerate(names)
@@ -219,7 +226,11 @@ def _near_miss(rng: random.Random, size: int) -> Made:
 
 def _other_subject(rng: random.Random, size: int) -> Made:
     """Passages with the asked year are about other firms, and the one about the asked firm names no year."""
-    measure, year, (asked, *others) = rng.choice(MEASURES), rng.randint(1990, 2020), rng.sample(SURNAMES, min(size, 6))
+    measure, year, (asked, *others) = (
+        rng.choice(MEASURES),
+        rng.randint(1990, 2020),
+        rng.sample(SURNAMES, min(size, 6)),
+    )
     items: list[Item] = [(f"At {asked} Mills {measure} was {rng.randint(2, 99)}.", None)]
     items += [(f"At {name} Mills {measure} was {rng.randint(2, 99)} in {year}.", None) for name in others]
     return f"What was {measure} at {asked} Mills in {year}?", items, 0

@@ -28,12 +28,13 @@ from temps_rag.scoring.standing import weigh_scores
 SEED = 0
 # What each set counts for in the loss, whatever its size.
 SHARES = {
-    "timeqa": 3, "mid-span": 4, "one corpus": 2, "tempreason 2": 0.3, "tempreason 3": 0.3,
+    "timeqa": 3, "mid-span": 4, "one corpus": 1.5, "titled corpus": 2,
+    "tempreason 2": 0.3, "tempreason 3": 0.3,
     "longmemeval": 0.5, "messages": 1.2, "prose": 1.5, "tatqa": 2, "sec10q": 1, "xquad-en": 1.2,
     "xquad-de": 0.4, "xquad-es": 0.4, "xquad-zh": 0.4, "chronoqa": 1, "documents": 1.5, "drills": 3.5,
 }  # fmt: skip
 FAMILIES = {
-    "TimeQA": ("timeqa", "mid-span", "one corpus"),
+    "TimeQA": ("timeqa", "mid-span", "one corpus", "titled corpus"),
     "TempReason": ("tempreason 2", "tempreason 3"),
     "LongMemEval": ("longmemeval", "messages"),
     "XQuAD": ("xquad-en", "xquad-de", "xquad-es", "xquad-zh"),
@@ -198,7 +199,7 @@ def study(problem: Problem, weights: Weights) -> str:
     for name in BY_RULES:
         masks = [[feature.name != name] for feature in FEATURES], [feature.name != name for feature in POOL]
         start = Weights(weights.passage * masks[0], weights.pool * masks[1])
-        refitted, loss = problem.fit(start, set(BY_RULES) - {name}, steps=40)
+        refitted, loss = problem.fit(start, set(BY_RULES) - {name}, steps=30)
         change = problem.shares() @ (problem.reciprocal_ranks(refitted) - ranks)
         lines.append(f"| `{name}` | {loss - least:+.4f} | {change:+.4f} |")
     return "\n".join(lines) + "\n"

@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
+from urllib.parse import unquote
 
 import documents_set
 import prose_set
 from drills import NOW, drills
 
+from temps_rag.clock import Now
 from temps_rag.eval import beir, longmemeval, tempreason, timeqa
 from temps_rag.eval.data import Benchmark, Passage, Pool, Query, Split
 from temps_rag.eval.retrievers import retrieve
@@ -30,7 +32,7 @@ class Call:
     """One `rank` call and its right answers."""
 
     query: str
-    now: object
+    now: Now
     candidates: Sequence[Candidate]
     scores: Sequence[float] | None
     gold: Sequence[int]
@@ -64,6 +66,24 @@ def _timeqa(change: Callable[[Benchmark], Benchmark], *, one_corpus: bool = Fals
         return _calls(change(articles), split, _stemmed(retriever) if one_corpus else retriever)
 
     return load
+
+
+def _titled_corpus(data: Path, split: Split, retriever: str) -> list[Call]:
+    """All of TimeQA's paragraphs as one corpus, each under its article's title. BM25 alone."""
+    if retriever != "bm25":
+        return []
+    name = "train" if split == "tune" else "test"
+    corpus = timeqa.load(name, data / "timeqa", one_corpus=True)
+    articles = json.loads((data / "timeqa" / f"human_annotated_{name}.json").read_bytes())
+    titles = [unquote(article["link"].rpartition("/")[2]).replace("_", " ") for article in articles]
+    pool = Pool(
+        tuple(
+            replace(passage, text=f"{titles[int(passage.id[1:].partition('p')[0])]}\n{passage.text}")
+            for passage in corpus.queries[0].pool.passages
+        )
+    )
+    queries = tuple(replace(query, pool=pool) for query in corpus.queries)
+    return _calls(replace(corpus, queries=queries, pool_size=POOL), split, _stemmed(retriever))
 
 
 def _beir(name: str) -> Loader:
@@ -160,6 +180,7 @@ SETS: dict[str, Loader] = {
     "timeqa": _timeqa(lambda articles: articles),
     "mid-span": _timeqa(timeqa.mid_span),
     "one corpus": _timeqa(lambda articles: replace(articles, pool_size=POOL), one_corpus=True),
+    "titled corpus": _titled_corpus,
     "tempreason 2": _tempreason(2),
     "tempreason 3": _tempreason(3),
     "longmemeval": _longmemeval,

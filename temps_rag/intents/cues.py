@@ -84,7 +84,11 @@ _EXTREMES: list[tuple[Literal["latest", "earliest", "next"], float, re.Pattern[s
             rf"(?:{_WHEN_DID}|^(?:who|(?:which|what) \w+)\s+)(?<!at )(?<!the )(first){_NOT_IN_TIME}",
         ),
         ("earliest", SURE, r"\b(originally)\b"),
-        ("earliest", SURE, r"^\W*(?:which|what)\b(?!.*\b(?:or|do|should)\b).*\b(?:\w+ed|came)\b.*\s(first)\W*$"),
+        (
+            "earliest",
+            SURE,
+            r"^\W*(?:which|what)\b(?!.*\b(?:or|do|should)\b).*\b(?:\w+ed|came)\b.*\s(first)\W*$",
+        ),
         ("earliest", UNSURE, r"\b(oldest|initial(?:ly)?|at first)\b"),
         ("earliest", UNSURE, r"\b(?:did|was|were|came|\w+ed)\b[^?,]{0,80}\s(first)\W*$"),
         (
@@ -157,8 +161,8 @@ def find_extreme(asking: Asking) -> Cue | None:
         ]
         return max(found, key=lambda cue: cue.certainty, default=None)
     text = asking.rest
-    if any(mention.last is None for mention in asking.mentions) and (found := _NEXT.search(text)):
-        return Cue(*found.span(), "earliest", SURE)  # "The next change after 2020" is the first from then on.
+    if any(mention.last is None for mention in asking.mentions) and (ahead := _NEXT.search(text)):
+        return Cue(*ahead.span(), "earliest", SURE)  # "The next change after 2020" is the first from then on.
     if not _ANY_EXTREME.search(text):
         return None
     for kind, certainty, pattern in _EXTREMES:

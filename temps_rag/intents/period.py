@@ -24,6 +24,8 @@ _TOLD_WITHIN = 10.0
 # Two times in a passage tell one story around the asked time if each is within this many days of it.
 _STORY = 15 * YEAR
 _A_SEASON = 100
+# A rough time is met if it comes this close to it.
+_ROUGHLY = 0.45
 # A period longer than this many days, and than twice the asked one, is a backdrop and not a date.
 _BACKDROP = 800
 # "the driver born in 1986" and "the 1984 film" tell which one is meant, not which time is asked about.
@@ -143,7 +145,7 @@ def on_mention(times: Timeline, topic: Topic, asked: Mention) -> Bearing:
     if asked.form == "range" and asked.opening and asked.closing:
         signals = signals.join(_ends(times, asked.opening, asked.closing))
     in_force = times.is_state(holds > 0.5)
-    match = ((overlap > 0) | (roughly >= 0.5)) & ~supposed & (lasting > 0.5) | in_force
+    match = ((overlap > 0) | (roughly >= _ROUGHLY)) & ~supposed & (lasting > 0.5) | in_force
     near = ~match & (gap <= asked_length) & ~supposed
     ends = (signals.opens, "start"), (signals.closes, "end")
     words = [

@@ -46,6 +46,8 @@ class Question:
     """Those of them that a passage on its topic would hold."""
     language: str
     clock: Clock
+    during: Interval | None
+    """The window that the caller gave."""
     intent: Intent | None
     said: str
     """What was understood, as every reason starts."""
@@ -117,6 +119,7 @@ def read_question(
         words=() if _IDLE.issuperset(words) else tuple(words),
         language=language,
         clock=clock,
+        during=during,
         intent=intent,
         said="; ".join([intent.said if intent else "no time asked", *asking.notes]),
         fiscal=during is None and any(mention.fiscal for mention in mentions),

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -28,6 +29,7 @@ _ASKED = re.compile(
 _HAS_VERSION = re.compile(r"\d\.\d|v\d|(?:version|release) \d", re.I)
 # A version dates a passage if it stands this near the start of a line, or in its context.
 _HEADING = 24
+_MOST_MENTIONS = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +62,7 @@ def _row_of(version: str, times: Timeline, topic: Topic) -> int | None:
     """The time of the passage that is headed by the version, or failing that, that names it beside a time."""
     pattern = re.compile(rf"{re.escape(version)}(?<![\d.]{'.' * len(version)})((?:\.\d+)*)(?![\da-z]|\.\d)")
     texts, found = topic.texts, []
-    for match in pattern.finditer(texts.lower):
+    for match in islice(pattern.finditer(texts.lower), _MOST_MENTIONS):
         part = int(np.searchsorted(texts.starts, match.start(), side="right")) - 1
         offset = match.start() - texts.starts[part]
         own = np.flatnonzero((times.owner == part // 2) & times.is_period)

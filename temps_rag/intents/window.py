@@ -119,7 +119,8 @@ def read_age(asking: Asking) -> Intent | None:
 
 def read_operators(asking: Asking) -> Intent | None:
     """ "after:2025-01-01 before:2025-03-01", "on:2025-02-03". As in mail, `after:` includes a named day."""
-    low, high, said = -inf, inf, []
+    low, high = -inf, inf
+    said: list[str] = []
     for found in _OPERATOR.finditer(asking.rest) if ":" in asking.rest else ():
         name, value = found[1].lower(), (found[2] or found[3]).strip(" ,;?!.)")
         days = _operand(name, value, asking)

@@ -45,7 +45,9 @@ def _every_part(e: Evidence) -> Floats:
 
 def _clash(e: Evidence) -> Floats:
     spared = np.maximum(e.bearing.match, e.bearing.near / 2) * ~e.times.aside
-    return e.has_time * (np.maximum(e.times.by_passage(spared * (1 + e.topic.beside) / 2), e.best("holds")) - 1)
+    return e.has_time * (
+        np.maximum(e.times.by_passage(spared * (1 + e.topic.beside) / 2), e.best("holds")) - 1
+    )
 
 
 def _strays(e: Evidence) -> Floats:
@@ -91,6 +93,13 @@ PASSAGE = (
         "action", "topic", "The same without names", "'coached', but not 'Reyes'", lambda e: e.topic.action
     ),
     Feature("names", "topic", "The same for names alone", "'Reyes'", lambda e: e.topic.names),
+    Feature(
+        "other_subject",
+        "topic",
+        "From -1: it has a title, and lacks the question's names even so",
+        "Another firm's filing",
+        lambda e: (e.topic.names - 1) * e.topic.titled,
+    ),
     Feature(
         "inside",
         "time",
@@ -178,7 +187,13 @@ PASSAGE = (
         "A lunch menu from the asked day",
         _off_topic,
     ),
-    Feature("clash", "time", "From -1: it has times, and none that speaks of the topic matches or is near. An undated passage has 0", "2011 for 1996", _clash),
+    Feature(
+        "clash",
+        "time",
+        "From -1: it has times, and none that speaks of the topic matches or is near. An undated passage has 0",
+        "2011 for 1996",
+        _clash,
+    ),
 )
 
 MODELS = (
@@ -250,8 +265,20 @@ POOL = (
         "'latest', 'before 1990'",
         lambda e: e.bearing.signals.leads is not None,
     ),
-    Feature("small", "pool", "How far the pool is from having fifty passages", "A pool of three", lambda e: max(1 - log(len(e.fits)) / log(FULL_POOL), 0)),
-    Feature("have_dates", "pool", "The share of passages with a date of their own", "A chat log", lambda e: float(e.times.has_date.mean())),
+    Feature(
+        "small",
+        "pool",
+        "How far the pool is from having fifty passages",
+        "A pool of three",
+        lambda e: max(1 - log(len(e.fits)) / log(FULL_POOL), 0),
+    ),
+    Feature(
+        "have_dates",
+        "pool",
+        "The share of passages with a date of their own",
+        "A chat log",
+        lambda e: float(e.times.has_date.mean()),
+    ),
 )
 
 FEATURES = (*PASSAGE, *MODELS)

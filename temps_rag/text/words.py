@@ -108,7 +108,7 @@ def occurrences(word: str, language: str, lower: str) -> list[int]:
 def _searches(word: str, language: str) -> tuple[tuple[str, str], ...]:
     """How the inflections of `word` start, each with the stem that they have."""
     other = _OTHER_FORM.get(word) or _OTHER_FORM.get(stem(word, language)) if language == "en" else None
-    found = {}
+    found: dict[str, str] = {}
     for form in filter(None, (word, other)):
         wanted = stem(form, language)
         shared = commonprefix([form, wanted])  # noqa: RUF071, these are no paths

@@ -20,6 +20,7 @@ _SHARPNESS = 3
 # What is left of a rival that a dated passage names in passing.
 _IN_PASSING = 0.15
 _PRONOUN = re.compile(r" (?:[Hh](?:e|is|er)|[Ss]he)\b")
+_TITLE = re.compile(r"[^\n]{0,79}[^\n.:!?,;]\n")
 _PLAIN_WORD = re.compile(r"\b[a-z]{3,}")
 _LIST_WORDS = stop_words("en") | {"present", "current", "incumbent", "acting", "interim", "van", "von", "der"}
 # In characters: the longest list item, and how far into a passage a pronoun is looked for.
@@ -43,6 +44,7 @@ class Topic:
         """The same, where some passages are known to be on the topic in other words."""
         other = copy(self)
         other.words, other.action = np.maximum(self.words, least), np.maximum(self.action, least)
+        other.names = np.maximum(self.names, least)
         other.__dict__.pop("rivalry", None)
         return other
 
@@ -53,7 +55,18 @@ class Topic:
     @cached_property
     def leans(self) -> Bools:
         """Whether each passage leaves its subject to its document: it says "he", or is a bare list item."""
-        return np.array([self.language == "en" and _leans(each.text) for each in self.times.passages])
+        return np.array(
+            [
+                self.language == "en"
+                and _leans(each.text[title.end() :] if (title := _TITLE.match(each.text)) else each.text)
+                for each in self.times.passages
+            ]
+        )
+
+    @cached_property
+    def titled(self) -> Bools:
+        """Whether each passage has a title, which says what its subject is."""
+        return np.array([bool(each.context or _TITLE.match(each.text)) for each in self.times.passages])
 
     @cached_property
     def beside(self) -> Floats:
@@ -72,7 +85,11 @@ class Topic:
         times = self.times
         # Where a passage's date speaks of the topic as much as a time in its text, that time is in passing.
         dated = times.by_passage(self.beside * times.is_date)[times.owner]
-        is_bare = times.is_period & ~times.anchored & (times.by_passage(times.weight * times.is_date) > 0.5)[times.owner]
+        is_bare = (
+            times.is_period
+            & ~times.anchored
+            & (times.by_passage(times.weight * times.is_date) > 0.5)[times.owner]
+        )
         passing = ~times.is_date & (dated > 0) & ((dated > self.beside) | (dated == self.beside) & is_bare)
         named = self.trust * np.where(passing, _IN_PASSING, 1)
         return np.where(times.is_date, np.maximum(self.beside, times.weight), named)
