@@ -290,7 +290,11 @@ def drills(count: int, seed: int) -> Iterator[Drill]:
         maker = _MAKERS[number % len(_MAKERS)]
         query, items, gold = maker(rng, rng.choice([2, 3, 5, 12, 30, 60]))
         answer = items.pop(gold)
-        rng.shuffle(items)
+        # Half of the time, the answer's nearest neighbours in time come first.
+        distances = [abs(at + 0.5 - gold) for at in range(len(items))]
+        items = [item for _, item in sorted(zip(distances, items, strict=True), key=lambda each: each[0])]
+        if rng.random() < 0.5:
+            rng.shuffle(items)
         place = len(items) if rng.random() < 0.5 else rng.randint(0, len(items))
         place *= maker not in (_only_undated, _near_miss, _other_subject)
         items.insert(place, answer)

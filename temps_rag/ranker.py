@@ -9,6 +9,7 @@ from typing import Any, Literal, Self, get_args
 import numpy as np
 
 from temps_rag.arguments import Window, check_query, checked_passages, parallel, read_window
+from temps_rag.arrays import Bools
 from temps_rag.clock import Clock, Now, read_clock
 from temps_rag.documents.candidates import in_context
 from temps_rag.intents import Intent, Question, read_question
@@ -27,6 +28,7 @@ from temps_rag.scoring.standing import Standing, Verdict, rescale, weigh_scores
 from temps_rag.scoring.suspects import find_suspects
 from temps_rag.scoring.temps import judge_by_module
 from temps_rag.text.language import detect_language
+from temps_rag.text.stop_words import stop_words
 from temps_rag.timeline.table import Timeline
 from temps_rag.times import Conventions, Interval, Mention, compile_rules, scan
 
@@ -151,12 +153,10 @@ class TemporalRanker:
         check_query(query)
         texts = checked_passages(passages)
         nothing = [None] * len(texts)
-        days, headings = (
-            parallel("dates", dates, texts) or nothing,
-            parallel("contexts", contexts, texts) or nothing,
-        )
+        days = parallel("dates", dates, texts) or nothing
+        headings = parallel("contexts", contexts, texts) or nothing
         headings = checked_passages([each or "" for each in headings], "contexts")
-        question = self._read(query, now=now, during=during)
+        question = self._beside(self._read(query, now=now, during=during), texts)
         candidates = [
             in_context(text, date, context * question.timed, self.conventions)
             for text, date, context in zip(texts, days, headings, strict=True)
@@ -166,14 +166,25 @@ class TemporalRanker:
     def _read(self, query: str, *, now: Now = None, during: Window | None = None) -> Question:
         check_query(query)
         clock = read_clock(now)
-        return self._understand(
-            query, clock, self.conventions, read_window(during, self.conventions, clock.zone)
-        )
+        window = read_window(during, self.conventions, clock.zone)
+        language = detect_language(query, self.conventions.codes)
+        return self._understand(query, clock, self.conventions, window, language)
+
+    def _beside(self, question: Question, texts: Sequence[str]) -> Question:
+        """Keywords that show no language, such as "facture gaz mars", are in that of the best passage."""
+        if question.language != "en" or not (
+            texts and stop_words("en").isdisjoint(question.text.lower().split())
+        ):
+            return question
+        codes = self.conventions.codes
+        language = detect_language(question.text, codes, detect_language(texts[0], codes))
+        if language == "en":
+            return question
+        return self._understand(question.text, question.clock, self.conventions, question.during, language)
 
     def _understand(
-        self, query: str, clock: Clock, conventions: Conventions, window: Interval | None
+        self, query: str, clock: Clock, conventions: Conventions, window: Interval | None, language: str
     ) -> Question:
-        language = detect_language(query, conventions.codes)
         mentions: Sequence[Mention] = scan(query, clock.today, conventions, question=True, language=language)
         if self._trusts_module(language):
             mentions = reread_question(query, clock.today, mentions, self._module)
@@ -199,6 +210,7 @@ class TemporalRanker:
         if not texts:
             return []
         standing, verdict = weigh_scores(given, len(texts)), None
+        question = self._beside(question, texts)
         evidence = self._examine(question, candidates, standing)
         if isinstance(evidence, str):
             told = [Account(evidence)] * len(texts)
@@ -226,13 +238,11 @@ class TemporalRanker:
         """A fiscal question means other days for each fiscal year that the documents have."""
         if not question.fiscal or starts <= {None, self.conventions.fiscal_start}:
             return intent
-        readings = {
-            month: self._understand(
-                question.text, question.clock, conventions_of(self.conventions, month, False), None
-            ).intent
-            or intent
-            for month in sorted(starts, key=lambda month: month or 0)
-        }
+        readings = {}
+        for month in sorted(starts, key=lambda month: month or 0):
+            conventions = conventions_of(self.conventions, month, False)
+            again = self._understand(question.text, question.clock, conventions, None, question.language)
+            readings[month] = again.intent or intent
         return ByFiscalYear(said=intent.said, certainty=intent.certainty, readings=readings)
 
     def _scorer(self, question: Question) -> Scorer:
@@ -252,7 +262,7 @@ class TemporalRanker:
 
 
 def _results(
-    standing: Standing, verdict: Verdict | None, told: Sequence[Account], padding: np.ndarray
+    standing: Standing, verdict: Verdict | None, told: Sequence[Account], padding: Bools
 ) -> list[RankedPassage]:
     """Every passage, best first. Padding never outranks a real hit."""
     semantic = standing.semantic.tolist()
@@ -263,10 +273,8 @@ def _results(
             for i, (score, own, account) in enumerate(rows)
         ]
     order = verdict.order[np.argsort(padding[verdict.order], kind="stable")].tolist()
-    scores, temporal = (
-        rescale(np.sort(verdict.scores)[::-1], standing.scale).tolist(),
-        verdict.temporal.tolist(),
-    )
+    scores = rescale(np.sort(verdict.scores)[::-1], standing.scale).tolist()
+    temporal = verdict.temporal.tolist()
     return [
         RankedPassage(i, score, semantic[i], temporal[i], told[i].reason, i in verdict.read, *told[i][1:])
         for i, score in zip(order, scores, strict=True)

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from temps_rag import TemporalRanker
-from temps_rag import arguments as ranker_module
+from temps_rag import arguments as limited
 
 QUERY = "Who led the firm in 1996?"
 PASSAGES = ["She led the firm in 2011.", "The firm makes glass.", "He led the firm from 1994 to 1998."]
@@ -149,7 +149,7 @@ for query, passages in [
     lines = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     limits = "QUESTION_CHARACTERS", "PASSAGE_CHARACTERS", "POOL_PASSAGES", "POOL_CHARACTERS"
     assert [line.rpartition("over the limit of ")[2] for line in lines.splitlines()] == [
-        f"{getattr(ranker_module, f'MAX_{name}'):,}" for name in limits
+        f"{getattr(limited, f'MAX_{name}'):,}" for name in limits
     ]
 
 
@@ -199,3 +199,15 @@ def test_nothing_raises_and_no_passage_is_lost(scorer, query, rows, now):
     assert all(math.isfinite(each.score) and 0 <= (each.temporal or 0) <= 1 for each in results)
     if results[0].temporal is not None:
         assert [each.score for each in results] == sorted((each.score for each in results), reverse=True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps memory with setrlimit")
+def test_a_megabyte_table_of_years_ranks_under_a_cap_on_memory():
+    script = """
+import resource
+from temps_rag import TemporalRanker
+resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+table = "".join(f"| fee | {1900 + n % 120} |\\n" for n in range(66_000))
+print(TemporalRanker(scorer="calendar").rank("The fee in 1996 and 2001?", ["No fee.", table])[0].fit)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "match"

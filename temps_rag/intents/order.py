@@ -44,7 +44,9 @@ class Extreme(Intent):
             return outer or self.line(times, topic, np.ones(len(times)))
         inside = outer.match & (times.is_period | ~np.any(outer.match & times.is_period))
         inner = self.line(times, topic, inside * 1.0)
-        signals = outer.signals._replace(leads=inner.signals.leads)
+        leads = inner.signals.leads
+        assert leads is not None
+        signals = outer.signals.times((1 + leads) / 2)._replace(leads=leads)
         return replace(outer, signals=signals, words=[*inner.words[:1], *outer.words])
 
     def _is_name(self, topic: Topic) -> bool:

@@ -58,6 +58,7 @@ def read_periods(asking: Asking) -> Periods | None:
     """The times that the grammar read, if the answer must fit any."""
     if not (asked := _choose(asking)):
         return None
+    asking.take_all([each for each in asking.mentions if not _names_a_work(asking.text, each)])
     days = [each.first for each in asked if each.first is not None and each.first == each.last]
     return Periods(
         said=f"asked {asking.take_all(asked)}",

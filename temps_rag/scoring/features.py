@@ -43,6 +43,10 @@ def _every_part(e: Evidence) -> Floats:
     return np.sqrt(e.best("opens") * e.best("closes"))
 
 
+def _fits_among_twins(e: Evidence) -> Floats:
+    return np.maximum(e.fits, e.best("holds")) * e.topic.words**2 * (e.topic.words > _TWIN).mean()
+
+
 def _clash(e: Evidence) -> Floats:
     spared = np.maximum(e.bearing.match, e.bearing.near / 2) * ~e.times.aside
     return e.has_time * (
@@ -61,6 +65,11 @@ def _off_topic(e: Evidence) -> Floats:
 
 def _dated(e: Evidence) -> Floats:
     return e.best("dated") * (1 - _ANYTHING_HAS_A_DATE * _strays(e))
+
+
+def smallness(e: Evidence) -> float:
+    """1 for a pool of one, down to 0 for a full one."""
+    return max(1 - log(len(e.fits)) / log(FULL_POOL), 0)
 
 
 def _first_leads(e: Evidence) -> float:
@@ -174,11 +183,11 @@ PASSAGE = (
         _signal("leads"),
     ),
     Feature(
-        "fits_on_topic",
+        "fits_among_twins",
         "time",
-        "Its time fits and it holds the question's words",
-        "'the fee in 1996' for the same",
-        lambda e: e.fits * e.topic.words**2,
+        "Its time fits and it holds the question's words, times the share of the pool that is worded as well as the best",
+        "One of fifty audits",
+        _fits_among_twins,
     ),
     Feature(
         "off_topic",
@@ -207,7 +216,7 @@ MODELS = (
     Feature(
         "reader",
         "topic",
-        "The relevance reader's score, between the shortlist's lowest and highest",
+        "The relevance reader's score, between the shortlist's lowest and highest. In a small pool, a clash gains little",
         "The sentence that gives the fee",
         lambda e: 0.0,
     ),
@@ -222,13 +231,6 @@ POOL = (
         "From -1: how far the first passage's words beat the best of the rest",
         "One clear answer",
         _first_leads,
-    ),
-    Feature(
-        "twins",
-        "pool",
-        "The share of passages that are worded as well as the best",
-        "Fifty audits",
-        lambda e: float((e.topic.words > _TWIN).mean()),
     ),
     Feature(
         "named",
@@ -270,7 +272,7 @@ POOL = (
         "pool",
         "How far the pool is from having fifty passages",
         "A pool of three",
-        lambda e: max(1 - log(len(e.fits)) / log(FULL_POOL), 0),
+        smallness,
     ),
     Feature(
         "have_dates",

@@ -1,7 +1,5 @@
 """What the two models say of the few passages that could still come first."""
 
-from math import log
-
 import numpy as np
 
 from temps_rag.arrays import Floats, Ints
@@ -50,6 +48,5 @@ def relevance(evidence: Evidence, scores: Floats, reader: Relevance) -> Floats:
         if read is not None and read.max() > read.min():
             # Halved, so that the range of any two floats is itself a float.
             share = (read / 2 - read.min() / 2) / (read.max() / 2 - read.min() / 2 or 1)
-            # One of two is always the worse, which says less than being the worst of many.
-            feature[shortlist] = share.round(_DIGITS) * min(log(len(read)) / log(_BY_SCORE + 1), 1)
+            feature[shortlist] = share.round(_DIGITS)
     return feature

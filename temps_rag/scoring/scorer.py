@@ -12,7 +12,7 @@ from temps_rag.model.lazy import LazyModule
 from temps_rag.model.relevance import Relevance
 from temps_rag.scoring.arrangement import among_near_ties, foreign, spread
 from temps_rag.scoring.evidence import Evidence, examine
-from temps_rag.scoring.features import NAMES, measure
+from temps_rag.scoring.features import NAMES, measure, smallness
 from temps_rag.scoring.formula import DEFAULT_ALPHA, IS_TIME, Weights, emphasis, fitted, formula
 from temps_rag.scoring.models import module_agreement, relevance
 from temps_rag.scoring.rewording import reworded
@@ -62,7 +62,9 @@ class Scorer:
             if self.module:
                 passages[:, NAMES.index("module")], read = module_agreement(evidence, scores, self.module)
             if self.reader:
-                passages[:, NAMES.index("reader")] = relevance(evidence, scores, self.reader)
+                # One of a few passages is the reader's best, however alike. That must not save a clash.
+                spared = 1 + passages[:, NAMES.index("clash")] * smallness(evidence)
+                passages[:, NAMES.index("reader")] = relevance(evidence, scores, self.reader) * spared
         return Measures(passages, pool, read)
 
     def judge(self, evidence: Evidence, alpha: float, languages: Sequence[str] | None) -> Verdict | None:

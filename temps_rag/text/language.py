@@ -237,6 +237,11 @@ def _is_foreign(text: str, words: list[str], votes: dict[str, int]) -> bool:
     return not english and plain >= _PROSE_WORDS and plain > 0.7 * len(text.split()) and ". " in text
 
 
+def load_detector() -> None:
+    """Load now the model that a text of unclear language would wait for."""
+    _by_model("text", (), {})
+
+
 def _by_model(text: str, among: tuple[str, ...], votes: dict[str, int]) -> str:
     import py3langid
 

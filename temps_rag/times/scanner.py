@@ -1,16 +1,20 @@
 """From a text to its times, in whichever language it is."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from temps_rag.text.language import detect_language
+from temps_rag.text.language import detect_language, load_detector
 from temps_rag.times.interval import USUAL, Conventions, Mention
-from temps_rag.times.languages.en.reader import read_english
+from temps_rag.times.languages.en.reader import compile_english, read_english
 from temps_rag.times.plain_text import plain_text
 
 
-def compile_rules(languages: Iterable[str] | None) -> None:
-    """Do now what the first text in each of these languages would wait for: about 0.1 s each."""
-    for language in languages or ():
+def compile_rules(languages: Sequence[str] | None) -> None:
+    """Do now what the first text in each of these languages would wait for. None is English."""
+    if not languages or len(languages) > 1:
+        load_detector()
+    for language in languages or ["en"]:
+        if language == "en":
+            compile_english()
         scan("2020", None, language=language)
 
 

@@ -190,3 +190,8 @@ def test_across_languages_time_decides_only_among_near_ties(scores, expected):
         order(rank("¿Quién dirigía el molino en 1996?", passages, scores=scores, scorer="combined"))
         == expected
     )
+
+
+def test_keywords_are_in_the_language_of_the_pool():
+    passages = ["La facture de gaz est de 70 euros.", "La facture de gaz est de 120 euros."]
+    assert order(rank("facture gaz mars", passages, dates=["2026-05-15", "2026-03-15"])) == [1, 0]

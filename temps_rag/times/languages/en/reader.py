@@ -93,6 +93,14 @@ class English(Reader):
         return month_start(int(found[2]), MONTHS[found[1]]) + 14 if found else None
 
 
+def compile_english() -> None:
+    """Compile the patterns that are otherwise compiled when a text first needs them."""
+    for choice in set(_INDEX.values()):
+        choice.first("", 0)
+        for pattern, _ in choice.rules:
+            pattern.match("", 0)
+
+
 def read_english(text: str, anchor: int | None, conventions: Conventions, question: bool) -> list[Mention]:
     """The times in English text; see `scanner.scan`."""
     text = f"\n{text}\n"
