@@ -34,7 +34,8 @@ def _signal(name: str) -> Callable[[Evidence], Floats]:
 
 
 def _first_and_best(e: Evidence) -> Floats:
-    return (np.arange(len(e.topic.words)) == 0) * (e.topic.words >= 1) * 1.0
+    semantic = e.standing.semantic
+    return (semantic > semantic[1:].max(initial=0)) * (e.topic.words >= 1) * 1.0
 
 
 def _every_part(e: Evidence) -> Floats:
@@ -185,7 +186,8 @@ PASSAGE = (
     Feature(
         "fits_among_twins",
         "time",
-        "Its time fits and it holds the question's words, times the share of the pool that is worded as well as the best",
+        "Its time fits and it holds the question's words, times the share of the pool that is "
+        "worded as well as the best",
         "One of fifty audits",
         _fits_among_twins,
     ),
@@ -199,7 +201,8 @@ PASSAGE = (
     Feature(
         "clash",
         "time",
-        "From -1: it has times, and none that speaks of the topic matches or is near. An undated passage has 0",
+        "From -1: it has times, and none that speaks of the topic matches or is near. An undated "
+        "passage has 0",
         "2011 for 1996",
         _clash,
     ),
@@ -216,7 +219,8 @@ MODELS = (
     Feature(
         "reader",
         "topic",
-        "The relevance reader's score, between the shortlist's lowest and highest. In a small pool, a clash gains little",
+        "The relevance reader's score, between the shortlist's lowest and highest. In a small pool, "
+        "a clash gains little",
         "The sentence that gives the fee",
         lambda e: 0.0,
     ),
@@ -242,7 +246,8 @@ POOL = (
     Feature(
         "leaning",
         "pool",
-        "The share that leave their subject to their document: they say 'he' or 'she', or are bare list items",
+        "The share that leave their subject to their document: they say 'he' or 'she', or are bare "
+        "list items",
         "One biography",
         lambda e: float(e.topic.leans.mean()),
     ),
