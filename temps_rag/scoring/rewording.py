@@ -33,6 +33,7 @@ _SAME_SUBJECT = 0.06
 _BEHIND = 0.08, 0.14
 # How far a passage is on the topic by its meaning alone, and an update that nothing ties to the topic.
 _BY_MEANING, _UNTIED = 0.8, 0.6
+_FEW_WORDS = 0.4
 _CAPITALISED = re.compile(r"(?<=\s)[A-Z]\w+")
 
 
@@ -59,7 +60,11 @@ def reworded(evidence: Evidence, module: LazyModule | None) -> Floats | None:
     # "Traded in the Skoda" is tied to the topic by a word of the passage that it replaces.
     tied = [at for at in updates if not own.isdisjoint(terms(passages[at].text))]
     loose = [at for at in updates if at not in tied and topic.names[at] > 0]
-    wordless = [at for at in head if at not in updates and topic.action[at] == 0 and topic.names[at] > 0]
+    # Anything can be the newest, but few passages are from a named time: those may hold some of the words.
+    few = _FEW_WORDS * (evidence.best("dated") > 0.5) * (evidence.bearing.signals.leads is None)
+    wordless = [
+        at for at in head if at not in updates and topic.action[at] <= few[at] and topic.names[at] > 0
+    ]
     least = np.zeros(len(passages))
     least[loose] = np.where(topic.words[loose] > 0, not tied, _UNTIED)
     read = (updates if loose else []) + wordless

@@ -20,6 +20,10 @@ _SHARPNESS = 3
 # What is left of a rival that a dated passage names in passing.
 _IN_PASSING = 0.15
 _PRONOUN = re.compile(r" (?:[Hh](?:e|is|er)|[Ss]he)\b")
+_REFERS = re.compile(
+    r" (?:[Hh](?:e|is|er)|[Ss]he|[Tt]he (?:firm|[Cc]ompany|business|group|club|team|band|school|town|city))\b"
+)
+_MAY_WELL = 0.85
 _TITLE = re.compile(r"[^\n]{0,79}[^\n.:!?,;]\n")
 _PLAIN_WORD = re.compile(r"\b[a-z]{3,}")
 _LIST_WORDS = stop_words("en") | {"present", "current", "incumbent", "acting", "interim", "van", "von", "der"}
@@ -33,11 +37,17 @@ class Topic:
     def __init__(self, words: Sequence[str], language: str, times: Timeline) -> None:
         self.language, self.times, self.texts = language, times, Texts(times)
         self.wording = wording = Wording(words, language, self.texts)
-        self.words: Floats = _against_best(wording.coverage)
+        # With no title to say otherwise, "she" or "the firm" may well be whoever the question names.
+        refers = np.array(
+            [language == "en" and bool(_REFERS.search(f" {each.text[:_OPENING]}")) for each in times.passages]
+        )
+        named = wording.is_name[:, None] & wording.holds.any(axis=1, keepdims=True)
+        holds = np.maximum(wording.holds, _MAY_WELL * named * (refers & ~self.titled))
+        self.words: Floats = _against_best(wording.weights @ holds)
         """The share of the question's words that each passage holds, against the best in the pool."""
         self.action: Floats = _against_best(wording.action @ wording.holds)
         """The same without names."""
-        self.names: Floats = _against_best((wording.weights * wording.is_name) @ wording.holds)
+        self.names: Floats = _against_best((wording.weights * wording.is_name) @ holds)
         """The same for the names alone."""
 
     def raised(self, least: Floats) -> "Topic":
