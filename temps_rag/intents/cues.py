@@ -42,7 +42,9 @@ _NO_PAST = r"^(?!.*\b(?:was|were|did|had|happened|came)\b).*?"
 _AHEAD = (
     r"up-?coming|forthcoming|(?<!keeps )coming(?: up| soon| next|(?=\W*$))|soonest|due (?:next|soon)"
     r"|(?:still|lies?|is|are|['’]s) ahead(?! of (?!me|us))|(?:still|yet) to (?:come|happen)"
-    r"|in the (?:near )?future|(?:(?<=my )|(?<=our )|(?<=any ))future"
+    r"|in the (?:near )?future|(?:(?<=my )|(?<=our )|(?<=any ))future|approaching(?=\W*$)|imminent"
+    r"|from (?:now|today) on(?:wards?)?|going forward|(?<=have )left|(?<=are )(?:left|remaining)(?=\W*$)"
+    r"|(?<=^when )will|(?:lined up|on the horizon)(?=\W*$)"
 )
 _ASKS_WHEN = r"^\W*(?:when|what|which|where)\b(?!.*\b(?:should|happens?)\b)[^?]*?\s"
 _NEXT = re.compile(rf"\bnext\b{_NOT_AHEAD}(?!\s+steps?\b)", re.I)
@@ -54,6 +56,7 @@ _EXTREMES: list[tuple[Literal["latest", "earliest", "next"], float, re.Pattern[s
     for kind, certainty, pattern in [
         ("next", SURE, rf"{_NO_PAST}\b({_AHEAD})\b"),
         ("next", SURE, rf"{_NO_PAST}(?:{_OWNER}|^\W*)(next){_NOT_AHEAD}{_NOT_IN_TIME}"),
+        ("next", SURE, r"\b((?:have|has)(?:n['’]t| not) (?:yet )?(?:happened|taken place)(?: yet)?)"),
         ("next", SURE, rf"{_NO_PAST}{_ASKS_WHEN}(?<!the )(?<!do )(next)\b(?!\s+to\b)"),
         ("latest", SURE, r"(?<!at the )\b(latest|newest|most[\s-]+recent(?:ly)?|most up[\s-]to[\s-]date)\b"),
         (
@@ -89,6 +92,8 @@ _EXTREMES: list[tuple[Literal["latest", "earliest", "next"], float, re.Pattern[s
             SURE,
             r"^\W*(?:which|what)\b(?!.*\b(?:or|do|should)\b).*\b(?:\w+ed|came)\b.*\s(first)\W*$",
         ),
+        ("earliest", SURE, r"\b(?:which|what) (?:version|release)\b[^?,]{0,60}\b(introduced)\b"),
+        ("earliest", UNSURE, r"^\W*when did (?:i|we|you|they) (start|begin) \w+ing\b"),
         ("earliest", UNSURE, r"\b(oldest|initial(?:ly)?|at first)\b"),
         ("earliest", UNSURE, r"\b(?:did|was|were|came|\w+ed)\b[^?,]{0,80}\s(first)\W*$"),
         (
@@ -101,7 +106,8 @@ _EXTREMES: list[tuple[Literal["latest", "earliest", "next"], float, re.Pattern[s
 ]
 _ANY_EXTREME = re.compile(
     r"la(?:te|st)|newest|recent|date\b|current|present|now|these days|moment|stand|earliest|first|original"
-    r"|oldest|initial|more|still|next|com(?:e|ing)|soon|ahead|future|happen",
+    r"|oldest|initial|more|still|next|com(?:e|ing)|soon|ahead|future|happen"
+    r"|approach|imminent|from today|forward|left|remaining|will|lined|horizon|place|introduced|start|begin",
     re.I,
 )
 

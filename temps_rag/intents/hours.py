@@ -24,7 +24,9 @@ _TIME = r"(?:\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b\.?|\d\d?:\d\d\b|\d\d? o['’]clock|n
 _UNIT = r"(?P<unit>hour|hr|h|minute|min)s?\b"
 _ANY_HOUR = re.compile(r"hour|min|morning|noon|evening|night|lunch|midday|clock|\d ?(?:[ap]\.?m|:\d|h)", re.I)
 _PAST = re.compile(
-    rf"\b(?:past|last|(?P<ahead>next)) (?:{COUNT} ?|(?P<few>few |couple of |half ))?{_UNIT}", re.I
+    rf"\b(?:past|last|previous|within the|(?P<ahead>next))"
+    rf" (?:{COUNT} ?|(?P<few>few |couple of |half ))?{_UNIT}",
+    re.I,
 )
 _AGO = re.compile(rf"\b(?:(?P<within>less than|under) )?{COUNT} ?{_UNIT} ago\b", re.I)
 _BETWEEN = re.compile(rf"\b(?:between|from) ({_TIME}|\d\d?) ?(?:and|to|until|till|-|–) ?({_TIME})", re.I)

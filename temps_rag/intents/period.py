@@ -23,7 +23,7 @@ _STATE_FADES, _EVENT_FADES = 25 * YEAR, 4 * YEAR
 _TOLD_WITHIN = 10.0
 # Two times in a passage tell one story around the asked time if each is within this many days of it.
 _STORY = 15 * YEAR
-_A_SEASON = 100
+_A_WEEKEND, _A_SEASON = 3, 100
 # A rough time is met if it comes this close to it.
 _ROUGHLY = 0.45
 # A period longer than this many days, and than twice the asked one, is a backdrop and not a date.
@@ -59,7 +59,11 @@ def read_periods(asking: Asking) -> Periods | None:
     if not (asked := _choose(asking)):
         return None
     asking.take_all([each for each in asking.mentions if not _names_a_work(asking.text, each)])
-    days = [each.first for each in asked if each.first is not None and each.first == each.last]
+    days = [
+        first
+        for _, _, first, last, *_ in asked
+        if first is not None and last is not None and last - first < _A_WEEKEND
+    ]
     return Periods(
         said=f"asked {asking.take_all(asked)}",
         searches=tuple(Search(Interval(each.first, each.last)) for each in asked),

@@ -26,9 +26,11 @@ from temps_rag.times import Conventions, Interval, Mention, support
 
 # A question whose only words are these asks for whatever is from its time.
 _IDLE = frozenset(
-    """work working worked busy going new news recap summary overview update updates things stuff everything
-    thinking write wrote writing written note notes noted activity activities events occurred place took
-    remind mind chat chatted chatting speak spoke day week month""".split()
+    """accomplish accomplished achieve achieved activities activity brief busy came catch chat chatted
+    chatting come day deal dealing dealt events everything focus focused focusing going highlights important
+    key like look looked main mind month new news note noted notes occupied occurred overview place progress
+    recall recap remember remind review roundup rundown speak spend spent spoke stuff summary things think
+    thinking took update updates week work worked working write writing written wrote""".split()
 )
 # More distinct words than this are a pasted document, whose opening is topic enough.
 _MOST_WORDS = 48

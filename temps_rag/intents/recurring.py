@@ -24,7 +24,9 @@ _YEARLY = re.compile(
     rf"|({_NAMES}) (?:of )?(?:each|every) year)\b",
     re.I,
 )
-_USUALLY = re.compile(r"\b(?:usually|normally|typically|generally|always|tend to|regularly)\b", re.I)
+_USUALLY = re.compile(
+    r"\b(?:usual(?:ly)?|(?:normal|typical|regular)(?:ly)?|generally|always|tend to)\b", re.I
+)
 _ONE_DAY = re.compile(
     r"(?:on |at |over )?(?:a |the )?((?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend)", re.I
 )

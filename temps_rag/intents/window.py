@@ -17,17 +17,28 @@ from temps_rag.times import Interval, Mention, read_date, scan
 from temps_rag.times.days import shift
 from temps_rag.times.languages.en.words import CARDINALS
 
-NUMBERS = {"a": 1, "an": 1, "a couple of": 2, "a few": 3, "half an": 0.5, "half a": 0.5, **CARDINALS}
+NUMBERS = {
+    "a": 1,
+    "an": 1,
+    "a couple of": 2,
+    "a few": 3,
+    "half an": 0.5,
+    "half a": 0.5,
+    "a quarter of an": 0.25,
+    **CARDINALS,
+}
 COUNT = rf"(?P<count>\d{{1,4}}(?:\.\d)?|{'|'.join(sorted(NUMBERS, key=len, reverse=True))})"
-_SPAN = rf"{COUNT}\+?[\s-]*(?P<unit>day|week|fortnight|month|quarter|year|decade)s?"
+_SPAN = rf"{COUNT}\+?[\s-]*(?P<unit>d(?:ay)?|w(?:eek|k)?|fortnight|mo(?:nth)?|quarter|y(?:ear|r)?|decade)s?"
 _AGES = [
     re.compile(pattern, re.I)
     for pattern in (
         rf"\b(?:(?P<young>no older|not older|newer|younger|more recent)|older) than {_SPAN}(?: old)?\b",
         rf"\b(?:(?P<young>less than|under|at most|no more than|up to)|over|more than|at least|upwards of)"
-        rf" {_SPAN} (?:old|ago)\b",
+        rf" {_SPAN} (?:old|ago|back)\b",
+        rf"\baged (?:(?P<young>under|less than)|over|more than|at least) {_SPAN}\b",
+        rf"(?:\bnot?|n['’]t)\b(?: \w+){{1,3}} (?:in|for) (?:over|more than|at least) {_SPAN}\b",
         rf"\b(?=\d+\+){_SPAN} old\b",
-        rf"\b{_SPAN}(?: old)? or (?:(?P<young>newer|younger)|older|more old)\b",
+        rf"\b{_SPAN}(?: old)? or (?:(?P<young>newer|younger)|older|(?<=old or )more)\b",
         r"\b(?:open|pending|waiting|outstanding|unpaid|untouched|idle|stale|inactive|sitting)"
         rf" for (?:over|more than|longer than|at least) {_SPAN}\b",
     )
@@ -45,11 +56,12 @@ _OPERATOR = re.compile(
     re.I,
 )
 _AGE_OPERATOR = re.compile(r"(\d{1,4})([dwmy])", re.I)
-_UNITS = {"d": "day", "w": "week", "m": "month", "y": "year"}
+_UNITS = {"d": "day", "w": "week", "m": "month", "y": "year", "wk": "week", "mo": "month", "yr": "year"}
 _EXCLUDES = re.compile(
-    r"(?:\bnot|n['’]t|\b(?:other than|except(?: for)?|excluding|exclude|apart from|aside from|besides"
-    r"|outside(?: of)?|ignor(?:e|ing)|skip(?:ping)?|leav(?:e|ing) out|omit(?:ting)?"
-    r"|not (?:counting|including)|(?:any|every)(?:thing|\s?\w+) but|without))"
+    r"(?:(?:\bnot|n['’]t)(?: happen| occur| take place| fall)?"
+    r"|\b(?:with the exception of|bar(?= th)|barring|save for|minus|other than|except(?: for)?|excluding|exclude"
+    r"|apart from|aside from|besides|outside(?: of)?|ignor(?:e|ing)"
+    r"|skip(?:ping)?|leav(?:e|ing) out|omit(?:ting)?|not (?:counting|including)|(?:any|every)(?:thing|\s?\w+) but|without))"
     r"(?: (?:those|the ones?|that|any(?:thing)?|dated|held|done|made|written))?"
     r"(?: (?:in|on|during|from|of|for|at|within))?(?: the)?(?: year)?\s*$",
     re.I,
@@ -100,7 +112,11 @@ def read_age(asking: Asking) -> Intent | None:
     )
     if not found:
         return None
-    unit, count, today = found["unit"].lower(), count_of(found), asking.clock.today
+    unit, count, today = (
+        _UNITS.get(found["unit"].lower(), found["unit"].lower()),
+        count_of(found),
+        asking.clock.today,
+    )
     if unit in ("year", "decade") and "ago" not in found[0] and _PEOPLE.search(asking.rest):
         return None
     edge = (

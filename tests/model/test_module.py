@@ -134,7 +134,7 @@ def test_random_weights_change_the_defaults_ranking(folder):
     asked += [(row["query"], row["passages"], row.get("dates")) for row in rows]
     trained, noise = (
         [ranker.rank(query, passages, dates=dates, now="2026-12-25") for query, passages, dates in asked]
-        for ranker in (TemporalRanker(), TemporalRanker(model=randomised(folder)))
+        for ranker in (TemporalRanker(reader=False), TemporalRanker(reader=False, model=randomised(folder)))
     )
     assert (trained[0][0].index, noise[0][0].index) == (1, 0)
     assert sum(ours != theirs for ours, theirs in zip(trained, noise, strict=True)) > 10
