@@ -28,6 +28,8 @@ from temps_rag.scoring.scorer import Scorer
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
 MULTILINGUAL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 OTHER_LANGUAGES = ("xquad-de", "xquad-es", "xquad-zh", "chronoqa")
+# Every question has its own long history, which takes too long to embed. BM25 alone searches them.
+CHATS = ("longmemeval", "messages")
 # The made-up drills say nothing of real data, and the documents have a report of their own.
 REPORTED = [name for name in SETS if name not in ("drills", "documents")]
 # Of a set's questions about time, so many are scored without each model, and so many by the cross-encoder.
@@ -100,7 +102,7 @@ def every_set(load: Load) -> Iterator[Row]:
     yield "Set", "Retriever", "n", "Alone", "Default", "Gain (95%)", "Order only", "`calendar`", "Order only"
     default, calendar = TemporalRanker(), TemporalRanker(scorer="calendar")
     for name in REPORTED:
-        for retriever in RETRIEVERS:
+        for retriever in RETRIEVERS[: 1 if name in CHATS else None]:
             if calls := load(name, retriever):
                 alone, ours = unranked(calls), ranked(default, calls)
                 others = (

@@ -35,18 +35,11 @@ in_manual() {
 
 for name in "${@:?name the tables to remake}"; do
     case $name in
+    fit) python eval/fit_weights.py --data "$data" --study ;;
+    sets) python eval/score_sets.py --data "$data" ;;
     timeqa-minilm)
-        report temps-rag eval timeqa --retriever minilm --sweep \
-            --arms rules rules-alone temps time-alone calendar combined
-        cp "runs/$name/alpha.png" eval/results/timeqa-alpha.png
-        ;;
-    timeqa-mid-span) report temps-rag eval timeqa-mid-span --retriever minilm --arms temps calendar combined ;;
-    timeqa-*) report temps-rag eval timeqa --retriever "${name#timeqa-}" --arms rules temps calendar combined ;;
-    tempreason-*)
-        report temps-rag eval tempreason --retriever bm25 --data "$data/tempreason/${name#tempreason-}.jsonl"
-        ;;
-    longmemeval)
-        report temps-rag eval longmemeval --retriever bm25 --data "$data/longmemeval/s_user_turns.jsonl.gz"
+        report temps-rag eval timeqa --data "$data/timeqa" --retriever minilm \
+            --arms rules temps time-alone calendar combined
         ;;
     prose) report python eval/prose_set.py "$data/prose" ;;
     rag)

@@ -59,9 +59,9 @@ _AGE_OPERATOR = re.compile(r"(\d{1,4})([dwmy])", re.I)
 _UNITS = {"d": "day", "w": "week", "m": "month", "y": "year", "wk": "week", "mo": "month", "yr": "year"}
 _EXCLUDES = re.compile(
     r"(?:(?:\bnot|n['’]t)(?: happen| occur| take place| fall)?"
-    r"|\b(?:with the exception of|bar(?= th)|barring|save for|minus|other than|except(?: for)?|excluding|exclude"
-    r"|apart from|aside from|besides|outside(?: of)?|ignor(?:e|ing)"
-    r"|skip(?:ping)?|leav(?:e|ing) out|omit(?:ting)?|not (?:counting|including)|(?:any|every)(?:thing|\s?\w+) but|without))"
+    r"|\b(?:with the exception of|bar(?= th)|barring|save for|minus|other than|except(?: for)?|excluding"
+    r"|exclude|apart from|aside from|besides|outside(?: of)?|ignor(?:e|ing)|skip(?:ping)?|leav(?:e|ing) out"
+    r"|omit(?:ting)?|not (?:counting|including)|(?:any|every)(?:thing|\s?\w+) but|without))"
     r"(?: (?:those|the ones?|that|any(?:thing)?|dated|held|done|made|written))?"
     r"(?: (?:in|on|during|from|of|for|at|within))?(?: the)?(?: year)?\s*$",
     re.I,
