@@ -51,7 +51,7 @@ SHRINKAGE = 3e-5
 # The rules of behaviour hold whatever the data prefers: an undated passage is above a clash, alpha = 0 is the
 # retriever's order, "the latest" and a term of office count in any pool, and the TEMPS module is heard. No
 # other weight of a passage is below zero.
-FLOORS = {"clash": 1.0, "retriever": 1.0, "leads": 3.0, "contains": 1.0, "module": 0.2}
+FLOORS = {"clash": 1.0, "retriever": 1.0, "leads": 5.0, "contains": 1.0, "module": 0.2}
 MANUAL = Path(__file__).parents[1] / "docs" / "ranking.md"
 RESULTS = Path(__file__).with_name("results") / "fit.md"
 

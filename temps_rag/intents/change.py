@@ -43,7 +43,7 @@ class Change(Intent):
         if isinstance(bearing, str):
             return bearing
         days = horizon(times)[0]
-        counted = bearing.match & (topic.rivalry >= _ON_TOPIC**3 * topic.rivalry.max())
+        counted = bearing.match & ((topic.words[times.owner] >= _ON_TOPIC) & (topic.placing > 0.5))
         if not counted.any():
             return bearing
         # The ends first, and then always the day that is farthest from those chosen.

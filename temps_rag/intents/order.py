@@ -19,8 +19,6 @@ _HORIZON = 4 * YEAR
 _OVER = 0.4
 # A time is the first in line if those ahead of it add up to less than half of a rival as good as itself.
 _LEADS = 2 / 3
-# The second in line has half the place of the first, and counts for half to this power.
-_RUNNER_UP = 1.5
 _HEAD, _ON_TOPIC = 3, 0.8
 
 
@@ -128,7 +126,7 @@ def in_line(
     place = lead(distance, topic.rivalry * side, topic.rivalry)
     first = (side > 0) & (place >= _LEADS)
     words = [(first, told[0]), (side > 0, told[1])]
-    return Bearing(Signals(leads=side * place**_RUNNER_UP), first & valid, np.zeros(len(side), bool), words)
+    return Bearing(Signals(leads=side * place), first & valid, np.zeros(len(side), bool), words)
 
 
 def horizon(times: Timeline) -> tuple[Floats, Floats]:

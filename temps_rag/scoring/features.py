@@ -181,7 +181,7 @@ PASSAGE = (
         "time",
         "It is first in line among passages on the topic: the newest, the oldest, the nearest",
         "The last audit for 'latest audit'",
-        _signal("leads"),
+        lambda e: e.best("leads") * (1 - _strays(e)),
     ),
     Feature(
         "fits_among_twins",

@@ -15,8 +15,8 @@ from temps_rag.timeline.wording import Texts, Wording
 
 # What a time keeps where its own clause holds none of the question's words that its passage does.
 _ELSEWHERE = 0.75
-# Rivals for "the latest" must be on the very topic: half the words make an eighth of a rival.
-_SHARPNESS = 3
+# Rivals for "the latest" must be on the very topic: half the words make a thirtieth of a rival.
+_SHARPNESS = 5
 # What is left of a rival that a dated passage names in passing.
 _IN_PASSING = 0.15
 _PRONOUN = re.compile(r" (?:[Hh](?:e|is|er)|[Ss]he)\b")

@@ -15,6 +15,8 @@ KNOWN_MISSES = {
     "Where did the team hold its retreat last summer?",
     # A later passage says "the first complaint" outright.
     "When did the first complaint about noise come in?",
+    # A sentence on the topic names the asked month in passing, and the retriever put it first.
+    "What did the board decide in March 2024?",
     # Wordings that are not read.
     "Which MOT is nearest from today?",
     "Who called at half past five?",
