@@ -51,8 +51,8 @@ class Evidence:
 
     @cached_property
     def fits(self) -> Floats:
-        """How well the best of a passage's times fits the asked one."""
-        return np.max([self.best(signal) for signal in ("inside", "contains", "dated", "leads")], axis=0)
+        """How well the best of a passage's times fits the asked one. The second in line fits little."""
+        return np.max([*map(self.best, ("inside", "contains", "dated")), self.best("leads") ** 2], axis=0)
 
     @cached_property
     def rows(self) -> Ints:

@@ -15,8 +15,9 @@ from temps_rag.timeline.wording import Texts, Wording
 
 # What a time keeps where its own clause holds none of the question's words that its passage does.
 _ELSEWHERE = 0.75
-# Rivals for "the latest" must be on the very topic: half the words make a thirtieth of a rival.
-_SHARPNESS = 5
+# Rivals for "the latest" must be on the very topic. They count by this power of their share of the words, in
+# pools of these sizes: in a large one, many partial rivals would add up.
+_SHARPNESS, _SIZES = (3, 5), (5, 30)
 # What is left of a rival that a dated passage names in passing.
 _IN_PASSING = 0.15
 _PRONOUN = re.compile(r" (?:[Hh](?:e|is|er)|[Ss]he)\b")
@@ -107,7 +108,8 @@ class Topic:
     @cached_property
     def rivalry(self) -> Floats:
         """For each time, how far it can be the first or the last on the topic, or end an earlier state."""
-        return self.words[self.times.owner] ** _SHARPNESS * self.placing
+        sharpness = np.interp(len(self.words), _SIZES, _SHARPNESS)
+        return self.words[self.times.owner] ** sharpness * self.placing
 
 
 def _leans(text: str) -> bool:
