@@ -37,8 +37,8 @@ for name in "${@:?name the tables to remake}"; do
     case $name in
     fit) python eval/fit_weights.py --data "$data" --study ;;
     sets) python eval/score_sets.py --data "$data" ;;
-    timeqa-minilm)
-        report temps-rag eval timeqa --data "$data/timeqa" --retriever minilm \
+    timeqa-*)
+        report temps-rag eval timeqa --data "$data/timeqa" --retriever "${name#timeqa-}" \
             --arms rules temps time-alone calendar combined
         ;;
     prose) report python eval/prose_set.py "$data/prose" ;;
