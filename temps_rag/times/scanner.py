@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from temps_rag.text.codes import MAIN
 from temps_rag.text.language import detect_language, load_detector
 from temps_rag.times.interval import USUAL, Conventions, Mention
 from temps_rag.times.languages.en.reader import compile_english, read_english
@@ -9,10 +10,10 @@ from temps_rag.times.plain_text import plain_text
 
 
 def compile_rules(languages: Sequence[str] | None) -> None:
-    """Do now what the first text in each of these languages would wait for. None is English."""
+    """Do now what the first text in each of these languages would wait for. None is all with full support."""
     if not languages or len(languages) > 1:
         load_detector()
-    for language in languages or ["en"]:
+    for language in languages or MAIN:
         if language == "en":
             compile_english()
         scan("2020", None, language=language)
