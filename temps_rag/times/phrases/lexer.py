@@ -57,6 +57,9 @@ class Lexer:
         self._tokens = re.compile(rf" *+({token}|\n *\n|.|\n)").finditer
         self.find_trigger = re.compile(rf"\d(?:\d\d\d|[./-]\d| \d\d? \d\d)|{triggers}").search
         self._reach = 48 if vocabulary.has_spaces else 10
+        # Without spaces, a letter that no word holds is an unknown token, whatever stands beside it.
+        letters = re.escape("".join(sorted(set("".join(vocabulary.words)))))
+        self._to_last_unknown = re.compile(rf"(?s:.*)(?=[^\W\d_a-z{letters}])(?!{NUMERAL})").match
 
     def _code(self, roles: Roles) -> str:
         return self._codes.setdefault(frozenset(roles), chr(0x100 + len(self._codes)))
@@ -79,6 +82,8 @@ class Lexer:
             start = floor
         elif self.vocabulary.has_spaces:
             start = max(folded.rfind(" ", floor, start), floor, start - self._reach)
+        if not self.vocabulary.has_spaces and (known := self._to_last_unknown(folded, start, trigger)):
+            start = known.end()
         tokens: list[Token] = [(start, start, UNKNOWN, {})]
         entries, entry = self._entries.get, self._entry
         for match in self._tokens(folded, start):
