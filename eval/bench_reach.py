@@ -93,7 +93,7 @@ def through_a_store(notes: Corpus, ranker: TemporalRanker, *, reach: bool) -> Ca
 
     def search(asked: Asked) -> list[int]:
         order = np.argsort(-(notes.vectors @ asked.vector).round(5), kind="stable")
-        days, question = notes.days[order], ranker._read(asked.text, now=asked.now)
+        days, question = notes.days[order], ranker.parse(asked.text, now=asked.now)
         plan = Reach(
             question,
             order[:POOL].tolist(),
@@ -108,7 +108,7 @@ def through_a_store(notes: Corpus, ranker: TemporalRanker, *, reach: bool) -> Ca
             )
             plan.add(order[inside][: plan.size].tolist())
         rows, candidates = zip(*plan.pool(), strict=True)
-        return [rows[result.index] for result in ranker._rank(question, candidates, top_n=TOP)]
+        return [rows[result.index] for result in ranker.rank(question, candidates, top_n=TOP)]
 
     return search
 

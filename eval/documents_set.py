@@ -259,7 +259,7 @@ def _gather(
 ) -> list[int]:
     order = np.argsort(-scores, kind="stable")
     reach: Reach[int] = Reach(
-        ranker._read(asked.question, now=asked.now),
+        ranker.parse(asked.question, now=asked.now),
         order[:POOL].tolist(),
         size=POOL,
         conventions=ranker.conventions,

@@ -23,7 +23,7 @@ from temps_rag.arrays import Floats
 from temps_rag.scoring.evidence import Evidence
 from temps_rag.scoring.features import FEATURES, MODELS, NAMES, POOL, Feature
 from temps_rag.scoring.formula import DEFAULT_ALPHA, WEIGHTS, Weights, emphasis, fitted, formula
-from temps_rag.scoring.standing import weigh_scores
+from temps_rag.scoring.retriever_scores import weigh_scores
 
 SEED = 0
 # What each set counts for in the loss, whatever its size.
@@ -87,7 +87,7 @@ def measure(
     ranker: TemporalRanker, source: str, call: Call, weights: Weights | None = None
 ) -> Example | None:
     """The features that `ranker` sees; None if it leaves the order alone. `weights` choose the shortlist."""
-    question = ranker._read(call.query, now=call.now)
+    question = ranker.parse(call.query, now=call.now)
     evidence = ranker._examine(question, call.candidates, weigh_scores(call.scores, len(call.candidates)))
     if not (isinstance(evidence, Evidence) and evidence.bears):
         return None

@@ -65,8 +65,8 @@ def ranked(ranker: TemporalRanker, calls: Sequence[Call], *, scores: bool = True
     found = np.zeros(len(calls))
     for number, call in enumerate(calls):
         if call.gold:
-            question = ranker._read(call.query, now=call.now)
-            results = ranker._rank(question, call.candidates, scores=call.scores if scores else None)
+            question = ranker.parse(call.query, now=call.now)
+            results = ranker.rank(question, call.candidates, scores=call.scores if scores else None)
             found[number] = reciprocal_rank(call, [result.index for result in results])
     return found
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from temps_rag.times import Conventions, Interval, read_date
 
-Window = tuple[Any, Any]
+During = tuple[Any, Any]
 
 MAX_QUESTION_CHARACTERS = 10_000
 MAX_PASSAGE_CHARACTERS = 1_000_000
@@ -14,7 +14,7 @@ MAX_POOL_PASSAGES = 10_000
 MAX_POOL_CHARACTERS = 20_000_000
 
 
-def read_window(during: Window | None, conventions: Conventions, zone: tzinfo | None) -> Interval | None:
+def read_window(during: During | None, conventions: Conventions, zone: tzinfo | None) -> Interval | None:
     """The days from the start of one date to the end of the other; None if neither is given."""
     if during is None:
         return None
@@ -45,7 +45,7 @@ def check_query(query: str) -> None:
 
 def checked_passages(passages: Sequence[str], name: str = "passages") -> list[str]:
     """`passages` as a list of strings within the limits."""
-    texts = _as_list(name, passages)
+    texts = as_list(name, passages)
     _check_limit("the pool", len(texts), MAX_POOL_PASSAGES, "passages")
     for position, text in enumerate(texts):
         if not isinstance(text, str):
@@ -65,13 +65,14 @@ def parallel(name: str, values: Sequence[Any] | None, texts: list[str]) -> list[
     """`values` as a list with an item for each text."""
     if values is None:
         return None
-    items = _as_list(name, values)
+    items = as_list(name, values)
     if len(items) != len(texts):
         raise ValueError(f"{name} has length {len(items)}, but there are {len(texts)} passages")
     return items
 
 
-def _as_list(name: str, values: Iterable[Any]) -> list[Any]:
+def as_list(name: str, values: Iterable[Any]) -> list[Any]:
+    """`values` as a list. A lone string or a mapping is a mistake."""
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be a list, with an item a passage, not {type(values).__name__}")
     return list(values)

@@ -6,7 +6,7 @@ from pathlib import Path
 import temps_rag
 
 LAYERS = [
-    {"arrays", "display", "extras", "files", "forks"}, {"text"}, {"times", "embedding"},
+    {"arrays", "display", "extras", "files", "forks", "languages"}, {"text"}, {"times", "embedding"},
     {"arguments", "clock", "model"}, {"timeline"}, {"intents"}, {"scoring"}, {"documents"}, {"ranker"},
     {"reach"}, {"index"}, {"adapters"}, {"langchain", "llama_index"}, {"eval"}, {"train"}, {"cli"},
     {"__init__", "__main__"},

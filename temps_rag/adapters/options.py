@@ -128,7 +128,7 @@ class AskingOptions(DateOptions):
     @model_validator(mode="after")
     def _check_during(self) -> Self:
         if self.during is not None:
-            self._ranker()._read("", during=self.during)
+            self._ranker().parse("", during=self.during)
         return self
 
     @abstractmethod
@@ -141,14 +141,14 @@ class AskingOptions(DateOptions):
         """The question of one request, whose own clock and window outrank the component's."""
         clock = now or self.now
         window = self.during if during is None else during
-        return self._ranker()._read(query, now=clock() if callable(clock) else clock, during=window)
+        return self._ranker().parse(query, now=clock() if callable(clock) else clock, during=window)
 
     def _with_now(self, now: Clock) -> Self:
         return self.model_copy(update={"now": checked_clock(now)})
 
     def _with_during(self, start: Any, end: Any) -> Self:
         during = tuple(start) if isinstance(start, tuple | list) and end is None else (start, end)
-        self._ranker()._read("", during=during)
+        self._ranker().parse("", during=during)
         return self.model_copy(update={"during": during})
 
 

@@ -46,7 +46,7 @@ def rank(
         needs_dates = question.timed or options.show_dates
         candidates = read(options, passages) if needs_dates else [Candidate(each.text) for each in passages]
     ranker = options._ranker()
-    results = ranker._rank(question, candidates, scores=[each.score for each in passages], top_n=top_n)
+    results = ranker.rank(question, candidates, scores=[each.score for each in passages], top_n=top_n)
     return [
         Ranked(passages[result.index].item, shown(options, candidates[result.index]), result)
         for result in results

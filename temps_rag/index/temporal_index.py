@@ -135,7 +135,7 @@ class TemporalIndex:
 
     def search_text(self, query: str, *, now: Now = None) -> str:
         """The text to embed for `query`: without its time words, which pull a vector towards any date."""
-        return self._search_text(self._ranker._read(query, now=now))
+        return self._search_text(self._ranker.parse(query, now=now))
 
     def search(
         self,
@@ -160,7 +160,7 @@ class TemporalIndex:
             during: The start and end of the time that is asked about, in place of the question's own.
                 Either may be None.
         """
-        question = self._ranker._read(query, now=now, during=during)
+        question = self._ranker.parse(query, now=now, during=during)
         return self._search(question, vector, top_n=top_n, pool_size=pool_size, where=where)
 
     def _search_text(self, question: Question) -> str:
@@ -207,7 +207,7 @@ class TemporalIndex:
                 pool = search.plain(top_n)
             rows = list(pool)
             candidates = read(rows)
-        results = self._ranker._rank(question, candidates, scores=list(pool.values()), top_n=top_n)
+        results = self._ranker.rank(question, candidates, scores=list(pool.values()), top_n=top_n)
         return [
             Hit(
                 id=record.id,

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from temps_rag.intents.asking import Asking
 from temps_rag.intents.cues import says_as_of
-from temps_rag.intents.intent import Bearing, Intent, Search
+from temps_rag.intents.intent import Intent, TimeMatch, TimeSearch
 from temps_rag.intents.order import ALMOST_A_DAY, Latest
-from temps_rag.intents.period import on_mention
+from temps_rag.intents.overlap import on_mention
+from temps_rag.intents.parser import QueryParser
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval, Mention
@@ -20,11 +20,11 @@ class AsOf(Intent):
 
     asked: Mention
 
-    def bear(self, times: Timeline, topic: Topic) -> Bearing:
+    def compare(self, times: Timeline, topic: Topic) -> TimeMatch:
         return in_force(times, topic, self.asked)
 
 
-def in_force(times: Timeline, topic: Topic, asked: Mention) -> Bearing:
+def in_force(times: Timeline, topic: Topic, asked: Mention) -> TimeMatch:
     """How each time stands to "as of" a period."""
     assert asked.first is not None and asked.last is not None
     newest = Latest(
@@ -41,15 +41,15 @@ def in_force(times: Timeline, topic: Topic, asked: Mention) -> Bearing:
     )
 
 
-def read_as_of(asking: Asking) -> AsOf | None:
+def read_as_of(parser: QueryParser) -> AsOf | None:
     """The one period that a question asks "as of"."""
-    if len(asking.mentions) != 1 or not says_as_of(asking, asked := asking.mentions[0]):
+    if len(parser.mentions) != 1 or not says_as_of(parser, asked := parser.mentions[0]):
         return None
     if asked.first is None or asked.last is None:
         return None
     return AsOf(
-        said=f"asked as of {asking.take_all([asked])}",
-        searches=(Search(Interval(None, asked.last), "latest"),),
+        said=f"asked as of {parser.take_all([asked])}",
+        searches=(TimeSearch(Interval(None, asked.last), "latest"),),
         mentions=(asked,),
         follows_updates=True,
         asked=asked,

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from temps_rag.intents.asking import Asking
-from temps_rag.intents.intent import Bearing, Intent, Search
+from temps_rag.intents.intent import Intent, TimeMatch, TimeSearch
 from temps_rag.intents.order import horizon
+from temps_rag.intents.parser import QueryParser
 from temps_rag.intents.period import Periods, read_periods
 from temps_rag.intents.window import Within
 from temps_rag.timeline.table import Timeline
@@ -38,46 +38,46 @@ class Change(Intent):
 
     within: Intent
 
-    def bear(self, times: Timeline, topic: Topic) -> Bearing | str:
-        bearing = self.within.bear(times, topic)
-        if isinstance(bearing, str):
-            return bearing
+    def compare(self, times: Timeline, topic: Topic) -> TimeMatch | str:
+        time_match = self.within.compare(times, topic)
+        if isinstance(time_match, str):
+            return time_match
         days = horizon(times)[0]
-        counted = bearing.match & ((topic.words[times.owner] >= _ON_TOPIC) & (topic.placing > 0.5))
+        counted = time_match.match & ((topic.words[times.owner] >= _ON_TOPIC) & (topic.placing > 0.5))
         if not counted.any():
-            return bearing
+            return time_match
         # The ends first, and then always the day that is farthest from those chosen.
         chosen = [days[counted].min(), days[counted].max()]
         while len(chosen) < _PARTS:
             chosen.append(days[counted][np.abs(days[counted, None] - chosen).min(axis=1).argmax()])
         nearest = np.abs(days[:, None] - np.unique(chosen)).argmin(axis=1)
-        return replace(bearing, groups=[counted & (nearest == part) for part in range(len(set(chosen)))])
+        return replace(time_match, groups=[counted & (nearest == part) for part in range(len(set(chosen)))])
 
 
-def read_change(asking: Asking) -> Change | None:
+def read_change(parser: QueryParser) -> Change | None:
     """A question about how something changed, over one long period or over all time."""
-    explicit, changed = _OVER_TIME.search(asking.rest), _CHANGED.search(asking.rest)
-    if not (explicit or changed) or len(asking.mentions) > 1:
+    explicit, changed = _OVER_TIME.search(parser.rest), _CHANGED.search(parser.rest)
+    if not (explicit or changed) or len(parser.mentions) > 1:
         return None
-    days = Interval(*asking.mentions[0][2:4]) if asking.mentions else Interval(None, None)
+    days = Interval(*parser.mentions[0][2:4]) if parser.mentions else Interval(None, None)
     is_short = days.first is not None and days.last is not None and days.last - days.first < _SHORTEST
     if is_short or not (
-        explicit or asking.mentions or (changed and changed["verb"] and "how ha" in changed[0].lower())
+        explicit or parser.mentions or (changed and changed["verb"] and "how ha" in changed[0].lower())
     ):
         return None
     within: Intent | None = Within(said="", windows=(days,))
     said = ""
-    if periods := read_periods(asking):
+    if periods := read_periods(parser):
         said = periods.said.removeprefix("asked")
         within = periods if None not in days else within
     if explicit:
-        asking.take(*explicit.span())
+        parser.take(*explicit.span())
     if changed:
-        asking.take(changed.start(changed.lastgroup or 0), changed.end())
+        parser.take(changed.start(changed.lastgroup or 0), changed.end())
     assert isinstance(within, Periods | Within)
     return Change(
         said=f"asked for a change over time{said and ','}{said}",
-        searches=(Search(days, exhaustive=True),) * bool(asking.mentions),
+        searches=(TimeSearch(days, exhaustive=True),) * bool(parser.mentions),
         mentions=within.mentions,
         within=within,
     )

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from temps_rag.intents.asking import Asking
+from temps_rag.intents.parser import QueryParser
 from temps_rag.times import Mention
 
 SURE, UNSURE = 1.0, 0.2
@@ -147,27 +147,27 @@ _EXTREME_OF: dict[str, Literal["latest", "earliest", "next"]] = {
 }
 
 
-def says_as_of(asking: Asking, mention: Mention) -> bool:
+def says_as_of(parser: QueryParser, mention: Mention) -> bool:
     """Whether a time is asked for what was in force at it."""
-    if asking.language != "en":
+    if parser.language != "en":
         return any(
             cue.kind == "as_of" and max(mention.start - cue.end, cue.start - mention.end) < 6
-            for cue in asking.cues
+            for cue in parser.cues
         )
-    return bool(_AS_OF.search(asking.text, 0, mention.start))
+    return bool(_AS_OF.search(parser.text, 0, mention.start))
 
 
-def find_extreme(asking: Asking) -> Cue | None:
+def find_extreme(parser: QueryParser) -> Cue | None:
     """The words that ask for the newest, the oldest or the next, if any."""
-    if asking.language != "en":
+    if parser.language != "en":
         found = [
             Cue(c.start, c.end, _EXTREME_OF[c.kind], SURE if c.sure else UNSURE)
-            for c in asking.cues
+            for c in parser.cues
             if c.kind in _EXTREME_OF
         ]
         return max(found, key=lambda cue: cue.certainty, default=None)
-    text = asking.rest
-    if any(mention.last is None for mention in asking.mentions) and (ahead := _NEXT.search(text)):
+    text = parser.rest
+    if any(mention.last is None for mention in parser.mentions) and (ahead := _NEXT.search(text)):
         return Cue(*ahead.span(), "earliest", SURE)  # "The next change after 2020" is the first from then on.
     if not _ANY_EXTREME.search(text):
         return None
@@ -180,14 +180,14 @@ def find_extreme(asking: Asking) -> Cue | None:
     return None
 
 
-def find_event(asking: Asking) -> Cue | None:
+def find_event(parser: QueryParser) -> Cue | None:
     """The event that the answer should precede or follow, if any."""
-    text = asking.rest
-    for cue in asking.cues:
+    text = parser.rest
+    for cue in parser.cues:
         if cue.event and cue.kind in ("before", "after"):
             span = min(cue.start, cue.event[0]), max(cue.end, cue.event[1])
             return Cue(*span, cue.kind, SURE if cue.sure else UNSURE, text[slice(*cue.event)])
-    if asking.language != "en":
+    if parser.language != "en":
         return None
     found = [(match.start(), kind, match) for kind, pattern in _EVENTS if (match := pattern.search(text))]
     if not found or _NO_SEQUENCE.search(text):

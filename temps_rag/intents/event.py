@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from temps_rag.intents.asking import Asking
 from temps_rag.intents.cues import UNSURE, find_event
-from temps_rag.intents.intent import Bearing, Intent
+from temps_rag.intents.intent import Intent, TimeMatch
 from temps_rag.intents.order import horizon, in_line
+from temps_rag.intents.parser import QueryParser
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 
@@ -29,7 +29,7 @@ class AroundEvent(Intent):
     direction: int
     """1 for after it, -1 for before."""
 
-    def bear(self, times: Timeline, topic: Topic) -> Bearing | str:
+    def compare(self, times: Timeline, topic: Topic) -> TimeMatch | str:
         wording = topic.of(self.event)
         fit = (2 * wording.in_clauses(wording.weights) + wording.coverage[times.owner]) / 3
         if fit.max() < _ENOUGH:
@@ -52,12 +52,12 @@ class AroundEvent(Intent):
         side = np.where(ends & (step == 0), self.direction < 0, step > 0) * eligible
         side = side * np.where(ends & (self.direction > 0), 0.5, 1)
         word = "after" if self.direction > 0 else "before"
-        bearing = in_line(topic, step, side, (f"is nearest {word} it", f"is {word} it"))
+        time_match = in_line(topic, step, side, (f"is nearest {word} it", f"is {word} it"))
         # A passage that goes on to tell what came before or after is most likely the answer itself.
         certainty = UNSURE if _TELLS_SEQUENCE.search(times.passages[owner].text.lower()) else 1
-        signals = bearing.signals.times(certainty)
+        signals = time_match.signals.times(certainty)
         match = (side > 0) | (times.owner == owner)
-        return replace(bearing, signals=signals, match=match, note=f", dated {times.quote(pivot)}")
+        return replace(time_match, signals=signals, match=match, note=f", dated {times.quote(pivot)}")
 
     def _preference(self, times: Timeline, row: int) -> tuple[bool, bool, bool, int]:
         """A clause that says "after the merger" is not dated by the merger. Of the rest, the tersest is about
@@ -69,12 +69,12 @@ class AroundEvent(Intent):
         return told, self.event.lower() not in clause, bool(times.is_date[row]), clause.count(" ")
 
 
-def read_event(asking: Asking) -> AroundEvent | None:
+def read_event(parser: QueryParser) -> AroundEvent | None:
     """The event that the answer should precede or follow, if any."""
-    if asking.mentions or not (cue := find_event(asking)):
+    if parser.mentions or not (cue := find_event(parser)):
         return None
     return AroundEvent(
-        said=f"asked {cue.kind} an event ('{asking.take(cue.start, cue.end)}')",
+        said=f"asked {cue.kind} an event ('{parser.take(cue.start, cue.end)}')",
         certainty=cue.certainty,
         event=" ".join(cue.phrase.split()),
         direction=1 if cue.kind == "after" else -1,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from temps_rag.intents.intent import Bearing, Intent, either
+from temps_rag.intents.intent import Intent, TimeMatch, either
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 
@@ -17,19 +17,19 @@ class ByFiscalYear(Intent):
     readings: Mapping[int | None, Intent]
     """By `Passage.fiscal_start`."""
 
-    def bear(self, times: Timeline, topic: Topic) -> Bearing | str:
+    def compare(self, times: Timeline, topic: Topic) -> TimeMatch | str:
         parts = []
         for month, intent in self.readings.items():
-            if isinstance(bearing := intent.bear(times, topic), str):
-                return bearing
+            if isinstance(time_match := intent.compare(times, topic), str):
+                return time_match
             own = np.array([passage.fiscal_start == month for passage in times.passages])[times.owner]
             parts.append(
-                Bearing(
-                    bearing.signals.times(own),
-                    bearing.match & own,
-                    bearing.near & own,
-                    [(applies & own, told) for applies, told in bearing.words],
-                    [group & own for group in bearing.groups],
+                TimeMatch(
+                    time_match.signals.times(own),
+                    time_match.match & own,
+                    time_match.near & own,
+                    [(applies & own, told) for applies, told in time_match.words],
+                    [group & own for group in time_match.groups],
                 )
             )
         groups = [np.any(each, axis=0) for each in zip(*(part.groups for part in parts), strict=False)]

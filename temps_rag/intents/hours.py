@@ -6,9 +6,10 @@ from math import floor, isnan
 
 import numpy as np
 
-from temps_rag.intents.asking import Asking
-from temps_rag.intents.intent import Bearing, Intent, Search, fade
-from temps_rag.intents.period import on_mention, period
+from temps_rag.intents.intent import Intent, TimeMatch, TimeSearch, fade
+from temps_rag.intents.overlap import on_mention
+from temps_rag.intents.parser import QueryParser
+from temps_rag.intents.period import period
 from temps_rag.intents.window import COUNT, count_of, falling_in
 from temps_rag.timeline.passage import Passage
 from temps_rag.timeline.table import Timeline
@@ -58,7 +59,7 @@ class Hours(Intent):
     """The days that they are counted on; None for any."""
     today: int
 
-    def bear(self, times: Timeline, topic: Topic) -> Bearing | str:
+    def compare(self, times: Timeline, topic: Topic) -> TimeMatch | str:
         start, end = (hour / 24 for hour in self.hours)
         by_day = None
         if self.days:
@@ -71,7 +72,7 @@ class Hours(Intent):
             if by_day is None:
                 return "no passage has a clock time"
             note = ", by the day, as no passage has a clock time"
-            return Bearing(by_day.signals, by_day.match, by_day.near, by_day.words, note=note)
+            return TimeMatch(by_day.signals, by_day.match, by_day.near, by_day.words, note=note)
         moment = times.first + clock
         day = np.round(moment - (start + end) / 2)
         day = day.clip(*self.days) if self.days else day
@@ -81,12 +82,12 @@ class Hours(Intent):
         )
         if by_day:
             share = np.where(np.isnan(clocks), _DAY_ONLY * by_day.match * times.is_period, share)
-        bearing = falling_in(times, share, ("is in those hours", "is outside those hours"))
+        time_match = falling_in(times, share, ("is in those hours", "is outside those hours"))
         # The clock dates a message whatever day its words name.
         share = share / np.where(times.is_date, times.weight, 1)
         closeness = np.where(gap > 0, fade(gap, (end - start) / 6), 0)
-        signals = bearing.signals._replace(dated=share * times.is_date, near=closeness)
-        return Bearing(signals, bearing.match, (gap > 0) & (gap <= end - start), bearing.words)
+        signals = time_match.signals._replace(dated=share * times.is_date, near=closeness)
+        return TimeMatch(signals, time_match.match, (gap > 0) & (gap <= end - start), time_match.words)
 
 
 def _clock_of(passage: Passage) -> float:
@@ -100,17 +101,17 @@ def covered(days: tuple[int, int], hours: tuple[float, float]) -> tuple[int, int
     return days[0] + floor(hours[0] / 24), days[1] + floor((hours[1] - 1e-6) / 24)
 
 
-def read_hours(asking: Asking) -> Hours | None:
+def read_hours(parser: QueryParser) -> Hours | None:
     """The hours that a question names, on the days that it names."""
-    if not _ANY_HOUR.search(asking.rest):
+    if not _ANY_HOUR.search(parser.rest):
         return None
-    today, text = asking.clock.today, asking.rest
-    closed = [(m, (m.first, m.last)) for m in asking.mentions if m.first is not None and m.last is not None]
+    today, text = parser.clock.today, parser.rest
+    closed = [(m, (m.first, m.last)) for m in parser.mentions if m.first is not None and m.last is not None]
     days = closed[0][1] if closed else None
     if found := _PAST.search(text) or _AGO.search(text):
         if re.match(r"\s+of\b|-", text[found.end() :]) or found[0].lower() == "last minute":
             return None
-        hours, days, closed = _counted_back(found, asking.clock.time), (today, today), []
+        hours, days, closed = _counted_back(found, parser.clock.time), (today, today), []
     elif found := _BETWEEN.search(text):
         end = _hour(found[2])
         start = _hour(found[1])
@@ -124,24 +125,24 @@ def read_hours(asking: Asking) -> Hours | None:
         if word in ("before", "until", "by", "after", "since"):
             hours = (hour, 24) if word in ("after", "since") else (0, hour or 24)
         days = days or ((today, today) if word == "since" else None)
-    elif found := next((each for each in _PART.finditer(text) if _is_part_of_a_day(each, asking)), None):
+    elif found := next((each for each in _PART.finditer(text) if _is_part_of_a_day(each, parser)), None):
         hours = _PARTS[found["part"].lower()]
         days = days or ((today, today) if found["part"].lower() in ("tonight", "overnight") else None)
     else:
         return None
     spans = [found.span(), *((m.start, m.end) for m, _ in closed[:1])]
-    said = asking.quote(min(start for start, _ in spans), max(end for _, end in spans))
+    said = parser.quote(min(start for start, _ in spans), max(end for _, end in spans))
     for span in spans:
-        asking.overrule(*span)
-    searches = (Search(Interval(*covered(days, hours))),) if days else ()
+        parser.overrule(*span)
+    searches = (TimeSearch(Interval(*covered(days, hours))),) if days else ()
     return Hours(said=f"asked for hours ('{said}')", searches=searches, hours=hours, days=days, today=today)
 
 
-def _is_part_of_a_day(found: re.Match[str], asking: Asking) -> bool:
+def _is_part_of_a_day(found: re.Match[str], parser: QueryParser) -> bool:
     """Whether the word is tied to a day or a preposition, as it is not in "the morning paper"."""
     part = found["part"].lower()
-    touches = any(m.start <= found.end() + 4 and found.start() - 1 <= m.end for m in asking.mentions)
-    ends_phrase = bool(re.match(r"\W*$|\s*[,?.]|\s+(?:on|of|and|or|when)\b", asking.text[found.end() :]))
+    touches = any(m.start <= found.end() + 4 and found.start() - 1 <= m.end for m in parser.mentions)
+    ends_phrase = bool(re.match(r"\W*$|\s*[,?.]|\s+(?:on|of|and|or|when)\b", parser.text[found.end() :]))
     return touches or (ends_phrase and (part == "overnight" or bool(found["lead"])))
 
 

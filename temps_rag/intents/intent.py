@@ -13,7 +13,7 @@ from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval, Mention
 
 
-class Search(NamedTuple):
+class TimeSearch(NamedTuple):
     """What to ask a store for, beyond the plain request."""
 
     days: Interval
@@ -53,7 +53,7 @@ class Signals(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Bearing:
+class TimeMatch:
     """How each time in a pool stands to a question. Every array has an entry for each time."""
 
     signals: Signals
@@ -68,7 +68,7 @@ class Bearing:
     """What the pool added to the reading of the question."""
 
     @classmethod
-    def of_nothing(cls) -> "Bearing":
+    def of_nothing(cls) -> "TimeMatch":
         """For a pool with no times."""
         return cls(Signals(), np.zeros(0, bool), np.zeros(0, bool), ())
 
@@ -79,7 +79,7 @@ class Intent:
 
     said: str
     """How a reason starts: the kind, and the words that showed it."""
-    searches: tuple[Search, ...] = ()
+    searches: tuple[TimeSearch, ...] = ()
     certainty: float = 1.0
     """Below 1 for words that may not be about time. They only break near ties, and nothing clashes."""
     mentions: tuple[Mention, ...] = ()
@@ -89,7 +89,7 @@ class Intent:
     habits_near: int | None = None
     """The day near which a habit, such as "on Thursdays", is taken to fall. None leaves habits unread."""
 
-    def bear(self, times: Timeline, topic: Topic) -> Bearing | str:
+    def compare(self, times: Timeline, topic: Topic) -> TimeMatch | str:
         """How each time stands to the question; or why that cannot be told."""
         raise NotImplementedError
 
@@ -106,12 +106,12 @@ def fade(days: Floats, half_life: Floats | float) -> Floats:
     return 1 / (1 + np.nan_to_num(days / half_life))
 
 
-def either(bearings: Sequence[Bearing]) -> Bearing:
-    """The bearing on several periods, of which a time need fit only one."""
-    if len(bearings) == 1:
-        return bearings[0]
-    signals = reduce(Signals.join, (each.signals for each in bearings))
-    match, near = (np.any([getattr(each, name) for each in bearings], axis=0) for name in ("match", "near"))
-    words = [(applies & each.match, told) for each in bearings for applies, told in each.words]
-    words += [pair for each in bearings for pair in each.words]
-    return Bearing(signals, match, near, words, [each.match for each in bearings])
+def either(matches: Sequence[TimeMatch]) -> TimeMatch:
+    """The match on several periods, of which a time need fit only one."""
+    if len(matches) == 1:
+        return matches[0]
+    signals = reduce(Signals.join, (each.signals for each in matches))
+    match, near = (np.any([getattr(each, name) for each in matches], axis=0) for name in ("match", "near"))
+    words = [(applies & each.match, told) for each in matches for applies, told in each.words]
+    words += [pair for each in matches for pair in each.words]
+    return TimeMatch(signals, match, near, words, [each.match for each in matches])

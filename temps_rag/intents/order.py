@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from temps_rag.arrays import Bools, Floats
-from temps_rag.intents.intent import Bearing, Intent, Signals, lead
+from temps_rag.intents.intent import Intent, Signals, TimeMatch, lead
 from temps_rag.timeline.passage import YEAR
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
@@ -31,14 +31,14 @@ class Extreme(Intent):
     within: Intent | None = None
     """The asked time, in "the first release of 2020"."""
 
-    def line(self, times: Timeline, topic: Topic, among: Floats) -> Bearing:
+    def line(self, times: Timeline, topic: Topic, among: Floats) -> TimeMatch:
         raise NotImplementedError
 
-    def bear(self, times: Timeline, topic: Topic) -> Bearing | str:
-        outer = self.within.bear(times, topic) if self.within else None
+    def compare(self, times: Timeline, topic: Topic) -> TimeMatch | str:
+        outer = self.within.compare(times, topic) if self.within else None
         if self._is_name(topic):
             return outer or f"the passages use '{self.phrase}' as a name"
-        if not isinstance(outer, Bearing):
+        if not isinstance(outer, TimeMatch):
             return outer or self.line(times, topic, np.ones(len(times)))
         inside = outer.match & (times.is_period | ~np.any(outer.match & times.is_period))
         inner = self.line(times, topic, inside * 1.0)
@@ -63,7 +63,7 @@ class Latest(Extreme):
     days: tuple[float, float]
     told: tuple[str, str] = "is the newest", "is older"
 
-    def line(self, times: Timeline, topic: Topic, among: Floats) -> Bearing:
+    def line(self, times: Timeline, topic: Topic, among: Floats) -> TimeMatch:
         first, last = self.days
         start, _ = horizon(times)
         over = ~times.is_period & (times.last < first)
@@ -79,7 +79,7 @@ class Latest(Extreme):
 class Earliest(Extreme):
     """The first on the topic."""
 
-    def line(self, times: Timeline, topic: Topic, among: Floats) -> Bearing:
+    def line(self, times: Timeline, topic: Topic, among: Floats) -> TimeMatch:
         return in_line(topic, horizon(times)[0], among, ("is the oldest", "is later"))
 
 
@@ -90,17 +90,17 @@ class Next(Extreme):
     now: float
     """Days, with the fraction of the day that has passed."""
 
-    def line(self, times: Timeline, topic: Topic, among: Floats) -> Bearing:
+    def line(self, times: Timeline, topic: Topic, among: Floats) -> TimeMatch:
         start, _ = horizon(times)
         today = np.floor(self.now)
         # A note that was written today is not ahead, but "the test is today" and "in September" may be.
         under_way = ~times.is_date & np.isfinite(times.last) & (times.last >= today)
         side = among * np.where(start > self.now, 1, under_way * np.where(times.first == today, 1, _OVER))
-        bearing = in_line(topic, start.clip(self.now), side, ("is the next", "is further ahead"))
-        return replace(bearing, match=side > 0, words=[*bearing.words, (side == 0, "is past")])
+        time_match = in_line(topic, start.clip(self.now), side, ("is the next", "is further ahead"))
+        return replace(time_match, match=side > 0, words=[*time_match.words, (side == 0, "is past")])
 
 
-def beyond(times: Timeline, topic: Topic, days: Interval) -> Bearing:
+def beyond(times: Timeline, topic: Topic, days: Interval) -> TimeMatch:
     """The times inside `days`, which are open at one end; those nearest the other end lead."""
     first, last = horizon(times)
     first = np.floor(first)
@@ -115,18 +115,18 @@ def beyond(times: Timeline, topic: Topic, days: Interval) -> Bearing:
     side *= np.where(times.is_period & (near < 0), share, 1)
     # What ends after the boundary belongs before it.
     side *= np.where(times.is_period & (times.role < 0) & (word == "after"), 0.5, 1)
-    bearing = in_line(topic, near.clip(0), side, (f"is nearest {word} it", f"is {word} it"))
-    return replace(bearing, match=far >= 0)
+    time_match = in_line(topic, near.clip(0), side, (f"is nearest {word} it", f"is {word} it"))
+    return replace(time_match, match=far >= 0)
 
 
 def in_line(
     topic: Topic, distance: Floats, side: Floats, told: tuple[str, str], valid: Bools | bool = True
-) -> Bearing:
-    """The bearing where times on the right `side` queue by `distance`, and the first on the topic leads."""
+) -> TimeMatch:
+    """The match where times on the right `side` queue by `distance`, and the first on the topic leads."""
     place = lead(distance, topic.rivalry * side, topic.rivalry)
     first = (side > 0) & (place >= _LEADS)
     words = [(first, told[0]), (side > 0, told[1])]
-    return Bearing(Signals(leads=side * place), first & valid, np.zeros(len(side), bool), words)
+    return TimeMatch(Signals(leads=side * place), first & valid, np.zeros(len(side), bool), words)
 
 
 def horizon(times: Timeline) -> tuple[Floats, Floats]:

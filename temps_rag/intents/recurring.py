@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from temps_rag.intents.asking import Asking
-from temps_rag.intents.intent import Bearing, Intent, Search
+from temps_rag.intents.intent import Intent, TimeMatch, TimeSearch
+from temps_rag.intents.parser import QueryParser
 from temps_rag.intents.window import exclusion, falling_in
 from temps_rag.model.windows import MONTHS
 from temps_rag.timeline.habits import HABIT, weekdays_in
@@ -43,7 +43,7 @@ class Recurring(Intent):
     wanted: frozenset[int]
     days: Interval
 
-    def bear(self, times: Timeline, topic: Topic) -> Bearing:
+    def compare(self, times: Timeline, topic: Topic) -> TimeMatch:
         short = times.last - times.first < _LONGEST[self.unit]
         middle = np.where(short, (times.first + times.last) // 2, 0).astype(np.int64)
         if self.unit == "D":
@@ -56,9 +56,9 @@ class Recurring(Intent):
         return falling_in(times, share * 1.0, ("falls on such a day", "falls on another day"))
 
 
-def read_recurring(asking: Asking) -> Recurring | None:
+def read_recurring(parser: QueryParser) -> Recurring | None:
     """The days of the week or the year that a question asks about, within any time that it names."""
-    text = asking.rest
+    text = parser.rest
     if found := HABIT.search(text.lower()):
         unit, wanted, span = "D", weekdays_in(found[0]), found.span()
     elif found := _YEARLY.search(text):
@@ -69,14 +69,14 @@ def read_recurring(asking: Asking) -> Recurring | None:
         return None
     if words := exclusion(text, span[0]):
         wanted, span = set(range(7 if unit == "D" else 12)) - wanted, (words.start(), span[1])
-    said, days = asking.overrule(*span), Interval(None, None)
-    if asking.mentions:
-        days = Interval(asking.mentions[0].first, asking.mentions[0].last)
-        said += f" {asking.take_all(asking.mentions[:1])}"
+    said, days = parser.overrule(*span), Interval(None, None)
+    if parser.mentions:
+        days = Interval(parser.mentions[0].first, parser.mentions[0].last)
+        said += f" {parser.take_all(parser.mentions[:1])}"
     return Recurring(
         said=f"asked for recurring days ('{said}')",
-        searches=(Search(days),) * bool(asking.mentions),
-        habits_near=days.first or days.last or asking.clock.today,
+        searches=(TimeSearch(days),) * bool(parser.mentions),
+        habits_near=days.first or days.last or parser.clock.today,
         unit=unit,
         wanted=frozenset(wanted),
         days=days,

@@ -7,10 +7,11 @@ from itertools import islice
 import numpy as np
 
 from temps_rag.intents.as_of import in_force
-from temps_rag.intents.asking import Asking
-from temps_rag.intents.intent import Bearing, Intent
+from temps_rag.intents.intent import Intent, TimeMatch
 from temps_rag.intents.order import beyond
-from temps_rag.intents.period import on_mention, period
+from temps_rag.intents.overlap import on_mention
+from temps_rag.intents.parser import QueryParser
+from temps_rag.intents.period import period
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval
@@ -39,23 +40,23 @@ class Version(Intent):
     word: str
     versions: tuple[str, ...]
 
-    def bear(self, times: Timeline, topic: Topic) -> Bearing | str:
+    def compare(self, times: Timeline, topic: Topic) -> TimeMatch | str:
         rows = [_row_of(version, times, topic) for version in self.versions]
         if None in rows:
             return f"no passage dates version {self.versions[rows.index(None)]}"
         days = sorted(int(edge[row]) for row in rows for edge in (times.first, times.last))
         first, last = days[0], days[-1]
         if len(rows) > 1 or self.word in ("in", "with", "from", "between"):
-            bearing = on_mention(times, topic, period(first, last))
+            time_match = on_mention(times, topic, period(first, last))
         elif self.word in ("as of", "as at", "at"):
-            bearing = in_force(times, topic, period(first, last))
+            time_match = in_force(times, topic, period(first, last))
         elif self.word in ("since", "after"):
-            bearing = beyond(times, topic, Interval(last + 1, None))
+            time_match = beyond(times, topic, Interval(last + 1, None))
         else:
-            bearing = beyond(
+            time_match = beyond(
                 times, topic, Interval(None, last if self.word in ("until", "up to") else first - 1)
             )
-        return replace(bearing, note=f", dated {np.datetime64(first, 'D')}")
+        return replace(time_match, note=f", dated {np.datetime64(first, 'D')}")
 
 
 def _row_of(version: str, times: Timeline, topic: Topic) -> int | None:
@@ -73,18 +74,18 @@ def _row_of(version: str, times: Timeline, topic: Topic) -> int | None:
     return min(found)[-1] if found else None
 
 
-def read_version(asking: Asking) -> Version | None:
+def read_version(parser: QueryParser) -> Version | None:
     """The version, or the two, that a question counts from."""
-    if not (_HAS_VERSION.search(asking.rest) and (found := _ASKED.search(asking.rest))):
+    if not (_HAS_VERSION.search(parser.rest) and (found := _ASKED.search(parser.rest))):
         return None
     word, *numbers = found.groups()
     is_marked = bool(numbers[0]) or numbers[1].count(".") > 1
     # A bare number may be an amount or a date, so it yields to any time that the question names.
-    if (asking.mentions and not numbers[0]) or (not is_marked and word.lower() in ("at", "with", "from")):
+    if (parser.mentions and not numbers[0]) or (not is_marked and word.lower() in ("at", "with", "from")):
         return None
-    if asking.mentions and word.lower() in ("in", "with"):
+    if parser.mentions and word.lower() in ("in", "with"):
         return None
-    said = asking.quote(*found.span()) if word.lower() in ("in", "with") else asking.overrule(*found.span())
+    said = parser.quote(*found.span()) if word.lower() in ("in", "with") else parser.overrule(*found.span())
     return Version(
         said=f"asked by version ('{said}')",
         follows_updates=word.lower().startswith("as"),

@@ -7,9 +7,9 @@ from math import inf
 
 import numpy as np
 
-from temps_rag.intents.asking import Asking
-from temps_rag.intents.intent import Bearing, Intent, Search, Signals
+from temps_rag.intents.intent import Intent, Signals, TimeMatch, TimeSearch
 from temps_rag.intents.order import horizon
+from temps_rag.intents.parser import QueryParser
 from temps_rag.intents.period import Periods, period
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
@@ -77,7 +77,7 @@ class Within(Intent):
     windows: tuple[Interval, ...]
     told: tuple[str, str] = "falls in it", "falls outside it"
 
-    def bear(self, times: Timeline, topic: Topic) -> Bearing:
+    def compare(self, times: Timeline, topic: Topic) -> TimeMatch:
         first, last = horizon(times)
         first, inside = np.floor(first), np.zeros(len(times))
         for window in self.windows:
@@ -86,18 +86,18 @@ class Within(Intent):
         return falling_in(times, inside.clip(0, 1), self.told)
 
 
-def falling_in(times: Timeline, share: np.ndarray, told: tuple[str, str]) -> Bearing:
-    """The bearing where `share` of each time is wanted."""
+def falling_in(times: Timeline, share: np.ndarray, told: tuple[str, str]) -> TimeMatch:
+    """The match where `share` of each time is wanted."""
     match = share > 0
     signals = Signals(inside=share * ~times.is_date, dated=share * times.is_date)
-    return Bearing(signals, match, np.zeros_like(match), [(match, told[0]), (~match, told[1])])
+    return TimeMatch(signals, match, np.zeros_like(match), [(match, told[0]), (~match, told[1])])
 
 
 def stated(said: str, days: Interval) -> Intent:
     """The intent of a window that is given as such."""
     if days.first is None or days.last is None:
-        return Within(said=said, searches=(Search(days),), windows=(days,))
-    return Periods(said=said, searches=(Search(days),), asked=(period(days.first, days.last),))
+        return Within(said=said, searches=(TimeSearch(days),), windows=(days,))
+    return Periods(said=said, searches=(TimeSearch(days),), asked=(period(days.first, days.last),))
 
 
 def count_of(match: re.Match[str]) -> float:
@@ -105,19 +105,19 @@ def count_of(match: re.Match[str]) -> float:
     return NUMBERS.get(match["count"].lower()) or float(match["count"])
 
 
-def read_age(asking: Asking) -> Intent | None:
+def read_age(parser: QueryParser) -> Intent | None:
     """ "Older than six months", "under 30 days old"."""
-    found = _ANY_AGE.search(asking.rest) and next(
-        filter(None, (age.search(asking.rest) for age in _AGES)), None
+    found = _ANY_AGE.search(parser.rest) and next(
+        filter(None, (age.search(parser.rest) for age in _AGES)), None
     )
     if not found:
         return None
     unit, count, today = (
         _UNITS.get(found["unit"].lower(), found["unit"].lower()),
         count_of(found),
-        asking.clock.today,
+        parser.clock.today,
     )
-    if unit in ("year", "decade") and "ago" not in found[0] and _PEOPLE.search(asking.rest):
+    if unit in ("year", "decade") and "ago" not in found[0] and _PEOPLE.search(parser.rest):
         return None
     edge = (
         today - round((today - shift(today, -1, unit)) * count)
@@ -126,25 +126,25 @@ def read_age(asking: Asking) -> Intent | None:
     )
     days = Interval(edge, today) if found.groupdict().get("young") else Interval(None, edge)
     return Within(
-        said=f"asked for an age ('{asking.overrule(*found.span())}')",
-        searches=(Search(days),),
+        said=f"asked for an age ('{parser.overrule(*found.span())}')",
+        searches=(TimeSearch(days),),
         windows=(days,),
         told=("is of that age", "is not of that age"),
     )
 
 
-def read_operators(asking: Asking) -> Intent | None:
+def read_operators(parser: QueryParser) -> Intent | None:
     """ "after:2025-01-01 before:2025-03-01", "on:2025-02-03". As in mail, `after:` includes a named day."""
     low, high = -inf, inf
     said: list[str] = []
-    for found in _OPERATOR.finditer(asking.rest) if ":" in asking.rest else ():
+    for found in _OPERATOR.finditer(parser.rest) if ":" in parser.rest else ():
         name, value = found[1].lower(), (found[2] or found[3]).strip(" ,;?!.)")
-        days = _operand(name, value, asking)
+        days = _operand(name, value, parser)
         if days is None and not value[:1].isdigit():
             continue
-        words = asking.overrule(*found.span())
+        words = parser.overrule(*found.span())
         if days is None:
-            asking.notes.append(f"'{words}' has no date that can be read")
+            parser.notes.append(f"'{words}' has no date that can be read")
             continue
         first, last = days
         if name in ("after", "since", "newer_than"):
@@ -152,7 +152,7 @@ def read_operators(asking: Asking) -> Intent | None:
         elif name in ("before", "until", "older_than"):
             first, last = -inf, last if name == "until" else first - 1
         if max(low, first) > min(high, last):
-            asking.notes.append(f"'{words}' contradicts what comes before it, and was left out")
+            parser.notes.append(f"'{words}' contradicts what comes before it, and was left out")
         else:
             low, high, said = max(low, first), min(high, last), [*said, words]
     if not said:
@@ -160,15 +160,15 @@ def read_operators(asking: Asking) -> Intent | None:
     return stated(f"asked by operator ('{' '.join(said)}')", _interval(low, high))
 
 
-def _operand(name: str, value: str, asking: Asking) -> tuple[float, float] | None:
-    today = asking.clock.today
+def _operand(name: str, value: str, parser: QueryParser) -> tuple[float, float] | None:
+    today = parser.clock.today
     if name.endswith("_than"):
         age = _AGE_OPERATOR.fullmatch(value)
         return (shift(today, -int(age[1]), _UNITS[age[2].lower()]),) * 2 if age else None
     try:
-        days = read_date(value, asking.conventions, asking.clock.zone)
+        days = read_date(value, parser.conventions, parser.clock.zone)
     except ValueError:
-        read = scan(value, today, asking.conventions, question=True)
+        read = scan(value, today, parser.conventions, question=True)
         whole = [each for each in read if (each.start, each.end) == (0, len(value))]
         days = Interval(whole[0].first, whole[0].last) if whole else None
     return None if days is None or days.first is None or days.last is None else (days.first, days.last)
@@ -179,29 +179,29 @@ def exclusion(text: str, start: int) -> re.Match[str] | None:
     return _EXCLUDES.search(text, max(start - _LONGEST_LEAD, 0), start)
 
 
-def read_exclusions(asking: Asking) -> Intent | None:
+def read_exclusions(parser: QueryParser) -> Intent | None:
     """ "Not in 2024", "since 2019, excluding 2021"."""
     out: list[Mention] = []
     start = end = 0
-    for mention in asking.mentions:
-        if words := exclusion(asking.text, mention.start):
+    for mention in parser.mentions:
+        if words := exclusion(parser.text, mention.start):
             start = start if out else words.start()
-        elif not (out and _ALSO.fullmatch(asking.text, out[-1].end, mention.start)):
+        elif not (out and _ALSO.fullmatch(parser.text, out[-1].end, mention.start)):
             continue
         out, end = [*out, mention], mention.end
     if not out:
         return None
-    wanted = [mention for mention in asking.mentions if mention not in out]
-    windows = _without([_ends(each[2:4]) for each in wanted] or [(-inf, inf)], out, asking.text)
-    start = asking.text.rfind(" ", 0, start + 1) + 1
-    words_out = asking.overrule(start, end)
-    asking.mentions = wanted
+    wanted = [mention for mention in parser.mentions if mention not in out]
+    windows = _without([_ends(each[2:4]) for each in wanted] or [(-inf, inf)], out, parser.text)
+    start = parser.text.rfind(" ", 0, start + 1) + 1
+    words_out = parser.overrule(start, end)
+    parser.mentions = wanted
     if not windows:
-        asking.notes.append(f"'{words_out}' contradicts the rest, and was left out")
+        parser.notes.append(f"'{words_out}' contradicts the rest, and was left out")
         return None
     return Within(
-        said=f"asked {f'{asking.take_all(wanted)}, but ' if wanted else ''}not then ('{words_out}')",
-        searches=tuple(Search(window) for window in windows),
+        said=f"asked {f'{parser.take_all(wanted)}, but ' if wanted else ''}not then ('{words_out}')",
+        searches=tuple(TimeSearch(window) for window in windows),
         windows=tuple(windows),
         told=("is not ruled out", "is ruled out"),
     )

@@ -74,7 +74,7 @@ class TemporalRetriever(BaseRetriever, PoolOptions):
         if self.time_filter:
             # The user's function is not called here: it may need a request's own arguments.
             time_filter: bool | TimeFilter = self.time_filter is True or (lambda first, last, search: {})
-            question = self._ranker()._read("")
+            question = self._ranker().parse("")
             changes = ChildRewrite(question, 1, Window(0, 0), time_filter=time_filter)
             changes.apply(self.base_retriever, {}, {})
             if not changes.filtered:

@@ -148,7 +148,7 @@ class TemporalRetriever(ClockedRetriever):
         return await asyncio.to_thread(plan.explain)
 
     def _can_filter(self) -> bool:
-        question = self._options._ranker()._read("")
+        question = self._options._ranker().parse("")
         changes = ChildRewrite(question, 1, Window(0, 0), vouched=True, choose=lambda child, query: [])
         changes.apply(self._child)
         return bool(changes.filtered or changes.delegated)

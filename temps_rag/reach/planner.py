@@ -11,7 +11,7 @@ from math import inf, isfinite
 from typing import Generic, TypeVar
 
 from temps_rag.arguments import MAX_POOL_PASSAGES
-from temps_rag.intents import Question, Search
+from temps_rag.intents import Question, TimeSearch
 from temps_rag.reach.days import ALL_TIME, away, days_inside, joined, with_boundary
 from temps_rag.reach.topic import on_topic
 from temps_rag.scoring.candidate import Candidate
@@ -138,7 +138,7 @@ class Reach(Generic[Item]):
         *earlier, last = map(len, self._answers)
         return last < min(self.size, max(earlier) or self.size)
 
-    def _whole(self, search: Search) -> Iterator[Interval]:
+    def _whole(self, search: TimeSearch) -> Iterator[Interval]:
         """The window, and then its parts if it holds more than one answer can."""
         yield search.days
         (first, last), parts = search.days, self._requests_left
@@ -146,7 +146,7 @@ class Reach(Generic[Item]):
             edges = sorted({first + (last + 1 - first) * part // parts for part in range(parts + 1)})
             yield from (Interval(start, stop - 1) for start, stop in pairwise(edges))
 
-    def _towards_the_end(self, search: Search) -> Iterator[Interval]:
+    def _towards_the_end(self, search: TimeSearch) -> Iterator[Interval]:
         """The whole window if the plain answer has little of it; narrower ones; then the nearest day."""
         if 2 * len(self._placed(search, self._plain)) <= len(self._plain):
             yield Interval(None, self._question.today) if search.days == ALL_TIME else search.days
@@ -157,7 +157,7 @@ class Reach(Generic[Item]):
         if _is_crowded(days := self._days_on_topic(search)):
             yield self._narrow(search, days[0], days[0])
 
-    def _closing_in(self, search: Search) -> Iterator[Interval]:
+    def _closing_in(self, search: TimeSearch) -> Iterator[Interval]:
         """Windows over the days between the wanted end and the nearest on-topic passages that are known.
 
         Days are counted away from that end (see `away`), so that less is nearer for first and latest alike.
@@ -192,7 +192,7 @@ class Reach(Generic[Item]):
             if stop < far:
                 near = stop + 1
 
-    def _bisecting(self, search: Search, near: float, width: float) -> Iterator[Interval]:
+    def _bisecting(self, search: TimeSearch, near: float, width: float) -> Iterator[Interval]:
         """For a store that returns equal passages farthest first, so that a full answer shows only that there
         are more. It takes a window that holds some, but no more than the `width` days that an answer can.
         """
@@ -210,13 +210,13 @@ class Reach(Generic[Item]):
             elif self._was_whole:
                 return
 
-    def _narrow(self, search: Search, near: float, far: float) -> Interval:
+    def _narrow(self, search: TimeSearch, near: float, far: float) -> Interval:
         """These days as a window, noted as that of the next answer."""
         self._narrowed.add(len(self._answers))
         ends = (-far, -near) if search.end == "latest" else (near, far)
         return Interval(*(int(day) if isfinite(day) else None for day in ends))
 
-    def _width_if_in_order(self, search: Search) -> float:
+    def _width_if_in_order(self, search: TimeSearch) -> float:
         """How many days an answer will hold, if the last was all on topic and ran towards the wanted end."""
         answer = self._answers[-1]
         day_of = {found: day for day, found in self._placed(search, answer)}
@@ -225,7 +225,7 @@ class Reach(Generic[Item]):
             return 0
         return (days[0] - days[-1]) * self.size // len(answer)
 
-    def _days_on_topic(self, search: Search) -> list[float]:
+    def _days_on_topic(self, search: TimeSearch) -> list[float]:
         return [day for day, _ in self._placed(search, self._on_topic())]
 
     def _on_topic(self) -> list[_Found[Item]]:
@@ -233,7 +233,9 @@ class Reach(Generic[Item]):
             self._topic = on_topic(self._question, [found.candidate for found in self._found.values()])
         return list(compress(self._found.values(), self._topic.passages))
 
-    def _placed(self, search: Search, passages: Iterable[_Found[Item]]) -> list[tuple[float, _Found[Item]]]:
+    def _placed(
+        self, search: TimeSearch, passages: Iterable[_Found[Item]]
+    ) -> list[tuple[float, _Found[Item]]]:
         """Those of `passages` that have a day in the search, each after that day, nearest the end first.
 
         A passage's own date places it. The times that it names do so only if that date is outside the search.
@@ -277,5 +279,5 @@ def _is_crowded(days: Sequence[float]) -> bool:
     return len(days) >= _NEAREST and days[0] == days[_NEAREST - 1]
 
 
-def _reaches(search: Search) -> bool:
+def _reaches(search: TimeSearch) -> bool:
     return bool(search.end or search.exhaustive)

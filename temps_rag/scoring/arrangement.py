@@ -22,7 +22,7 @@ def spread(order: Ints, evidence: Evidence) -> Ints:
     """`order` with the best passage of each asked period straight after the first."""
     on_topic = evidence.topic.words[order] >= _ON_TOPIC
     forward = np.arange(len(order)) == 0
-    for group in evidence.bearing.groups:
+    for group in evidence.time_match.groups:
         members = (evidence.times.by_passage(group * evidence.times.weight)[order] > 0.5) & on_topic
         forward[members.argmax()] |= members.any()
     return np.concatenate([order[forward], order[~forward]])
@@ -46,11 +46,11 @@ def among_near_ties(scores: Floats, evidence: Evidence, is_foreign: Bools, time:
 
     Passages in the question's own language first share out their places by `scores`.
     """
-    standing, order = evidence.standing, np.arange(len(scores))
+    retriever, order = evidence.retriever, np.arange(len(scores))
     own = np.flatnonzero(~is_foreign)
     order[own] = own[np.argsort(-scores[own], kind="stable")]
-    if standing.trusted:
-        places = np.array(standing.incoming) / (_ALIKE * max(map(abs, standing.scale)) or 1)
+    if retriever.trusted:
+        places = np.array(retriever.incoming) / (_ALIKE * max(map(abs, retriever.scale)) or 1)
     else:
         places = -np.arange(len(scores)) / _NEXT_TO
     return order[np.argsort(-(places + time[order]), kind="stable")]

@@ -1,6 +1,6 @@
 """A passage as it is handed to the ranker."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -26,3 +26,5 @@ class Candidate:
     """The times in `text`, where they have been read already."""
     padding: bool = False
     """Whether it only fills a widened request, and is no hit."""
+    version_of: Hashable | None = None
+    """What the versions of its document share, such as a title. None if it has no versions."""

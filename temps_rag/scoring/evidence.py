@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from temps_rag.arrays import Bools, Floats, Ints
-from temps_rag.intents import Bearing, Intent, Question
-from temps_rag.scoring.standing import Standing
+from temps_rag.intents import Intent, Question, TimeMatch
+from temps_rag.scoring.retriever_scores import RetrieverScores
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 
@@ -21,15 +21,15 @@ class Evidence:
 
     question: Question
     intent: Intent
-    standing: Standing
+    retriever: RetrieverScores
     times: Timeline
     topic: Topic
-    bearing: Bearing
+    time_match: TimeMatch
 
     def best(self, signal: str) -> Floats:
         """The most that any of a passage's times shows of a signal, as far as that time is trusted."""
         if signal not in self._best:
-            values = getattr(self.bearing.signals, signal)
+            values = getattr(self.time_match.signals, signal)
             trust = self.topic.placing if signal == "leads" else self.topic.trust
             nothing = np.zeros(len(self.times.passages))
             self._best[signal] = nothing if values is None else self.times.by_passage(values * trust)
@@ -42,7 +42,7 @@ class Evidence:
     @cached_property
     def bears(self) -> bool:
         """Whether any time is near the asked one, or in force at it."""
-        signals = self.bearing.signals._replace(before=None, after=None)
+        signals = self.time_match.signals._replace(before=None, after=None)
         return any(values is not None and values.max(initial=0) >= _NOISE for values in signals)
 
     @cached_property
@@ -57,21 +57,23 @@ class Evidence:
     @cached_property
     def rows(self) -> Ints:
         """The time of each passage that bears most on the question; -1 where it has none."""
-        bearing = self.bearing
-        support = sum((values for values in bearing.signals if values is not None), 0 * self.times.role)
+        time_match = self.time_match
+        support = sum((values for values in time_match.signals if values is not None), 0 * self.times.role)
         return self.times.best_rows(
-            (4 * bearing.match + 2 * bearing.near) * ~self.times.aside + support * self.topic.trust / 8
+            (4 * time_match.match + 2 * time_match.near) * ~self.times.aside + support * self.topic.trust / 8
         )
 
 
 def examine(
-    question: Question, intent: Intent, standing: Standing, times: Timeline, topic: Topic
+    question: Question, intent: Intent, retriever: RetrieverScores, times: Timeline, topic: Topic
 ) -> Evidence | str:
     """The evidence; or, where the question cannot be judged against this pool, why."""
     if not len(times):
-        return Evidence(question, intent, standing, times, topic, Bearing.of_nothing())
+        return Evidence(question, intent, retriever, times, topic, TimeMatch.of_nothing())
     with np.errstate(all="ignore"):  # Open ends are infinite, and absent ones are NaN.
-        bearing = intent.bear(times, topic)
+        time_match = intent.compare(times, topic)
     return (
-        bearing if isinstance(bearing, str) else Evidence(question, intent, standing, times, topic, bearing)
+        time_match
+        if isinstance(time_match, str)
+        else Evidence(question, intent, retriever, times, topic, time_match)
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from temps_rag.arrays import Floats
 from temps_rag.scoring.evidence import Evidence
-from temps_rag.scoring.standing import FULL_POOL
+from temps_rag.scoring.retriever_scores import FULL_POOL
 
 Part = Literal["retriever", "topic", "time", "pool"]
 # A passage is as well worded as the best if it holds this much of what that one holds of the question.
@@ -34,12 +34,12 @@ def _signal(name: str) -> Callable[[Evidence], Floats]:
 
 
 def _first_and_best(e: Evidence) -> Floats:
-    semantic = e.standing.semantic
+    semantic = e.retriever.semantic
     return (semantic > semantic[1:].max(initial=0)) * (e.topic.words >= 1) * 1.0
 
 
 def _every_part(e: Evidence) -> Floats:
-    if groups := e.bearing.groups:
+    if groups := e.time_match.groups:
         return np.mean([e.times.by_passage(group * 1.0) for group in groups], axis=0)
     return np.sqrt(e.best("opens") * e.best("closes"))
 
@@ -49,7 +49,7 @@ def _fits_among_twins(e: Evidence) -> Floats:
 
 
 def _clash(e: Evidence) -> Floats:
-    spared = np.maximum(e.bearing.match, e.bearing.near / 2) * ~e.times.aside
+    spared = np.maximum(e.time_match.match, e.time_match.near / 2) * ~e.times.aside
     return e.has_time * (
         np.maximum(e.times.by_passage(spared * (1 + e.topic.beside) / 2), e.best("holds")) - 1
     )
@@ -83,7 +83,7 @@ PASSAGE = (
         "retriever",
         "Its score between the pool's lowest and highest, or its rank",
         "The first result has 1",
-        lambda e: e.standing.semantic,
+        lambda e: e.retriever.semantic,
     ),
     Feature(
         "first_and_best",
@@ -256,21 +256,21 @@ POOL = (
         "pool",
         "The share of passages whose time matches",
         "Reports that all name 2019",
-        lambda e: float((e.times.by_passage(e.bearing.match * e.times.weight) > 0.5).mean()),
+        lambda e: float((e.times.by_passage(e.time_match.match * e.times.weight) > 0.5).mean()),
     ),
     Feature(
         "range_asked",
         "pool",
         "The question names both ends of a range",
         "'from 1994 to 1998'",
-        lambda e: e.bearing.signals.opens is not None,
+        lambda e: e.time_match.signals.opens is not None,
     ),
     Feature(
         "order_asked",
         "pool",
         "The question asks for a place in time's order",
         "'latest', 'before 1990'",
-        lambda e: e.bearing.signals.leads is not None,
+        lambda e: e.time_match.signals.leads is not None,
     ),
     Feature(
         "small",

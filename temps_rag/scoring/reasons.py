@@ -24,20 +24,22 @@ class Account(NamedTuple):
 
 def accounts(evidence: Evidence) -> list[Account]:
     """An account of each passage, from the time that bears most on the question."""
-    times, bearing = evidence.times, evidence.bearing
-    asked, is_sure = evidence.question.said + bearing.note, evidence.intent.certainty == SURE
+    times, time_match = evidence.times, evidence.time_match
+    asked, is_sure = evidence.question.said + time_match.note, evidence.intent.certainty == SURE
     undated = Account(
         f"{asked}; {'the passage has no time' if evidence.bears else _STAYS}", "undated" if is_sure else None
     )
     found = [undated] * len(times.passages)
     owners = np.flatnonzero(evidence.rows >= 0)
     rows = evidence.rows[owners]
-    words = [*(told for _, told in bearing.words), "does not fit"]
-    told = np.array([*(applies[rows] for applies, _ in bearing.words), np.ones(len(rows), bool)]).argmax(
+    words = [*(told for _, told in time_match.words), "does not fit"]
+    told = np.array([*(applies[rows] for applies, _ in time_match.words), np.ones(len(rows), bool)]).argmax(
         axis=0
     )
     counts = ~times.aside[rows]
-    fits = np.select([bearing.match[rows] & counts, bearing.near[rows] & counts], ["match", "near"], "clash")
+    fits = np.select(
+        [time_match.match[rows] & counts, time_match.near[rows] & counts], ["match", "near"], "clash"
+    )
     aside = (fits == "match") & (evidence.topic.words[owners] < _OFF_TOPIC) & ~evidence.topic.leans[owners]
     columns = owners, rows, told, fits, aside, times.first[rows], times.last[rows]
     for owner, row, which, fit, is_aside, first, last in zip(

@@ -61,7 +61,7 @@ def reworded(evidence: Evidence, module: LazyModule | None) -> Floats | None:
     tied = [at for at in updates if not own.isdisjoint(terms(passages[at].text))]
     loose = [at for at in updates if at not in tied and topic.names[at] > 0]
     # Anything can be the newest, but few passages are from a named time: those may hold some of the words.
-    few = _FEW_WORDS * (evidence.best("dated") > 0.5) * (evidence.bearing.signals.leads is None)
+    few = _FEW_WORDS * (evidence.best("dated") > 0.5) * (evidence.time_match.signals.leads is None)
     wordless = [
         at for at in head if at not in updates and topic.action[at] <= few[at] and topic.names[at] > 0
     ]

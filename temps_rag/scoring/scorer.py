@@ -15,8 +15,8 @@ from temps_rag.scoring.evidence import Evidence, examine
 from temps_rag.scoring.features import NAMES, measure, smallness
 from temps_rag.scoring.formula import DEFAULT_ALPHA, IS_TIME, Weights, emphasis, fitted, formula
 from temps_rag.scoring.models import module_agreement, relevance
+from temps_rag.scoring.retriever_scores import Ranking, RetrieverScores
 from temps_rag.scoring.rewording import reworded
-from temps_rag.scoring.standing import Standing, Verdict
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 
@@ -43,13 +43,13 @@ class Scorer:
     """None for those that the package ships."""
 
     def examine(
-        self, question: Question, intent: Intent, standing: Standing, times: Timeline
+        self, question: Question, intent: Intent, retriever: RetrieverScores, times: Timeline
     ) -> Evidence | str:
         """The evidence; or, where the question cannot be judged against this pool, why."""
         topic = Topic(question.words, question.language, times)
-        evidence = examine(question, intent, standing, times, topic)
+        evidence = examine(question, intent, retriever, times, topic)
         if isinstance(evidence, Evidence) and (least := reworded(evidence, self.module)) is not None:
-            return examine(question, intent, standing, times, topic.raised(least))
+            return examine(question, intent, retriever, times, topic.raised(least))
         return evidence
 
     def measure(self, evidence: Evidence) -> Measures:
@@ -67,7 +67,7 @@ class Scorer:
                 passages[:, NAMES.index("reader")] = relevance(evidence, scores, self.reader) * spared
         return Measures(passages, pool, read)
 
-    def judge(self, evidence: Evidence, alpha: float, languages: Sequence[str] | None) -> Verdict | None:
+    def judge(self, evidence: Evidence, alpha: float, languages: Sequence[str] | None) -> Ranking | None:
         """The order; None if time gives no evidence."""
         if not evidence.bears:
             return None
@@ -82,4 +82,4 @@ class Scorer:
             order = among_near_ties(scores, evidence, is_foreign, fit * min(alpha / DEFAULT_ALPHA, 1))
         elif alpha:
             order = spread(order, evidence)
-        return Verdict(order, scores, time, frozenset(read.tolist()))
+        return Ranking(order, scores, time, frozenset(read.tolist()))

@@ -23,7 +23,7 @@ def snippet(evidence: Evidence, position: int) -> str:
             (at, word, wording.weights[word])
             for at, word in zip(offsets, wording.word[own].tolist(), strict=True)
         ]
-        if 0 <= (row := evidence.rows[position]) < evidence.times.named and evidence.bearing.match[row]:
+        if 0 <= (row := evidence.rows[position]) < evidence.times.named and evidence.time_match.match[row]:
             marks.append((passage.span(evidence.times.own_row(row))[0].start, -1, _HOLDS_THE_TIME))
         start = _best_start(text, sorted(marks))
     subject = " ".join(passage.context.split()) or (text[:start] if start > _SUBJECT else "")

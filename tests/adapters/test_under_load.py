@@ -115,7 +115,7 @@ def test_with_the_backbone_cached_nothing_touches_the_network(unloaded, monkeypa
 
 
 async def test_the_loop_runs_during_a_rerank_and_the_call_can_be_cancelled(build, monkeypatch):
-    pipeline, rank = build(FEW, scorer="calendar"), TemporalRanker._rank
+    pipeline, rank = build(FEW, scorer="calendar"), TemporalRanker.rank
     entered, release, released = threading.Event(), threading.Event(), []
 
     def held(*arguments, **options):

@@ -320,7 +320,7 @@ async def test_further_requests_repeat_no_llm_call(name):
 
 
 async def test_a_call_reads_its_question_once(build, monkeypatch):
-    pipeline, queries, read = build(HIDDEN, scorer="calendar"), [], TemporalRanker._read
+    pipeline, queries, read = build(HIDDEN, scorer="calendar"), [], TemporalRanker.parse
     monkeypatch.setattr(
         TemporalRanker,
         "_read",

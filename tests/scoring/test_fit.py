@@ -115,7 +115,7 @@ def test_each_document_has_its_own_fiscal_year():
     ranker = TemporalRanker(scorer="calendar")
     rows = [("2023-05-15", 10), ("2023-02-15", 1), ("2023-02-15", 10), ("2023-05-15", 1)]
     candidates = [Candidate("Sales rose.", day, fiscal_start=month) for day, month in rows]
-    results = ranker._rank(ranker._read("Sales in Q2 FY23?", now=NOW), candidates)
+    results = ranker.rank(ranker.parse("Sales in Q2 FY23?", now=NOW), candidates)
     assert (
         sorted(each.index for each in results if each.fit == "match") == sorted(order(results)[:2]) == [2, 3]
     )
@@ -125,7 +125,7 @@ def test_the_reported_period_outranks_the_day_of_the_report():
     ranker = TemporalRanker(scorer="calendar")
     calls = [("2024-08-02", "2024-Q2"), ("2024-11-01", "2024-Q3")]
     candidates = [Candidate("Sales rose.", day, reported=read_date(period)) for day, period in calls]
-    assert ranker._rank(ranker._read("Sales in Q3 2024?", now=NOW), candidates)[0].index == 1
+    assert ranker.rank(ranker.parse("Sales in Q3 2024?", now=NOW), candidates)[0].index == 1
 
 
 @pytest.mark.parametrize("alpha", [0.8, 1])
@@ -136,13 +136,13 @@ def test_padding_outranks_a_hit_only_where_a_time_alone_is_asked(query, best, al
         Candidate("A pump fault.", "2020-01-01"),
         Candidate("Pump faults.", "2026-09-09", padding=True),
     ]
-    assert ranker._rank(ranker._read(query, now=NOW), candidates)[0].index == best
+    assert ranker.rank(ranker.parse(query, now=NOW), candidates)[0].index == best
 
 
 def test_a_chunk_has_the_dates_of_both_its_sections():
     ranker, days = TemporalRanker(scorer="calendar"), [read_date(day) for day in ("2020-01-01", "2021-06-01")]
-    (found,) = ranker._rank(
-        ranker._read("Fixes in 2021", now=NOW), [Candidate("Fixes.", sections=tuple(days))]
+    (found,) = ranker.rank(
+        ranker.parse("Fixes in 2021", now=NOW), [Candidate("Fixes.", sections=tuple(days))]
     )
     assert Interval(*(int(day.astype(int)) for day in (found.first_day, found.last_day))) == days[1]
 

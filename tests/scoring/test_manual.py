@@ -10,7 +10,7 @@ from temps_rag import TemporalRanker
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.scoring.features import FEATURES, POOL, measure
 from temps_rag.scoring.formula import fitted
-from temps_rag.scoring.standing import weigh_scores
+from temps_rag.scoring.retriever_scores import weigh_scores
 
 PAGE = (Path(__file__).parents[2] / "docs" / "ranking.md").read_text(encoding="utf-8")
 NOW = "2026-09-17T18:00"
@@ -51,7 +51,7 @@ def test_features_keep_to_their_range(row):
     ranker = TemporalRanker(scorer="calendar", prefer_current=True)
     candidates = [Candidate(text, day) for day, text in map(dated, row[2:4])]
     passages, pool = measure(
-        ranker._examine(ranker._read(row[1], now=NOW), candidates, weigh_scores(None, 2))
+        ranker._examine(ranker.parse(row[1], now=NOW), candidates, weigh_scores(None, 2))
     )
     for feature, values in zip((*FEATURES, *POOL), (*passages.T, *pool), strict=True):
         assert -feature.says.startswith("From -1") <= np.min(values) <= np.max(values) <= 1, feature.name

@@ -5,7 +5,7 @@ from temps_rag.intents.cues import SURE, UNSURE
 
 
 def read(text):
-    return TemporalRanker(scorer="calendar")._read(text, now="2026-12-25T15:00")
+    return TemporalRanker(scorer="calendar").parse(text, now="2026-12-25T15:00")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ _LEADS_TO_A_TIME = re.compile(r"\b(?:in|on|during|as of|for|at)\s+(?:the\s+)?$",
 _LONGEST_LEAD, _LONGEST_QUOTE = 16, 80
 
 
-class Asking:
+class QueryParser:
     """The text, the times that the grammar read in it, and the words that no kind has taken yet."""
 
     def __init__(

@@ -14,7 +14,7 @@ FULL_POOL = 50
 
 
 @dataclass(frozen=True)
-class Standing:
+class RetrieverScores:
     """What the retriever said, in the forms that ranking needs."""
 
     incoming: Sequence[float]
@@ -27,7 +27,7 @@ class Standing:
     """The range that fused scores are mapped onto."""
 
 
-class Verdict(NamedTuple):
+class Ranking(NamedTuple):
     """A scorer's opinion."""
 
     order: Ints
@@ -39,7 +39,7 @@ class Verdict(NamedTuple):
     """The passages that the module read."""
 
 
-def weigh_scores(scores: Sequence[object] | None, count: int) -> Standing:
+def weigh_scores(scores: Sequence[object] | None, count: int) -> RetrieverScores:
     """Trust `scores` if all are there and agree with the order; else go by rank."""
     numbers = [nan] * count if scores is None else [_number(score) for score in scores]
     known = [number for number in numbers if isfinite(number)]
@@ -52,7 +52,9 @@ def weigh_scores(scores: Sequence[object] | None, count: int) -> Standing:
     else:
         semantic = 1 - np.log1p(np.arange(count)) / log(max(count, FULL_POOL))
     by_rank = np.interp(np.arange(count), [0, max(count - 1, 1)], [high, low])
-    return Standing(np.where(np.isfinite(values), values, by_rank).tolist(), semantic, trusted, (low, high))
+    return RetrieverScores(
+        np.where(np.isfinite(values), values, by_rank).tolist(), semantic, trusted, (low, high)
+    )
 
 
 def _number(score: object) -> float:
