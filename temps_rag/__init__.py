@@ -1,6 +1,11 @@
 """Rerank retrieved passages by time."""
 
+import os
 from typing import TYPE_CHECKING, Any
+
+# From 1.29, ONNX Runtime starts a telemetry thread as it is imported, which also hangs a forked worker on
+# exit. Only this variable stops it. It is set here so that it precedes a vector store's import as well.
+os.environ["ORT_DISABLE_TELEMETRY"] = os.environ.get("ORT_DISABLE_TELEMETRY") or "1"
 
 from temps_rag.ranker import RankedPassage, TemporalRanker
 from temps_rag.times import TimeExpression, find_times
