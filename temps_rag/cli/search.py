@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from temps_rag.display import one_line
 
 if TYPE_CHECKING:
-    from temps_rag.documents.files.chunks import Chunk, Place
-    from temps_rag.documents.files.walk import Folder
+    from temps_rag.cli.files.chunks import FileChunk, Place
+    from temps_rag.cli.files.walk import Folder
     from temps_rag.embedding import Embedder
     from temps_rag.index import Hit
     from temps_rag.ranker import TemporalRanker
@@ -113,7 +113,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _matching_place(
-    chunk: "Chunk", arguments: argparse.Namespace, embedder: "Embedder", ranker: "TemporalRanker"
+    chunk: "FileChunk", arguments: argparse.Namespace, embedder: "Embedder", ranker: "TemporalRanker"
 ) -> "Place":
     """Where the sentence is that answers best. The sentences are ranked as the passages were."""
     if len({sentence.place for sentence in chunk.sentences}) == 1:
@@ -133,7 +133,7 @@ def _matching_place(
 
 
 def _read_folder(arguments: argparse.Namespace) -> "Folder":
-    from temps_rag.documents.files.walk import SUFFIXES, read_folder
+    from temps_rag.cli.files.walk import SUFFIXES, read_folder
 
     folder = read_folder(
         arguments.folder,
@@ -172,7 +172,7 @@ def _day_first(arguments: argparse.Namespace, folder: "Folder") -> bool | None:
     return None
 
 
-def _as_json(hit: "Hit", chunk: "Chunk", place: "Place") -> str:
+def _as_json(hit: "Hit", chunk: "FileChunk", place: "Place") -> str:
     cited = {
         "file": chunk.source.as_posix(),
         "line": place.line,
@@ -183,7 +183,7 @@ def _as_json(hit: "Hit", chunk: "Chunk", place: "Place") -> str:
     return json.dumps(cited | fields, default=str)
 
 
-def _as_text(rank: int, hit: "Hit", chunk: "Chunk", place: "Place") -> str:
+def _as_text(rank: int, hit: "Hit", chunk: "FileChunk", place: "Place") -> str:
     date = hit.date or "undated"
     if isinstance(date, dict):
         date = f"{date.get('start') or '…'} to {date.get('end') or '…'}"

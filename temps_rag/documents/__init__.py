@@ -1,4 +1,4 @@
-"""Files and chunks into dated passages, for the stampers and for `temps-rag search` alike."""
+"""Chunks into dated passages, for the stampers and for `temps-rag search` alike."""
 
 from temps_rag.documents.candidates import as_candidates, in_context
 

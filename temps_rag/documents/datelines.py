@@ -15,7 +15,7 @@ from temps_rag.documents.headings import (
     plain,
     words_beside,
 )
-from temps_rag.documents.lines import BULLET, Lines, Mark
+from temps_rag.documents.lines import BULLET, Lines, StructureLine
 from temps_rag.times import Conventions
 
 _DIGIT = re.compile(r"\d")
@@ -53,7 +53,7 @@ _MAIL_START = re.compile(
 _LONGEST_MAIL_HEADER = 200
 
 
-def dateline(source: Lines, at: int, apart: bool) -> Mark | None:
+def dateline(source: Lines, at: int, apart: bool) -> StructureLine | None:
     """The mark that line `at` is, if any. `apart`: it does not continue the line above."""
     line, start, end = source.lines[at], source.starts[at], source.starts[at + 1]
     if apart or source.lines[at - 1].startswith("--"):
@@ -64,23 +64,25 @@ def dateline(source: Lines, at: int, apart: bool) -> Mark | None:
             return (
                 None
                 if re.fullmatch(r"\d+\.\d+", line)
-                else Mark("dateline", start, end, line, style="release")
+                else StructureLine("dateline", start, end, line, style="release")
             )
     if "urgency=" in line and _DEBIAN.match(line):
-        return Mark("dateline", start, end, line.partition(")")[0] + ")", style="release")
+        return StructureLine("dateline", start, end, line.partition(")")[0] + ")", style="release")
     if not (_DIGIT if source.year else _FULL_DATE).search(line, 0, 2 * _DATE_WITHIN):
         return None
     if trailer := _DEBIAN_TRAILER.match(line):
-        return Mark("trailer", start, end, trailer[1], heading_date(plain(trailer[1]), source.conventions))
+        return StructureLine(
+            "trailer", start, end, trailer[1], heading_date(plain(trailer[1]), source.conventions)
+        )
     if quoted := _ATTRIBUTION.match(source.text, start):
         date = next((date for date in dates_in(quoted[1], source.conventions) if date.precise), None)
-        return date and Mark("entry", start, start, date=date)
+        return date and StructureLine("entry", start, start, date=date)
     bullet = BULLET.match(line)
     skipped = bullet.end() if bullet and not _opens_with_day(line, source.conventions) else 0
     return _led_by_date(source, at, skipped, apart) or _titled(source, at, skipped, apart)
 
 
-def _mail(source: Lines, at: int) -> Mark | None:
+def _mail(source: Lines, at: int) -> StructureLine | None:
     first = at + source.lines[at].startswith("--")  # "-----Original Message-----"
     if not _MAIL_START.match(source.line(first)):
         return None
@@ -93,10 +95,12 @@ def _mail(source: Lines, at: int) -> Mark | None:
     subject = re.sub(r"(?i)^(?:(?:re|fwd?):\s*)+", "", plain(str(mail["subject"] or "")))
     sender = re.sub(r"(?<=\S)\s*<.*", "", str(mail["from"] or "")[:LONGEST_HEADING]).strip('" \t')
     words = ". ".join(filter(None, [subject, sender and f"From {sender}"]))
-    return Mark("dateline", source.starts[at], source.starts[end], words, date, style="mail", words=words)
+    return StructureLine(
+        "dateline", source.starts[at], source.starts[end], words, date, style="mail", words=words
+    )
 
 
-def _led_by_date(source: Lines, at: int, skipped: int, apart: bool) -> Mark | None:
+def _led_by_date(source: Lines, at: int, skipped: int, apart: bool) -> StructureLine | None:
     """A line that a day or a month opens, perhaps after a label, without being part of a sentence."""
     line, start, end = source.lines[at][skipped:], source.starts[at], source.starts[at + 1]
     if not _DIGIT.search(line, 0, 50):
@@ -108,7 +112,7 @@ def _led_by_date(source: Lines, at: int, skipped: int, apart: bool) -> Mark | No
     date = dates[0]
     before, rest = line[: date.start], line[date.end :]
     if apart and _PLACE.fullmatch(before) and _AGENCY.match(rest):
-        return Mark("dateline", start, start, date.written, date, style="place", words="")
+        return StructureLine("dateline", start, start, date.written, date, style="place", words="")
     if not (label := LABEL.fullmatch(before)):
         return None
     named = label["label"]
@@ -119,13 +123,17 @@ def _led_by_date(source: Lines, at: int, skipped: int, apart: bool) -> Mark | No
     alone = _NOTHING_MORE.fullmatch(rest)
     if named and (alone or ":" in before or not re.match(r"\s+[a-z]", rest)):
         style = "edit" if label["edit"] else named.lower()
-        return Mark("dateline", start, end if alone else start, plain(line), date, style=style, words="")
+        return StructureLine(
+            "dateline", start, end if alone else start, plain(line), date, style=style, words=""
+        )
     if alone:
-        return Mark("entry" if skipped else "dateline", start, end, plain(line), date, style="bare", words="")
+        return StructureLine(
+            "entry" if skipped else "dateline", start, end, plain(line), date, style="bare", words=""
+        )
     if any(map(str.isalpha, before)):  # "On 4 March 2024 Kim left" is a sentence.
         return None
     if _SIGNED.search(rest) and len(plain(rest).split()) <= 6:  # A GNU ChangeLog or an RPM's.
-        return Mark("dateline", start, end, plain(line), date, style="release", words=plain(rest))
+        return StructureLine("dateline", start, end, plain(line), date, style="release", words=plain(rest))
     if not skipped and (titled := _titled(source, at, 0, apart)) and _opens_a_block(source, at):
         return titled
     if separator := _SEPARATOR.match(rest):
@@ -134,7 +142,7 @@ def _led_by_date(source: Lines, at: int, skipped: int, apart: bool) -> Mark | No
         rest = rest.lstrip("*_")
     else:
         return None
-    return Mark("entry", start, start + len(source.lines[at]) - len(rest), date=date)
+    return StructureLine("entry", start, start + len(source.lines[at]) - len(rest), date=date)
 
 
 def _opens_a_block(source: Lines, at: int) -> bool:
@@ -143,7 +151,7 @@ def _opens_a_block(source: Lines, at: int) -> bool:
     return bool(below) and not _FULL_DATE.search(below, 0, 20)
 
 
-def _titled(source: Lines, at: int, skipped: int, apart: bool) -> Mark | None:
+def _titled(source: Lines, at: int, skipped: int, apart: bool) -> StructureLine | None:
     """A release's or a meeting's title with no markup: "1.2 (2024-03-04)", "Minutes of 4 March 2024"."""
     line = plain(source.lines[at][skipped:].removeprefix("title:"))
     is_meeting = apart and not skipped and MEETING.search(line) and not _VERB.search(line)
@@ -163,7 +171,7 @@ def _titled(source: Lines, at: int, skipped: int, apart: bool) -> Mark | None:
         style = "release" if fits and not indented and not is_prose_or_row else ""
     else:
         style = "meeting" if is_meeting and date and date.precise and len(words.split()) <= 20 else ""
-    mark = Mark(
+    mark = StructureLine(
         "dateline", source.starts[at], source.starts[at + 1], line.strip(PUNCTUATION), date, 0, style, words
     )
     return mark if style else None

@@ -19,10 +19,10 @@ def shown_order(texts: Iterable[str]) -> bool | None:
     orders = {
         int(first) > 12
         for text in texts
-        for first, mark, second, year in _NUMERIC_DATE.findall(text)
+        for first, separator, second, year in _NUMERIC_DATE.findall(text)
         # 1.13.10 is more often a version than a date.
         if 1 <= min(int(first), int(second)) <= 12 < max(int(first), int(second)) <= 31
-        and (mark != "." or len(year) == 4)
+        and (separator != "." or len(year) == 4)
     }
     return orders.pop() if len(orders) == 1 else None
 

@@ -1,12 +1,10 @@
-"""A text as lines, and the marks that are found among them."""
+"""A text as lines, and the structure lines that are found among them."""
 
 import re
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from temps_rag.documents.headings import (
-    Date,
-)
+from temps_rag.documents.headings import Date
 from temps_rag.times import Conventions
 
 BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
@@ -14,7 +12,7 @@ BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
 Kind = Literal["heading", "dateline", "entry", "entry end", "trailer"]
 
 
-class Mark(NamedTuple):
+class StructureLine(NamedTuple):
     """`heading` has markup and a level. `dateline` is any unmarked line that opens a section. `entry` is a
     dated line of a log, which holds until its `entry end`. `trailer` dates the section that it closes."""
 

@@ -15,9 +15,9 @@ from temps_rag.documents.headings import (
     is_release,
     words_beside,
 )
-from temps_rag.documents.lines import Mark
-from temps_rag.documents.marks import find_marks, year_of
+from temps_rag.documents.lines import StructureLine
 from temps_rag.documents.reports import OPENING, reported_period
+from temps_rag.documents.structure import find_structure, year_of
 from temps_rag.times import Conventions, Interval
 
 _ENTRY_LEVEL = 100
@@ -79,37 +79,37 @@ def outline(
 
     In a `report`, a date on a line of its own is a column head or a signature, except in the opening.
     """
-    marks = [
-        mark
-        for mark in _with_trailers(find_marks(text, date, in_language_of(text, conventions)))
-        if not report or mark.kind == "heading" or mark.start < OPENING
+    lines = [
+        line
+        for line in _with_trailers(find_structure(text, date, in_language_of(text, conventions)))
+        if not report or line.kind == "heading" or line.start < OPENING
     ]
-    repeated = Counter(mark.text.lower() for mark in marks if mark.kind == "heading")
-    dated_styles = Counter((mark.level, mark.style) for mark in marks if mark.date)
+    repeated = Counter(line.text.lower() for line in lines if line.kind == "heading")
+    dated_styles = Counter((line.level, line.style) for line in lines if line.date)
     if is_precise(date):
-        marks = [mark for mark in marks if not _is_reference(mark, dated_styles[0, mark.style])]
+        lines = [line for line in lines if not _is_reference(line, dated_styles[0, line.style])]
     sections = [Section(0, 0, len(text), ())]
     throughout: tuple[Heading, ...] = ()
-    for mark in marks:
+    for line in lines:
         last = sections[-1]
         above = tuple(each for each in last.above if not each.is_entry)
-        if mark.style == "edit" and (date or dating(above, None)):
+        if line.style == "edit" and (date or dating(above, None)):
             continue
-        if mark.kind != "entry end":
-            directly = not _WORD.search(text, last.body, mark.start)
-            level = _level(mark, above, directly, repeated[mark.text.lower()] > 1)
-            heading = _heading(mark, level)
+        if line.kind != "entry end":
+            directly = not _WORD.search(text, last.body, line.start)
+            level = _level(line, above, directly, repeated[line.text.lower()] > 1)
+            heading = _heading(line, level)
             above = tuple(each for each in above if each.level < level)
             if (
-                mark.date
-                and dated_styles[mark.level, mark.style] == 1
-                and _heads_document(mark, heading, above)
+                line.date
+                and dated_styles[line.level, line.style] == 1
+                and _heads_document(line, heading, above)
             ):
-                heading = _as_title(heading, date) if mark.kind == "heading" else heading
+                heading = _as_title(heading, date) if line.kind == "heading" else heading
                 throughout = throughout or (heading._replace(level=0, words=""),)
             above += (heading,)
-        sections[-1] = last._replace(end=mark.start)
-        sections.append(Section(mark.start, min(mark.body, len(text)), len(text), above))
+        sections[-1] = last._replace(end=line.start)
+        sections.append(Section(line.start, min(line.body, len(text)), len(text), above))
     for at, section in enumerate(sections if throughout else ()):
         if not any(each.date is throughout[0].date for each in section.above):
             sections[at] = section._replace(above=throughout + section.above)
@@ -143,17 +143,17 @@ def headings_from(
     for line in lines:
         found = heading_date(line, conventions, year)
         year = (found and year_of(found.days)) or year
-        headings.append(_heading(Mark("heading", 0, 0, line, found), level=0))
+        headings.append(_heading(StructureLine("heading", 0, 0, line, found), level=0))
     return (_as_title(headings[0], date), *headings[1:]) if headings else ()
 
 
-def _heading(mark: Mark, level: float) -> Heading:
-    date, words = mark.date, mark.words
+def _heading(line: StructureLine, level: float) -> Heading:
+    date, words = line.date, line.words
     if words is None:
-        words = words_beside(mark.text, date) if date and mark.text else mark.text
+        words = words_beside(line.text, date) if date and line.text else line.text
     topical = date is not None and not is_release(words) and _may_be_subject(date, words)
     return Heading(
-        level, mark.text, words if is_precise(date and date.days) else mark.text, date, topical, mark.style
+        level, line.text, words if is_precise(date and date.days) else line.text, date, topical, line.style
     )
 
 
@@ -173,39 +173,39 @@ def _as_title(heading: Heading, date: Interval | None) -> Heading:
     return heading._replace(words=heading.text, topical=True)
 
 
-def _is_reference(mark: Mark, of_its_style: int) -> bool:
+def _is_reference(line: StructureLine, of_its_style: int) -> bool:
     """Far down a dated document, one or two such lines recall other days: "Minutes of 5 February 2024"."""
-    is_unlabelled = mark.kind == "dateline" and mark.style in ("bare", "meeting")
-    return is_unlabelled and mark.start > OPENING and of_its_style <= 2
+    is_unlabelled = line.kind == "dateline" and line.style in ("bare", "meeting")
+    return is_unlabelled and line.start > OPENING and of_its_style <= 2
 
 
-def _with_trailers(marks: Iterable[Mark]) -> list[Mark]:
+def _with_trailers(lines: Iterable[StructureLine]) -> list[StructureLine]:
     """Debian signs and dates a release at its end."""
-    found: list[Mark] = []
+    found: list[StructureLine] = []
     release = None
-    for mark in marks:
-        if mark.kind != "trailer":
-            release = len(found) if mark.style == "release" and not mark.date else release
-            found.append(mark)
+    for line in lines:
+        if line.kind != "trailer":
+            release = len(found) if line.style == "release" and not line.date else release
+            found.append(line)
         elif release is not None:
             opening, release_at, release = found[release], release, None
             found[release_at] = opening._replace(
-                text=f"{opening.text} {mark.text}", words=opening.text, date=mark.date
+                text=f"{opening.text} {line.text}", words=opening.text, date=line.date
             )
     return found
 
 
-def _level(mark: Mark, above: Sequence[Heading], directly: bool, repeated: bool) -> float:
-    """`directly`: no text stands between it and the mark before. `repeated`: another heading has its text."""
-    if mark.kind == "entry":
+def _level(line: StructureLine, above: Sequence[Heading], directly: bool, repeated: bool) -> float:
+    """`directly`: no text stands between it and the line before. `repeated`: another heading has its text."""
+    if line.kind == "entry":
         return _ENTRY_LEVEL
-    if mark.kind == "heading":
+    if line.kind == "heading":
         # Generated changelogs put "Bug Fixes" at the level of their release, and minutes "Attendees".
-        is_part = (directly or repeated) and not is_release(mark.text) and not re.search(r"\d", mark.text)
-        is_sibling_dated = any(each.date and int(each.level) == mark.level for each in above)
-        return mark.level + 2 * _UNDER if is_part and is_sibling_dated else mark.level
+        is_part = (directly or repeated) and not is_release(line.text) and not re.search(r"\d", line.text)
+        is_sibling_dated = any(each.date and int(each.level) == line.level for each in above)
+        return line.level + 2 * _UNDER if is_part and is_sibling_dated else line.level
     under_heading = directly and above and not above[-1].style
-    earlier = [each for each in above if each.style == mark.style]
+    earlier = [each for each in above if each.style == line.style]
     if earlier and not under_heading:
         return earlier[-1].level
     if not above:
@@ -213,14 +213,14 @@ def _level(mark: Mark, above: Sequence[Heading], directly: bool, repeated: bool)
     return above[-1].level + (_UNDER / 8 if above[-1].style else _UNDER)
 
 
-def _heads_document(mark: Mark, heading: Heading, above: Sequence[Heading]) -> bool:
+def _heads_document(line: StructureLine, heading: Heading, above: Sequence[Heading]) -> bool:
     """Whether the only date of its kind stands at the top, and so holds for the whole document."""
     if (
-        mark.start > OPENING
-        or mark.kind == "entry"
+        line.start > OPENING
+        or line.kind == "entry"
         or any(is_release(each.words) for each in (*above, heading))
     ):
         return False
-    if mark.kind == "heading":
-        return mark.level == 1 and not above
+    if line.kind == "heading":
+        return line.level == 1 and not above
     return all(each.level < 2 or _ABOUT_THE_DOCUMENT.match(each.text) for each in above)

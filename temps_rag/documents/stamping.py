@@ -8,11 +8,11 @@ from dataclasses import replace
 from datetime import timedelta, timezone
 
 from temps_rag.documents import stamps
+from temps_rag.documents.chunks import Chunk, documents_of, identity, rejoin
 from temps_rag.documents.day_order import shown_order
 from temps_rag.documents.headings import is_release
 from temps_rag.documents.metadata import fiscal_start, titles, with_fiscal_start, words_in_name
 from temps_rag.documents.outline import Heading, Section, dating, headings_from, read_document
-from temps_rag.documents.pieces import Piece, documents_of, identity, rejoin
 from temps_rag.documents.reports import OPENING, issuer
 from temps_rag.times import Conventions, DateKey, Interval, find_dates, read_date, scan
 
@@ -37,42 +37,42 @@ _NO_SOURCE = (
 
 
 def stamp_all(
-    pieces: Sequence[Piece], date_key: DateKey, conventions: Conventions, warned: set[str]
+    chunks: Sequence[Chunk], date_key: DateKey, conventions: Conventions, warned: set[str]
 ) -> list[Stamp]:
-    """A stamp for each piece, in the order given. Any stamp that they already have plays no part."""
-    dates = find_dates([piece.metadata for piece in pieces], date_key, conventions, warned=warned)
-    found: list[Stamp] = [{}] * len(pieces)
-    for document in documents_of(pieces, dates):
-        own = with_fiscal_start(conventions, fiscal_start(pieces[document[0]].metadata, warned))
-        made = _stamp_document([pieces[at] for at in document], dates[document[0]], own)
+    """A stamp for each chunk, in the order given. Any stamp that they already have plays no part."""
+    dates = find_dates([chunk.metadata for chunk in chunks], date_key, conventions, warned=warned)
+    found: list[Stamp] = [{}] * len(chunks)
+    for document in documents_of(chunks, dates):
+        own = with_fiscal_start(conventions, fiscal_start(chunks[document[0]].metadata, warned))
+        made = _stamp_document([chunks[at] for at in document], dates[document[0]], own)
         for at, stamp in zip(document, made, strict=True):
             found[at] = stamp
     if _NO_SOURCE not in warned and any(
-        stamps.SECTIONS in before and stamps.SECTIONS not in stamp and date is None and not identity(piece)
-        for before, stamp, date, piece in zip(found, found[1:], dates[1:], pieces[1:], strict=False)
+        stamps.SECTIONS in before and stamps.SECTIONS not in stamp and date is None and not identity(chunk)
+        for before, stamp, date, chunk in zip(found, found[1:], dates[1:], chunks[1:], strict=False)
     ):
         warned.add(_NO_SOURCE)
         logger.warning(_NO_SOURCE)
     return found
 
 
-def _stamp_document(pieces: Sequence[Piece], date: object, conventions: Conventions) -> Iterator[Stamp]:
-    text, starts = rejoin(pieces)
+def _stamp_document(chunks: Sequence[Chunk], date: object, conventions: Conventions) -> Iterator[Stamp]:
+    text, starts = rejoin(chunks)
     days = read_date(date, conventions)
     in_any_zone = days and _hull(read_date(date, conventions, zone) or days for zone in _FARTHEST_ZONES)
     if conventions.day_first is None:
         conventions = replace(conventions, day_first=shown_order([text]))
-    stated = titles(pieces[0].metadata)[:1] or _FRONT_MATTER_TITLE.findall(text, 0, OPENING)
+    stated = titles(chunks[0].metadata)[:1] or _FRONT_MATTER_TITLE.findall(text, 0, OPENING)
     top = headings_from(stated, days, conventions)
     sections, reported = read_document(text, "".join(stated), days, conventions)
     title = (
-        issuer(text) or "".join(stated) or _first_heading(text, sections) or words_in_name(pieces[0].metadata)
+        issuer(text) or "".join(stated) or _first_heading(text, sections) or words_in_name(chunks[0].metadata)
     )
     ends = [section.end for section in sections]
-    for piece, start in zip(pieces, starts, strict=True):
-        spanned = _spanned(text, sections, bisect_right(ends, start), start, start + len(piece.text))
+    for chunk, start in zip(chunks, starts, strict=True):
+        spanned = _spanned(text, sections, bisect_right(ends, start), start, start + len(chunk.text))
         periods = _periods([(top + each.above, each.start < start) for each in spanned], days)
-        stamp = _days(piece.text, periods, days, in_any_zone, reported, conventions)
+        stamp = _days(chunk.text, periods, days, in_any_zone, reported, conventions)
         context = dict.fromkeys(filter(None, [title, *_dated_headings(spanned[0].above)]))
         written = {
             stamps.SECTIONS: stamps.write_periods(periods[:_MOST_SECTIONS]),

@@ -6,7 +6,7 @@ from typing import Any
 from langchain_core.documents import BaseDocumentTransformer, Document
 
 from temps_rag.adapters.options import ReadingOptions
-from temps_rag.documents.pieces import Piece
+from temps_rag.documents.chunks import Chunk
 from temps_rag.documents.stamping import stamp_all
 from temps_rag.documents.stamps import without_stamp
 
@@ -20,10 +20,10 @@ class TemporalStamper(ReadingOptions, BaseDocumentTransformer):
 
     def transform_documents(self, documents: Sequence[Document], **kwargs: Any) -> list[Document]:
         documents = list(documents)
-        pieces = [
-            Piece(each.page_content, each.metadata, each.metadata.get("start_index")) for each in documents
+        chunks = [
+            Chunk(each.page_content, each.metadata, each.metadata.get("start_index")) for each in documents
         ]
-        stamps = stamp_all(pieces, self.date_key, self._conventions(), self._warned.dates)
+        stamps = stamp_all(chunks, self.date_key, self._conventions(), self._warned.dates)
         return [
             document.model_copy(update={"metadata": without_stamp(document.metadata) | stamp})
             for document, stamp in zip(documents, stamps, strict=True)

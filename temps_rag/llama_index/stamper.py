@@ -9,7 +9,7 @@ from llama_index.core.schema import BaseNode, MetadataMode, TransformComponent
 from pydantic import BaseModel, ConfigDict
 
 from temps_rag.adapters.options import ReadingOptions
-from temps_rag.documents.pieces import Piece
+from temps_rag.documents.chunks import Chunk
 from temps_rag.documents.stamping import Stamp, stamp_all
 from temps_rag.documents.stamps import FORMAT, KEYS, without_stamp
 
@@ -43,16 +43,16 @@ class TemporalStamper(TransformComponent, ReadingOptions):
         return super().from_dict({key: value for key, value in data.items() if key != _CACHE_KEY}, **kwargs)
 
     def __call__(self, nodes: Sequence[BaseNode], **kwargs: Any) -> list[BaseNode]:
-        stamps = stamp_all(list(map(_piece, nodes)), self.date_key, self._conventions(), self._warned.dates)
+        stamps = stamp_all(list(map(_chunk, nodes)), self.date_key, self._conventions(), self._warned.dates)
         return [_stamped(node, stamp) for node, stamp in zip(nodes, stamps, strict=True)]
 
     async def acall(self, nodes: Sequence[BaseNode], **kwargs: Any) -> list[BaseNode]:
         return await asyncio.to_thread(self, nodes)
 
 
-def _piece(node: BaseNode) -> Piece:
+def _chunk(node: BaseNode) -> Chunk:
     source, previous = node.source_node, node.prev_node
-    return Piece(
+    return Chunk(
         node.get_content(MetadataMode.NONE),
         node.metadata,
         start=getattr(node, "start_char_idx", None),

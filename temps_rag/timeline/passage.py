@@ -14,7 +14,7 @@ from temps_rag.times import Conventions, Interval, Mention, scan
 
 COLUMNS = (
     "first", "last", "opening_first", "opening_last", "closing_first", "closing_last", "slack", "reach",
-    "role", "is_period", "anchored", "aside", "start", "end", "clause_start", "clause_end",
+    "role", "is_period", "anchored", "incidental", "start", "end", "clause_start", "clause_end",
 )  # fmt: skip
 YEAR = 365.0
 
@@ -41,7 +41,7 @@ _REACH = {"since": 60 * YEAR, "until": 15 * YEAR, "after": 3 * YEAR, "before": 3
 # In a dated text it holds on for a multiple of the time that it had lasted, or for two years.
 _OUTLASTS, _LEAST_REACH = 10, 2 * YEAR
 # "Orla Ltd, founded in 1952", "(born 1950)", "© 2010": times that describe a thing, and do not date the text.
-_ASIDE = re.compile(
+_INCIDENTAL = re.compile(
     r"(?:[,(] ?(?:(?:who|which) was )?(?:born|founded|built|established|formed|est\.)|©|copyright(?: \(c\))?)"
     r" (?:[io]n )?$",
     re.I,
@@ -145,12 +145,24 @@ def _row(text: str, date: Interval | None, mention: Mention, near: Surroundings)
     lead = text[max(mention.start - _NEAR_WORDS, 0) : mention.start]
     is_period = mention.form == "period"
     if is_period:
-        aside = date is not None and bool(_ASIDE.search(lead[-32:]))
+        incidental = date is not None and bool(_INCIDENTAL.search(lead[-32:]))
     else:
-        aside = _LIFESPAN[0] < last - first < _LIFESPAN[1] and lead.rfind("(") > lead.rfind(")")
+        incidental = _LIFESPAN[0] < last - first < _LIFESPAN[1] and lead.rfind("(") > lead.rfind(")")
     ends = *(mention.opening or _UNKNOWN), *(mention.closing or _UNKNOWN)
     role = role_of(text, mention, near)
-    return first, last, *ends, slack, reach, role, is_period, mention.anchored, aside, *mention[:2], *near
+    return (
+        first,
+        last,
+        *ends,
+        slack,
+        reach,
+        role,
+        is_period,
+        mention.anchored,
+        incidental,
+        *mention[:2],
+        *near,
+    )
 
 
 def date_row(date: Interval) -> tuple[float, ...]:

@@ -56,7 +56,7 @@ class Timeline:
         self.is_period: Bools = column["is_period"] > 0
         """One day, month or the like, and not a range."""
         self.anchored: Bools = column["anchored"] > 0
-        self.aside: Bools = column["aside"] > 0
+        self.aside: Bools = column["incidental"] > 0
         self.is_date: Bools = np.arange(len(table)) >= self.named
         self.clause: tuple[Floats, Floats] = column["clause_start"], column["clause_end"]
         self.has_date: Bools = np.bincount(owners, minlength=len(passages)) > 0

@@ -25,7 +25,7 @@ _OPEN_ENDS = frozenset(
     "actual, actualidad, presente, hoy, heute, aktuell, laufend, unbefristet, présent, aujourd'hui, "
     "en cours, atual, hoje, oggi, attuale, in corso, heden, 至今, 现在, 現在".split(", ")
 )
-_MARKS = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u061c\u202a\u202b\u202c"))
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u061c\u202a\u202b\u202c"))
 
 # What programs write for "no date" and "no end": their first day, and any day of their last year.
 _NEVER_BEFORE, _NEVER_AFTER = day_number(date.min), day_number(date(9999, 1, 1))
@@ -200,7 +200,7 @@ def _read_number(value: float) -> Interval | datetime | None:
 @lru_cache(maxsize=16_384)
 def _read_string(text: str, conventions: Conventions) -> Interval | datetime | None:
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_MARKS)
+        text = unicodedata.normalize("NFKC", text).translate(_INVISIBLE)
     text = text.strip(" \t\r\n\"'")
     if text.lower() in _BLANKS:
         return None

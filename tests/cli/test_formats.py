@@ -8,7 +8,7 @@ from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from temps_rag.cli import main
-from temps_rag.documents.files.walk import read_folder
+from temps_rag.cli.files.walk import read_folder
 from temps_rag.times import read_date
 
 PICTURE = None

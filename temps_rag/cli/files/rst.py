@@ -2,7 +2,7 @@
 
 import re
 
-from temps_rag.documents.files.draft import Draft
+from temps_rag.cli.files.draft import Draft
 from temps_rag.extras import needs_extra
 
 with needs_extra("search"):

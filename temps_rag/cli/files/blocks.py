@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from temps_rag.documents.files.chunks import labelled
+from temps_rag.cli.files.chunks import labelled
 from temps_rag.extras import needs_extra
 
 with needs_extra("search"):

@@ -28,7 +28,7 @@ class Sentence(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Chunk:
+class FileChunk:
     """One passage of a file."""
 
     source: PurePath
@@ -61,21 +61,21 @@ def cut(
     context: list[str],
     date: object,
     reported: Interval | None = None,
-) -> list[Chunk]:
-    """`text` in pieces of at most `MAX_CHARACTERS`, cut between sentences where it can be.
+) -> list[FileChunk]:
+    """`text` in parts of at most `MAX_CHARACTERS`, cut between sentences where it can be.
 
     `place_of` says where each of its lines is, counted from 0.
     """
-    pieces: list[list[Sentence]] = []
+    parts: list[list[Sentence]] = []
     length = MAX_CHARACTERS
     for line, words in _sentences(text):
         if length + len(words) >= MAX_CHARACTERS:
-            pieces.append([])
+            parts.append([])
             length = -1
-        pieces[-1].append(Sentence(words, place_of(line)))
+        parts[-1].append(Sentence(words, place_of(line)))
         length += 1 + len(words)
     heading = ". ".join(dict.fromkeys(filter(None, map(_tidy, context))))[:_MAX_CONTEXT]
-    chunks = (Chunk(source, tuple(piece), heading, date, reported) for piece in pieces)
+    chunks = (FileChunk(source, tuple(part), heading, date, reported) for part in parts)
     return [chunk for chunk in chunks if any(map(str.isalnum, chunk.text))]
 
 

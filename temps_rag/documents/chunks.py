@@ -25,7 +25,7 @@ _UNFINISHED = re.compile(r" (?:on|in|by|of|from|since|until|to|and)$")
 _SURE_OVERLAP = 12
 
 
-class Piece(NamedTuple):
+class Chunk(NamedTuple):
     """A chunk as a splitter leaves it, with what its framework knows of its place."""
 
     text: str
@@ -39,29 +39,29 @@ class Piece(NamedTuple):
     """The id of the chunk before it."""
 
 
-def documents_of(pieces: Sequence[Piece], dates: Sequence[object]) -> Iterator[list[int]]:
-    """For each document, the indexes of its pieces, in reading order."""
+def documents_of(chunks: Sequence[Chunk], dates: Sequence[object]) -> Iterator[list[int]]:
+    """For each document, the indexes of its chunks, in reading order."""
     groups: dict[Hashable, list[int]] = {}
     group: list[int] = []
     unnamed: list[list[int]] = []
-    for at, (piece, date) in enumerate(zip(pieces, dates, strict=True)):
-        if name := identity(piece):
+    for at, (chunk, date) in enumerate(zip(chunks, dates, strict=True)):
+        if name := identity(chunk):
             group = groups.setdefault((name, repr(date)), [])
-        elif not (unnamed and group is unnamed[-1] and _continues(pieces[at - 1], piece)):
+        elif not (unnamed and group is unnamed[-1] and _continues(chunks[at - 1], chunk)):
             unnamed.append(group := [])
         group.append(at)
     for group in groups.values():
-        yield from _in_order(pieces, group) if len(group) > 1 else [group]
+        yield from _in_order(chunks, group) if len(group) > 1 else [group]
     yield from unnamed
 
 
-def identity(piece: Piece) -> tuple[str, ...]:
+def identity(chunk: Chunk) -> tuple[str, ...]:
     """What tells its document from others; empty where nothing does."""
-    sources, records = _identifying_keys(tuple(piece.metadata))
-    source = tuple(str(value) for key in sources if (value := piece.metadata[key]) not in (None, ""))
+    sources, records = _identifying_keys(tuple(chunk.metadata))
+    source = tuple(str(value) for key in sources if (value := chunk.metadata[key]) not in (None, ""))
     # A loader gives each page of a file an id of its own.
-    parent = () if not piece.parent or (source and _page(piece) is not None) else (piece.parent,)
-    return (*source, *parent, *(str(piece.metadata[key]) for key in records)) if source or parent else ()
+    parent = () if not chunk.parent or (source and _page(chunk) is not None) else (chunk.parent,)
+    return (*source, *parent, *(str(chunk.metadata[key]) for key in records)) if source or parent else ()
 
 
 @lru_cache(maxsize=256)
@@ -78,15 +78,15 @@ def _offset(value: object) -> int | None:
     return int(float(value)) if isinstance(value, Real) and 0 <= float(value) < 1e18 else None
 
 
-def _page(piece: Piece) -> object:
-    return next((piece.metadata[key] for key in _PAGE_KEYS if key in piece.metadata), None)
+def _page(chunk: Chunk) -> object:
+    return next((chunk.metadata[key] for key in _PAGE_KEYS if key in chunk.metadata), None)
 
 
-def _continues(before: Piece, piece: Piece) -> bool:
-    """Whether `piece` is shown to follow on from `before`, though neither names a source."""
-    if piece.previous:
-        return piece.previous == before.id
-    earlier, start = _offset(before.start), _offset(piece.start)
+def _continues(before: Chunk, chunk: Chunk) -> bool:
+    """Whether `chunk` is shown to follow on from `before`, though neither names a source."""
+    if chunk.previous:
+        return chunk.previous == before.id
+    earlier, start = _offset(before.start), _offset(chunk.start)
     return (
         earlier is not None
         and start is not None
@@ -94,18 +94,18 @@ def _continues(before: Piece, piece: Piece) -> bool:
     )
 
 
-def _in_order(pieces: Sequence[Piece], group: list[int]) -> Iterator[list[int]]:
+def _in_order(chunks: Sequence[Chunk], group: list[int]) -> Iterator[list[int]]:
     by_page: dict[str, list[int]] = {}
     for at in group:
-        by_page.setdefault(str(_page(pieces[at])), []).append(at)
+        by_page.setdefault(str(_page(chunks[at])), []).append(at)
     pages = sorted(by_page, key=int) if all(_offset(page) is not None for page in by_page) else by_page
-    ordered = [at for page in pages for at in _page_in_order(pieces, by_page[page])]
+    ordered = [at for page in pages for at in _page_in_order(chunks, by_page[page])]
     document: list[int] = []
     opened: set[Hashable] = set()
     for at in ordered:
         # Offsets start again on each page and under each header. Elsewhere, another document has begun.
-        if pieces[at].start == 0 and not pieces[at].parent:
-            part = str(_page(pieces[at])), tuple(headers(pieces[at].metadata))
+        if chunks[at].start == 0 and not chunks[at].parent:
+            part = str(_page(chunks[at])), tuple(headers(chunks[at].metadata))
             if part in opened and not part[1]:
                 yield document
                 document, opened = [], set()
@@ -114,83 +114,83 @@ def _in_order(pieces: Sequence[Piece], group: list[int]) -> Iterator[list[int]]:
     yield document
 
 
-def _page_in_order(pieces: Sequence[Piece], page: list[int]) -> list[int]:
+def _page_in_order(chunks: Sequence[Chunk], page: list[int]) -> list[int]:
     """By their offsets if each has its own, or else along the links between them, or else as they came."""
-    offsets = {_offset(pieces[at].start): at for at in page}
+    offsets = {_offset(chunks[at].start): at for at in page}
     if None not in offsets and len(offsets) == len(page):
         return [offsets[offset] for offset in sorted(offsets)]  # type: ignore[type-var]
-    ids = {pieces[at].id for at in page} - {None}
-    following = {pieces[at].previous: at for at in page if pieces[at].previous in ids}
+    ids = {chunks[at].id for at in page} - {None}
+    following = {chunks[at].previous: at for at in page if chunks[at].previous in ids}
     linked = set(following.values())
     ordered = []
     for head in page:
         at = None if head in linked else head
         while at is not None:
             ordered.append(at)
-            at = following.pop(pieces[at].id, None)
+            at = following.pop(chunks[at].id, None)
     return ordered if len(ordered) == len(page) else page  # Links may form a ring.
 
 
-def rejoin(pieces: Sequence[Piece]) -> tuple[str, list[int]]:
-    """The text that a document's pieces were cut from, as nearly as they show it, and where each starts.
+def rejoin(chunks: Sequence[Chunk]) -> tuple[str, list[int]]:
+    """The text that a document's chunks were cut from, as nearly as they show it, and where each starts.
 
     What two of them share appears once, and headings that a splitter moved to the metadata are put back.
     """
     parts: list[str] = []
     starts, length = [], 0
-    for before, piece in zip([Piece("", {}), *pieces], pieces, strict=False):
-        headings = _moved_headings(before, piece)
-        shared = 0 if headings or not length else _overlap(before, piece)
-        gap = "" if shared or not length else _gap(before, piece)
+    for before, chunk in zip([Chunk("", {}), *chunks], chunks, strict=False):
+        headings = _moved_headings(before, chunk)
+        shared = 0 if headings or not length else _overlap(before, chunk)
+        gap = "" if shared or not length else _gap(before, chunk)
         starts.append(length + len(gap) + len(headings) - shared)
-        parts.append(f"{gap}{headings}{piece.text[shared:]}")
+        parts.append(f"{gap}{headings}{chunk.text[shared:]}")
         length += len(parts[-1])
     return "".join(parts), starts
 
 
-def _distance(before: Piece, piece: Piece) -> int | None:
+def _distance(before: Chunk, chunk: Chunk) -> int | None:
     """From the end of one to the start of the next, where their offsets say."""
-    earlier, start = _offset(before.start), _offset(piece.start)
-    if earlier is None or start is None or start <= earlier or _page(before) != _page(piece):
+    earlier, start = _offset(before.start), _offset(chunk.start)
+    if earlier is None or start is None or start <= earlier or _page(before) != _page(chunk):
         return None
     return start - earlier - len(before.text)
 
 
-def _gap(before: Piece, piece: Piece) -> str:
+def _gap(before: Chunk, chunk: Chunk) -> str:
     """The white space that the splitter dropped: a paragraph's end, unless something shows otherwise."""
-    distance = _distance(before, piece)
+    distance = _distance(before, chunk)
     if distance == 0:
         return ""
-    runs_on = distance == 1 or piece.text.startswith(("---", "===")) or _UNFINISHED.search(before.text[-8:])
+    runs_on = distance == 1 or chunk.text.startswith(("---", "===")) or _UNFINISHED.search(before.text[-8:])
     return "\n" if runs_on else "\n\n"
 
 
-def _overlap(before: Piece, piece: Piece) -> int:
-    """How many characters at the start of `piece` repeat the end of `before`."""
-    distance = _distance(before, piece)
-    if distance is not None and (distance >= 0 or piece.text.startswith(before.text[distance:])):
+def _overlap(before: Chunk, chunk: Chunk) -> int:
+    """How many characters at the start of `chunk` repeat the end of `before`."""
+    distance = _distance(before, chunk)
+    if distance is not None and (distance >= 0 or chunk.text.startswith(before.text[distance:])):
         return max(-distance, 0)
-    if not (word := _FIRST_WORD.match(piece.text)):
+    if not (word := _FIRST_WORD.match(chunk.text)):
         return 0
-    at = before.text.find(word[0], max(len(before.text) - len(piece.text), 0))
+    at = before.text.find(word[0], max(len(before.text) - len(chunk.text), 0))
     while at >= 0:
         shared = len(before.text) - at
-        if piece.text.startswith(before.text[at : at + 50]) and piece.text.startswith(before.text[at:]):
-            whole_words = before.text[at - 1 : at].isspace() and not piece.text[shared : shared + 1].strip()
+        if chunk.text.startswith(before.text[at : at + 50]) and chunk.text.startswith(before.text[at:]):
+            whole_words = before.text[at - 1 : at].isspace() and not chunk.text[shared : shared + 1].strip()
             if whole_words or shared >= _SURE_OVERLAP:
                 return shared
         at = before.text.find(word[0], at + 1)
     return 0
 
 
-def _moved_headings(before: Piece, piece: Piece) -> str:
-    above = headers(piece.metadata)
+def _moved_headings(before: Chunk, chunk: Chunk) -> str:
+    above = headers(chunk.metadata)
     if not above or above == (earlier := headers(before.metadata)):
         return ""
     kept = next(
         (n for n, (old, new) in enumerate(zip(earlier, above, strict=False)) if old != new), len(earlier)
     )
-    in_text = {plain(line) for each in (before, piece) for line in _HEADING_LINE.findall(each.text)}
+    in_text = {plain(line) for each in (before, chunk) for line in _HEADING_LINE.findall(each.text)}
     # Fewer headers than before mean a return to the innermost of them.
     changed = above[min(kept, len(above) - 1) :] if not in_text else above[kept:]
     return "".join(f"{'#' * level} {words}\n\n" for level, words in changed if words not in in_text)

@@ -3,7 +3,7 @@
 import re
 import warnings
 
-from temps_rag.documents.files.draft import Draft
+from temps_rag.cli.files.draft import Draft
 from temps_rag.extras import needs_extra
 
 with needs_extra("search"):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from temps_rag.documents.files.chunks import Place, labelled
+from temps_rag.cli.files.chunks import Place, labelled
 
 _FENCE = "`" * 8
 

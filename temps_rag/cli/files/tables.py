@@ -9,7 +9,7 @@ from functools import partial
 from statistics import median_low
 from typing import Any
 
-from temps_rag.documents.files.date_fields import Records, is_date
+from temps_rag.cli.files.date_fields import Records, is_date
 
 _DELIMITERS = ",;\t|"
 

@@ -5,8 +5,8 @@ from datetime import UTC
 import numpy as np
 import pytest
 
-from temps_rag.documents.files.chunks import MAX_CHARACTERS
-from temps_rag.documents.files.walk import read_folder
+from temps_rag.cli.files.chunks import MAX_CHARACTERS
+from temps_rag.cli.files.walk import read_folder
 from temps_rag.times import read_date
 
 LOG = [("The pump failed, twice.", "2024-03-04"), ("The café reopened.", "2024-11-25")]

@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from temps_rag.documents.files.draft import Draft
+from temps_rag.cli.files.draft import Draft
 from temps_rag.extras import needs_extra
 
 with needs_extra("search"):

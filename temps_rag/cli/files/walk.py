@@ -9,15 +9,15 @@ from pathlib import Path, PurePath
 
 from tqdm import tqdm
 
+from temps_rag.cli.files.chunks import FileChunk
+from temps_rag.cli.files.draft import Draft
+from temps_rag.cli.files.html import read_html
+from temps_rag.cli.files.pdf import read_pdf
+from temps_rag.cli.files.prose import read_markdown, read_prose
+from temps_rag.cli.files.records import read_records
+from temps_rag.cli.files.rst import read_rst
+from temps_rag.cli.files.tables import csv_records, json_records
 from temps_rag.documents.day_order import language_order, shown_order
-from temps_rag.documents.files.chunks import Chunk
-from temps_rag.documents.files.draft import Draft
-from temps_rag.documents.files.html import read_html
-from temps_rag.documents.files.pdf import read_pdf
-from temps_rag.documents.files.prose import read_markdown, read_prose
-from temps_rag.documents.files.records import read_records
-from temps_rag.documents.files.rst import read_rst
-from temps_rag.documents.files.tables import csv_records, json_records
 from temps_rag.times import Conventions
 
 _TABLES = {".csv": csv_records, ".tsv": csv_records, ".jsonl": json_records, ".ndjson": json_records}
@@ -32,7 +32,7 @@ _ENCODING_REMEDY = "save it as UTF-8, or name its encoding with --encoding"
 
 @dataclass
 class Folder:
-    chunks: list[Chunk] = field(default_factory=list)
+    chunks: list[FileChunk] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """A message for each file that was left out."""
     day_first: bool | None = None

@@ -8,10 +8,8 @@ from pathlib import PurePath
 
 import numpy as np
 
-from temps_rag.display import one_line
-from temps_rag.documents.day_order import settle
-from temps_rag.documents.files.chunks import Chunk, Place, cut, labelled
-from temps_rag.documents.files.date_fields import (
+from temps_rag.cli.files.chunks import FileChunk, Place, cut, labelled
+from temps_rag.cli.files.date_fields import (
     Records,
     date_fields,
     dating_fields,
@@ -19,6 +17,8 @@ from temps_rag.documents.files.date_fields import (
     record_dates,
     serial_fields,
 )
+from temps_rag.display import one_line
+from temps_rag.documents.day_order import settle
 from temps_rag.times import Conventions, read_date
 
 logger = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ def read_records(
     text_keys: Sequence[str],
     date_keys: Sequence[str],
     conventions: Conventions,
-) -> list[Chunk]:
+) -> list[FileChunk]:
     """A record's text is its text field, under its other words; or, with no such field, all of its fields."""
     records = [(line, _with_one_date(row)) for line, row in records]
     names = list(dict.fromkeys(name for _, row in records for name in row))

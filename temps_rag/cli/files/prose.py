@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
+from temps_rag.cli.files.blocks import Block, blocks, front_matter
+from temps_rag.cli.files.chunks import FileChunk, Place, cut
+from temps_rag.cli.files.date_fields import date_fields, dating_fields, record_dates
+from temps_rag.cli.files.draft import Draft
 from temps_rag.documents.day_order import depends_on_order, settle
-from temps_rag.documents.files.blocks import Block, blocks, front_matter
-from temps_rag.documents.files.chunks import Chunk, Place, cut
-from temps_rag.documents.files.date_fields import date_fields, dating_fields, record_dates
-from temps_rag.documents.files.draft import Draft
 from temps_rag.documents.headings import Date
 from temps_rag.documents.metadata import words_in_name
 from temps_rag.documents.outline import dating, read_document
@@ -27,7 +27,7 @@ def read_markdown(text: str) -> Draft:
 
 def read_prose(
     source: PurePath, draft: Draft, date_keys: Sequence[str], conventions: Conventions
-) -> list[Chunk]:
+) -> list[FileChunk]:
     """A passage takes its date from its line or section, or else the front matter or the file's name."""
     fields, text = draft.fields, "\n".join(draft.lines)
     if not text.strip():
@@ -43,7 +43,7 @@ def read_prose(
     name = words_in_name({"source": source})
     sections, reported = read_document(text, title, days, conventions)
 
-    def chunks_of(block: Block, context: list[str], date: object) -> list[Chunk]:
+    def chunks_of(block: Block, context: list[str], date: object) -> list[FileChunk]:
         date = settle(date, conventions, draft.places[block.line].line)
         return cut(
             source, block.text, lambda below: draft.places[block.line + below], context, date, reported

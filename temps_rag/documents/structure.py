@@ -16,7 +16,7 @@ from temps_rag.documents.headings import (
     heading_date,
     plain,
 )
-from temps_rag.documents.lines import BULLET, Lines, Mark
+from temps_rag.documents.lines import BULLET, Lines, StructureLine
 from temps_rag.times import Conventions, Interval
 
 _HASHES = re.compile(r" {0,3}(#{1,6}|={1,6}(?= ))(?:[ \t]+|(?<=##)(?![#!]))(?=\S)(?!=)|<h([1-6])\b[^>]*>")
@@ -29,9 +29,9 @@ _TITLE_LINES, _LONGEST_TITLE = 5, 60
 _FRONT_MATTER = re.compile(r"\s*---\r?\n(?:.*\n){1,40}?---")
 
 
-def find_marks(text: str, date: Interval | None, conventions: Conventions) -> Iterator[Mark]:
-    """The marks of `text`, in order. `date` is its document's, and may lend a year to "4 March"."""
-    return _Reader(text, conventions, year_of(date)).marks()
+def find_structure(text: str, date: Interval | None, conventions: Conventions) -> Iterator[StructureLine]:
+    """The structure lines of `text`, in order. `date` is its document's, and may lend a year to "4 March"."""
+    return _StructureScanner(text, conventions, year_of(date)).scan()
 
 
 def year_of(days: Interval | None) -> int | None:
@@ -42,7 +42,7 @@ def year_of(days: Interval | None) -> int | None:
     return first if first == last else None
 
 
-class _Reader(Lines):
+class _StructureScanner(Lines):
     def __init__(self, text: str, conventions: Conventions, year: int | None) -> None:
         super().__init__(text, conventions, year)
         self.front_matter_end = found.end() if (found := _FRONT_MATTER.match(text)) else 0
@@ -50,28 +50,28 @@ class _Reader(Lines):
         self.levels = {"=": 1, "-": 2} if is_markdown else {}
         """The level of each kind of underline. reStructuredText numbers them as they first appear."""
 
-    def marks(self) -> Iterator[Mark]:
-        at, after_mark, entry = 0, True, None
+    def scan(self) -> Iterator[StructureLine]:
+        at, after_structure, entry = 0, True, None
         while at < len(self.lines):
             line = self.lines[at]
             if entry is not None and line and _ends_entry(entry, line, apart=not self.lines[at - 1]):
-                yield Mark("entry end", self.starts[at], self.starts[at])
-                entry, after_mark = None, True
+                yield StructureLine("entry end", self.starts[at], self.starts[at])
+                entry, after_structure = None, True
             if not line:
-                at, after_mark = at + 1, True
+                at, after_structure = at + 1, True
                 continue
-            apart = after_mark or entry is not None or self._is_apart(at)
-            mark = self._heading(at, apart) or dateline(self, at, apart)
-            after_mark = mark is not None
-            if mark is None:
+            apart = after_structure or entry is not None or self._is_apart(at)
+            found = self._heading(at, apart) or dateline(self, at, apart)
+            after_structure = found is not None
+            if found is None:
                 at = self._past_code(at)
                 continue
-            yield mark
-            entry = line if mark.kind == "entry" else None
-            if mark.kind == "heading" and mark.date:
-                self.year = year_of(mark.date.days) or self.year
+            yield found
+            entry = line if found.kind == "entry" else None
+            if found.kind == "heading" and found.date:
+                self.year = year_of(found.date.days) or self.year
             at += 1
-            while at < len(self.lines) and self.starts[at] < mark.body:
+            while at < len(self.lines) and self.starts[at] < found.body:
                 at += 1
 
     def _is_apart(self, at: int) -> bool:
@@ -85,7 +85,7 @@ class _Reader(Lines):
         return not line[0].isspace() and bool(before[:1].isspace() or BULLET.match(before))
 
     def _past_code(self, at: int) -> int:
-        """The next line to look at: no line of a fenced block is a mark."""
+        """The next line to look at: no line of a fenced block is structure."""
         if fence := _FENCE.match(self.lines[at]):
             for below in range(at + 1, min(at + _LONGEST_CODE, len(self.lines))):
                 line = self.lines[below]
@@ -95,7 +95,7 @@ class _Reader(Lines):
                     return below + 1
         return at + 1  # A fence that is never closed must not hide the rest of the document.
 
-    def _heading(self, at: int, apart: bool) -> Mark | None:
+    def _heading(self, at: int, apart: bool) -> StructureLine | None:
         line, below = self.lines[at], self.line(at + 1)
         if hashes := _HASHES.match(line):
             level, taken = int(hashes[2] or len(hashes[1])), 1
@@ -114,7 +114,7 @@ class _Reader(Lines):
             if _DIGIT.search(title) or "年" in title
             else None
         )
-        return Mark("heading", self.starts[at], self.starts[at + taken], title, date, level)
+        return StructureLine("heading", self.starts[at], self.starts[at + taken], title, date, level)
 
     def _level(self, underline: str) -> int:
         return self.levels.setdefault(underline, len(self.levels) + 1)
