@@ -1,7 +1,7 @@
 """A question, read once: its kind, and the rest of its words."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from math import inf
@@ -22,7 +22,7 @@ from temps_rag.intents.period import Periods, read_periods
 from temps_rag.intents.recurring import read_recurring
 from temps_rag.intents.version import read_version
 from temps_rag.intents.window import read_age, read_exclusions, read_operators, stated
-from temps_rag.text.language import detect_language
+from temps_rag.text.language import question_language
 from temps_rag.text.words import content_words
 from temps_rag.times import Conventions, Interval, scan, support
 
@@ -39,11 +39,16 @@ _MOST_WORDS = 48
 _OF_A_SERIES = re.compile("last|latest|newest|recent", re.I)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+_ORDER_OR_CHANGE = frozenset({"earliest", "next", "event", "change", "version"})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class Question:
-    """A question's demand on time."""
+    """A question as it is understood. `kind`, `topic` and `windows` are public."""
 
     text: str
+    kind: str | None
+    """Its name in the manual's table of kinds, such as "period" or "latest". None if it asks for no time."""
     topic: str
     """Its words, less those about time."""
     words: tuple[str, ...]
@@ -57,6 +62,26 @@ class Question:
     """What was understood, as every reason starts."""
     fiscal: bool
     """Whether it names a fiscal period, whose days differ from one company to the next."""
+
+    def __repr__(self) -> str:
+        windows = ", ".join(_shown(window) for window in self.windows)
+        return f"Question(kind={self.kind!r}, topic={self.topic!r}, windows=[{windows}])"
+
+    @property
+    def windows(self) -> list[tuple[np.datetime64 | None, np.datetime64 | None]]:
+        """The first and last day of each period that the answer lies in, with None at an open end.
+
+        Empty where the question sets no limit, or may not be about time at all.
+        """
+        if self.intent is None or self.intent.certainty < SURE:
+            return []
+        limits = dict.fromkeys(each.days for each in self.intent.searches if each.days != (None, None))
+        return [(_day(first), _day(last)) for first, last in limits]
+
+    @property
+    def spans_versions(self) -> bool:
+        """Whether it is about order or change, and so needs several versions of a document."""
+        return self.kind in _ORDER_OR_CHANGE
 
     @property
     def today(self) -> int:
@@ -83,10 +108,11 @@ class Question:
         return tuple(each._replace(exhaustive=each.exhaustive or self.only_time) for each in searches)
 
 
-KINDS: Sequence[Callable[[QueryParser], Intent | None]] = (
-    read_operators, read_age, read_version, read_recurring, read_hours, read_exclusions, read_change,
-    read_as_of, read_periods, read_event,
-)  # fmt: skip
+KINDS: Mapping[str, Callable[[QueryParser], Intent | None]] = {
+    "operator": read_operators, "age": read_age, "version": read_version, "recurring": read_recurring,
+    "hours": read_hours, "exclusion": read_exclusions, "change": read_change, "as_of": read_as_of,
+    "period": read_periods, "event": read_event,
+}  # fmt: skip
 """The readers of a question's time. The first that finds its kind wins."""
 _ANY_LANGUAGE = read_operators, read_as_of, read_periods, read_event
 # With basic support, "before 2015" is read as "2015", so a question's time is not sure.
@@ -102,23 +128,26 @@ def read_question(
     prefer_current: bool = False,
 ) -> Question:
     """What `text` wants of time. `during` overrides the times that it names."""
-    language = detect_language(text, conventions.codes)
+    language = question_language(text, conventions.codes)
     mentions = scan(text, clock.today, conventions, question=True, language=language)
     parser = QueryParser(text, mentions, clock, conventions, language)
-    intent = next(
-        filter(None, (read(parser) for read in KINDS if language == "en" or read in _ANY_LANGUAGE)), None
+    readings = (
+        (name, read(parser)) for name, read in KINDS.items() if language == "en" or read in _ANY_LANGUAGE
     )
+    kind, intent = next((each for each in readings if each[1]), (None, None))
     if isinstance(intent, Periods) and intent.mentions and (trust := _TRUST[support(language)]) < SURE:
         intent = replace(intent, certainty=trust, searches=()) if trust else None
     if during:
-        intent = stated(f"asked for a given window ({_shown(during)})", during)
-    intent = _read_extreme(parser, intent) or intent
+        kind, intent = "period", stated(f"asked for a given window ({_shown(map(_day, during))})", during)
+    if extreme := _read_extreme(parser, intent):
+        kind, intent = type(extreme).__name__.lower(), extreme
     if intent is None and prefer_current:
-        intent = _latest(parser, said="asked for what is current (prefer_current)")
+        kind, intent = "latest", _latest(parser, said="asked for what is current (prefer_current)")
     topic = re.sub(r"\s+(?=[?.,!])", "", " ".join(parser.rest.split())) if intent else text
     words = content_words(topic, language)[:_MOST_WORDS] if intent else []
     return Question(
         text=text,
+        kind=kind if intent else None,
         topic=topic,
         words=() if _IDLE.issuperset(words) else tuple(words),
         language=language,
@@ -143,8 +172,12 @@ def for_fiscal_years(question: Question, conventions: Conventions, starts: set[i
     return ByFiscalYear(said=intent.said, certainty=intent.certainty, readings=readings)
 
 
-def _shown(days: Interval) -> str:
-    return " to ".join("…" if day is None else str(np.datetime64(day, "D")) for day in days)
+def _day(day: int | None) -> np.datetime64 | None:
+    return None if day is None else np.datetime64(day, "D")
+
+
+def _shown(days: Iterable[np.datetime64 | None]) -> str:
+    return " to ".join("…" if day is None else str(day) for day in days)
 
 
 def _latest(parser: QueryParser, said: str) -> Latest:

@@ -72,6 +72,12 @@ _GERMAN_WAS = re.compile(r"Was (?:war|[a-zäöüß]+(?:t|te|en)) ")
 """German's "what" before a verb, where English's "was" would have a subject."""
 _LATIN = re.compile(r"(?<![A-Za-z0-9_./-])[A-Za-z][a-z]+(?=[ ,?\n]|\Z)")
 
+_ALSO_A_NAME = frozenset("mars mai avril mardi mayo julio domingo abril mei juli augustus".split())
+"""Months and weekdays of other languages that English uses as names or nouns."""
+_MOST_KEYWORDS = 8
+_NAME_ODDS = 11.0
+"""The log odds by which the other keywords must be foreign, where such a word stands as a name would."""
+
 _ENGLISH_ODDS = 1.5
 """How many foreign words it takes to outweigh an English one: English text quotes many foreign titles."""
 _LEAST_SHARE = 0.06
@@ -105,6 +111,37 @@ def detect_language(text: str, among: Sequence[str] | None = None, likely: str |
         third = len(text) // 3
         text = "\n".join(text[start : start + _WINDOW] for start in (0, third, 2 * third))
     return _detect(text, tuple(among or ()), likely or "en")
+
+
+def question_language(text: str, among: Sequence[str] | None = None) -> str:
+    """The language of a question, which may be only a few keywords.
+
+    Keywords have no stop words to go by, and a month of one language can be a name in another: "facture gaz
+    mars" asks for March, and "mars rover" does not. So the words beside such a month decide.
+    """
+    words = _WORD.findall(text) if text.isascii() else []
+    lower = [word.lower() for word in words]
+    at = next((at for at, word in enumerate(lower) if word in _ALSO_A_NAME), None)
+    if at is None or len(words) > _MOST_KEYWORDS or (among and "en" not in among):
+        return detect_language(text, among)
+    rest = lower[:at] + lower[at + 1 :]
+    owners = [
+        code for code in MAIN if lower[at] in _VOCABULARY.get(code, ()) and (not among or code in among)
+    ]
+    if not (owners and rest and _ENGLISH.isdisjoint(rest) and _FOREIGN.isdisjoint(rest)):
+        return detect_language(text, among)
+    is_last = at == len(words) - 1
+    if not is_last and words[at].istitle() and words[at + 1].istitle() and not re.search(r"\d", text):
+        return "en"
+    import py3langid
+
+    odds = dict(py3langid.rank(f" {' '.join(rest)} "))
+    best = max(owners, key=odds.__getitem__)
+    # Keywords end with their month, and a name mostly stands before its noun.
+    needed = 0 if is_last else _NAME_ODDS
+    needed -= _NAME_ODDS * bool(re.search(rf"\d {words[at]}|{words[at]} \d", text))
+    needed -= _NAME_ODDS / 2 * (is_last and lower[at] not in _DOUBTFUL)
+    return best if odds[best] - odds["en"] > needed else "en"
 
 
 def _is_plain_english(text: str) -> bool:

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from temps_rag import TemporalRanker
@@ -64,3 +65,77 @@ def test_the_topic_is_the_question_without_its_time():
 )
 def test_the_end_of_an_event_is_not_surely_the_newest_passage(text, certainty):
     assert read(text).intent.certainty == certainty
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "windows"),
+    [
+        ("Who ran the mill in 1996?", "period", [("1996-01-01", "1996-12-31")]),
+        ("Who ran the mill before 1990?", "period", [(None, "1989-12-31")]),
+        ("Gas bill March vs July", "period", [("2026-03-01", "2026-03-31"), ("2026-07-01", "2026-07-31")]),
+        ("What was the fee as of March 2023?", "as_of", [(None, "2023-03-31")]),
+        ("Which audits were not in 2024?", "exclusion", [(None, "2023-12-31"), ("2025-01-01", None)]),
+        ("What is the latest fee?", "latest", [(None, "2026-12-25")]),
+        ("What was the original fee?", "earliest", []),
+        ("What broke recently?", "latest", []),
+        ("Who was abbot after Anselm?", "event", []),
+        ("Who runs the mill?", None, []),
+    ],
+)
+def test_the_kind_and_the_windows_to_filter_by(text, kind, windows):
+    question = read(text)
+    days = [tuple(day and np.datetime64(day) for day in window) for window in windows]
+    assert (question.kind, question.windows) == (kind, days)
+
+
+def test_a_question_prints_its_public_parts():
+    assert (
+        repr(read("Who ran the mill since 1990?"))
+        == "Question(kind='period', topic='Who ran the mill?', windows=[1990-01-01 to …])"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "spans"),
+    [
+        ("When was the fee first mentioned?", True),
+        ("How has the fee changed?", True),
+        ("What is the fee?", False),
+        ("What is the current fee?", False),
+        ("What was the fee as of March 2023?", False),
+        ("What was the fee in 2023?", False),
+    ],
+)
+def test_order_and_change_span_versions(text, spans):
+    assert read(text).spans_versions is spans
+
+
+@pytest.mark.parametrize(
+    ("text", "month"),
+    [
+        ("facture gaz mars", "2026-03"),
+        ("Compte rendu Mars", "2026-03"),
+        ("budget mars 2024", "2024-03"),
+        ("factura luz mayo", "2026-05"),
+        ("Stromrechnung Mai", "2026-05"),
+        ("salaire mai", "2026-05"),
+        ("notulen mei", "2026-05"),
+    ],
+)
+def test_keywords_show_their_language_by_the_words_beside_a_month(text, month):
+    assert [str(first) for first, _ in read(text).windows] == [f"{month}-01"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mai Tai recipe",
+        "mai tai recipe",
+        "chiang mai hotels",
+        "mars rover",
+        "garlic mayo",
+        "augustus emperor",
+    ],
+)
+def test_a_name_that_is_a_month_elsewhere(text):
+    assert not read(text).timed
