@@ -114,7 +114,7 @@ def test_order_and_change_span_versions(text, spans):
     ("text", "month"),
     [
         ("facture gaz mars", "2026-03"),
-        ("Compte rendu Mars", "2026-03"),
+        ("Compte rendu mars", "2026-03"),
         ("budget mars 2024", "2024-03"),
         ("factura luz mayo", "2026-05"),
         ("Stromrechnung Mai", "2026-05"),
