@@ -1,8 +1,10 @@
 """Words that ask for a time without naming one, in the languages that are given as tables."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from temps_rag.times.interval import Mention
@@ -14,6 +16,8 @@ from temps_rag.times.word_trees import any_of
 Kind = Literal["latest", "first", "next", "now", "before", "after", "as_of"]
 
 _CLAUSE_END = re.compile(r"[,;:?!¿，、；：？！。]|\.(?=\s*\Z)|\Z")
+_REACH = 200
+"""Characters read on either side of a cue. With no limit, a text full of cues would take quadratic time."""
 
 
 class Cue(NamedTuple):
@@ -65,7 +69,11 @@ def find_cues(text: str, language: str, mentions: Sequence[Mention] = ()) -> lis
         if (meaning := table.meanings[key(match[0])]) is None or _is_name(plain, *match.span()):
             continue
         kind, sure = meaning
-        taken = (each for each in mentions if each.start < end and start < each.end)
+        taken = mentions[
+            bisect_right(mentions, start, key=attrgetter("end")) : bisect_left(
+                mentions, end, key=attrgetter("start")
+            )
+        ]
         if any(kind != "now" or each.form != "present" for each in taken):
             continue
         event = _event(text, start, end, first=table.event_first) if kind in ("before", "after") else None
@@ -76,17 +84,21 @@ def find_cues(text: str, language: str, mentions: Sequence[Mention] = ()) -> lis
 
 def _is_name(text: str, start: int, end: int) -> bool:
     """Whether a capital in mid-sentence marks the word as part of a name: "die Erste Bank"."""
-    words = text[end:].split(maxsplit=1)
-    is_first = not text[:start].rstrip()[-1:].isalpha()
-    return text[start:end].istitle() and not is_first and bool(words) and words[0][0].isupper()
+    following = text[end : end + _REACH].lstrip()[:1]
+    is_first = not text[max(start - _REACH, 0) : start].rstrip()[-1:].isalpha()
+    return text[start:end].istitle() and not is_first and following.isupper()
 
 
 def _event(text: str, start: int, end: int, *, first: bool) -> tuple[int, int] | None:
     """The rest of the clause, on the side where the language puts the event."""
     if first:
-        span = max((mark.end() for mark in _CLAUSE_END.finditer(text[:start]) if mark[0]), default=0), start
+        low = max(start - _REACH, 0)
+        span = (
+            low + max((mark.end() for mark in _CLAUSE_END.finditer(text[low:start]) if mark[0]), default=0),
+            start,
+        )
     else:
-        span = end, next(_CLAUSE_END.finditer(text, end)).start()
+        span = end, next(_CLAUSE_END.finditer(text, end, end + _REACH)).start()
     words = text[slice(*span)]
     lead = len(words) - len(words.lstrip(" '’"))
     return (span[0] + lead, span[0] + len(words.rstrip())) if len(words.strip()) > 1 else None

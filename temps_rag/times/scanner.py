@@ -6,7 +6,8 @@ from temps_rag.text.codes import MAIN
 from temps_rag.text.language import detect_language, load_detector
 from temps_rag.times.interval import USUAL, Conventions, Mention
 from temps_rag.times.languages.en.reader import compile_english, read_english
-from temps_rag.times.plain_text import plain_text
+from temps_rag.times.misspellings import corrected
+from temps_rag.times.plain_text import Restore, plain_text
 
 
 def compile_rules(languages: Sequence[str] | None) -> None:
@@ -36,14 +37,16 @@ def scan(
     plain, restore = plain_text(text)
     language = language or detect_language(plain, conventions.codes)
     if language == "en":
-        mentions = read_english(plain, anchor, conventions, question)
+        spelt, unspell = corrected(plain, language)
+        mentions = _restored(read_english(spelt, anchor, conventions, question), unspell)
     else:
         from temps_rag.times.phrases.passes import read_phrases  # English need not wait for these rules.
 
         mentions = read_phrases(plain, anchor, conventions, question, language)
-    if restore:
-        spans = [restore(each.start, each.end) for each in mentions]
-        return [
-            each._replace(start=start, end=end) for each, (start, end) in zip(mentions, spans, strict=True)
-        ]
-    return mentions
+    return _restored(mentions, restore)
+
+
+def _restored(mentions: list[Mention], restore: Restore | None) -> list[Mention]:
+    if restore is None:
+        return mentions
+    return [Mention(*restore(each.start, each.end), *each[2:]) for each in mentions]

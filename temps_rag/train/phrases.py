@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from functools import cache
 
 from temps_rag.model.windows import MONTHS
-from temps_rag.scoring.suspects import SHORTHAND, misspellings
 from temps_rag.times.days import Days, around, civil
+from temps_rag.times.misspellings import misspellings, shorthand
 
 WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
@@ -123,19 +123,19 @@ def mistype(rng: random.Random, phrase: str) -> str:
     if not words:
         return phrase
     word = rng.choice(words)
-    shorthand = SHORTHAND.get(word.lower()) if rng.random() < 0.3 else None
+    short = shorthand("en").get(word.lower()) if rng.random() < 0.3 else None
     # Most real slips drop, double or swap a letter, and so bring in no new one.
     slips = _slips_by_word()[word.lower()]
     simple = [slip for slip in slips if set(slip) <= set(word.lower())]
     return re.sub(
-        rf"\b{word}\b", rng.choice(shorthand or rng.choice([simple, simple, slips]) or slips), phrase, count=1
+        rf"\b{word}\b", rng.choice(short or rng.choice([simple, simple, slips]) or slips), phrase, count=1
     )
 
 
 @cache
 def _slips_by_word() -> dict[str, list[str]]:
     table: dict[str, list[str]] = {}
-    for slip, word in misspellings().items():
+    for slip, word in misspellings("en").items():
         table.setdefault(word, []).append(slip)
     return table
 

@@ -1,16 +1,18 @@
 """Periods named from the anchor or the story so far: "last month", "the following year", "the past week"."""
 
+import re
+
 from temps_rag.times.days import (
     shift,
     weekday,
     years,
 )
 from temps_rag.times.languages.en.grammar import Match, Pattern, Reader, Rule
-from temps_rag.times.languages.en.sentences import clause_before, tense
+from temps_rag.times.languages.en.sentences import clause_after, clause_before, tense
 from temps_rag.times.languages.en.words import UNITS, is_rough, number, word_set
 from temps_rag.times.lengths import FISCAL, period_at, window
 from temps_rag.times.reading import Term
-from temps_rag.times.story import is_news, last_mentioned, story
+from temps_rag.times.story import is_news, last_mentioned, same_sentence, story
 
 _STEPS = (
     dict.fromkeys(word_set("last previous preceding prior past trailing"), -1)
@@ -29,6 +31,11 @@ _THE_UNIT_CUES = {"day": ("for",), "week": ("for", "in")} | dict.fromkeys(
     ("month", "quarter", "year"), ("for", "in", "during")
 )
 _CLOSES = word_set(". , ; ? ! ) and but was were rose fell he she they we") | {"\n"}
+
+_STANDING_RULE = re.compile(
+    r"\b(?:shall|must|each|every|monthly|annually|whenever|in arrears"
+    r"|(?:is|are|be) (?:billed|invoiced|charged|calculated|payable|due|paid|based))\b"
+)
 
 _KINDS = r"(?:(?P<kind>calendar|fiscal|financial|tax|academic|school|work|working|business)~)?"
 _PERIOD = (
@@ -69,6 +76,15 @@ def _is_told(match: Match, reader: Reader) -> bool:
     return reader.anchor is None or not is_news(reader) or tense(reader, *match.span()) < 0
 
 
+def _is_any_period(match: Match, reader: Reader) -> bool:
+    """Whether it counts from whenever a rule applies: "Cleaning is billed for the preceding month"."""
+    if reader.focus and same_sentence(reader, reader.focus, match.start()):
+        return False
+    if _STANDING_RULE.search(clause_before(reader, match.start()) + clause_after(reader, match.end())):
+        return tense(reader, *match.span()) >= 0 or not reader.focus
+    return match["step"] in ("preceding", "subsequent") and not (reader.focus or reader.question)
+
+
 def _stepped(match: Match, reader: Reader) -> Term | None:
     word, unit, (start, end) = match["step"], _unit_of(match)[0], match.span()
     step, cue = _STEPS[word], reader.before_the(start)
@@ -78,6 +94,8 @@ def _stepped(match: Match, reader: Reader) -> Term | None:
         return Term(end)
     if cue and word not in _IN_STORY and _ORDERED.match(reader.folded, end):
         return Term(end)  # "the last year of the war"
+    if (word in _IN_STORY or word == "current") and _is_any_period(match, reader):
+        return Term(end)
     if word in _IN_STORY or (word == "next" and (unit == "day" or (cue and _is_told(match, reader)))):
         return _in_story(match, reader)
     if reader.anchor is None:
@@ -131,6 +149,8 @@ def _counted_window(match: Match, reader: Reader) -> Term | None:
     if count in ("a", "an") or (word in ("following", "prior") and not reader.before_the(start)):
         return None  # "past a year", "following ten years at the bank"
     if is_owned(reader, start) or reader.following(end) in ("of", "before"):
+        return Term(end)
+    if word in _IN_STORY and _is_any_period(match, reader):
         return Term(end)
     size, unit = number(count or "few"), UNITS.get(match["span"])
     if unit is None:  # Hours.
