@@ -16,6 +16,7 @@ from temps_rag.intents import Question, for_fiscal_years, read_question
 from temps_rag.model.lazy import LazyModule
 from temps_rag.model.protocol import TemporalModel
 from temps_rag.model.relevance import ReaderSource, Relevance
+from temps_rag.pickles import PickledAsOptions
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.scoring.evidence import Evidence
 from temps_rag.scoring.formula import DEFAULT_ALPHA
@@ -55,7 +56,7 @@ class RankedPassage:
     """Its last day, likewise."""
 
 
-class TemporalRanker:
+class TemporalRanker(PickledAsOptions):
     """Reranks passages by how well their times fit a question's.
 
     A ranker is cheap to build and safe to share between threads. Its models are loaded on first
@@ -90,6 +91,7 @@ class TemporalRanker:
         prefer_current: bool = False,
         language: str | Sequence[str] | None = None,
     ) -> None:
+        self._keep_options(locals())
         if scorer not in get_args(ScorerName):
             raise ValueError(f"unknown scorer {scorer!r}: choose from {', '.join(get_args(ScorerName))}")
         if alpha is not None and not (isinstance(alpha, Real) and 0 <= alpha <= 1):

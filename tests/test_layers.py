@@ -6,6 +6,7 @@ from pathlib import Path
 import temps_rag
 
 LAYERS = [
+    {"old_pickles"}, {"pickles"},
     {"arrays", "display", "extras", "files", "forks", "languages"}, {"text"}, {"times", "embedding"},
     {"arguments", "clock", "model"}, {"timeline"}, {"intents"}, {"scoring"}, {"documents"}, {"ranker"},
     {"reach"}, {"index"}, {"adapters"}, {"langchain", "llama_index"}, {"eval"}, {"train"}, {"cli"},

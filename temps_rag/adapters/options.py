@@ -20,6 +20,7 @@ from pydantic import (
 
 from temps_rag.clock import Now, read_clock
 from temps_rag.intents import Question
+from temps_rag.old_pickles import old_options
 from temps_rag.ranker import ScorerName, TemporalRanker
 from temps_rag.times import Conventions, find_dates
 
@@ -29,6 +30,7 @@ Clock = Now | Callable[[], Now]
 During = tuple[Any, Any] | None
 Metadata = Mapping[str, Any]
 
+_PRIVATE = "__pydantic_private__"
 _READING = "day_first", "fiscal_start", "language"
 _RANKING = *_READING, "scorer", "alpha", "model", "device", "reader", "strict", "prefer_current"
 
@@ -85,6 +87,34 @@ class DateOptions(BaseModel):
         mine = object()
         if self._warned.others.setdefault(message, mine) is mine:  # one step, so racing threads warn once
             logger.warning(message, *arguments)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields, without our private attributes. Those of a user's subclass stay."""
+        state = BaseModel.__getstate__(self)
+        return state | {_PRIVATE: self._users_private(state[_PRIVATE])}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An option that the pickle's release did not have takes its default."""
+        fields = old_options(state["__dict__"])
+        defaults = {
+            name: info.get_default(call_default_factory=True)
+            for name, info in type(self).model_fields.items()
+            if name not in fields and not info.is_required()
+        }
+        private = {
+            name: each.default_factory() if each.default_factory else each.default
+            for name, each in self._our_private().items()
+        }
+        private |= self._users_private(state[_PRIVATE])
+        BaseModel.__setstate__(self, state | {"__dict__": defaults | fields, _PRIVATE: private})
+
+    def _our_private(self) -> dict[str, Any]:
+        ours: Any = next(each for each in type(self).__mro__ if each.__module__.startswith("temps_rag."))
+        return ours.__private_attributes__
+
+    def _users_private(self, private: dict[str, Any] | None) -> dict[str, Any]:
+        theirs = self.__private_attributes__.keys() - self._our_private().keys()
+        return {name: value for name, value in (private or {}).items() if name in theirs}
 
 
 class ReadingOptions(DateOptions):
@@ -186,6 +216,10 @@ class RankingOptions(AskingOptions, ReadingOptions):
     def _check_ranker(self) -> Self:
         self._ranker()
         return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._ranker()
 
     def load(self) -> Self:
         """Load the models now, so that the first request does not wait for them."""

@@ -239,15 +239,20 @@ class TemporalIndex:
         with Path(path).open("rb") as file:
             return cls._restore(file, os.fspath(path), ranker, device)
 
-    def __reduce__(self) -> tuple[Callable[..., Self], tuple[Any, ...]]:
+    def __getstate__(self) -> dict[str, Any]:
         """A copy, or a worker process, gets the whole index in its saved form."""
         file = BytesIO()
         with self._lock.reading():
             archive.write(file, self._settings(), self._parts())
-        return self._restore, (file, "the copy", self._ranker, self._device)
+        return {"saved": file.getvalue(), "ranker": self._ranker, "device": self._device}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        restored = self._restore(BytesIO(state["saved"]), "the copy", state["ranker"], state["device"])
+        vars(self).update(vars(restored))
 
     @classmethod
     def _restore(cls, file: IO[bytes], name: str, ranker: TemporalRanker | None, device: str | None) -> Self:
+        """The first two releases' pickles call this by name, with these arguments."""
         saved = archive.Saved(file, name)
         with saved.checking():
             first_format = saved.settings["format_version"] == 1

@@ -10,6 +10,7 @@ from temps_rag.langchain.reranker import TemporalReranker
 from temps_rag.langchain.retriever import TemporalRetriever
 from temps_rag.langchain.stamper import TemporalStamper
 from temps_rag.langchain.tool import temporal_tool
+from temps_rag.pickles import publish
 
 __all__ = [
     "TemporalIndexRetriever",
@@ -18,3 +19,4 @@ __all__ = [
     "TemporalStamper",
     "temporal_tool",
 ]
+publish(__name__)

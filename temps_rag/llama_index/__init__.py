@@ -10,6 +10,7 @@ from temps_rag.llama_index.reranker import TemporalReranker
 from temps_rag.llama_index.retriever import TemporalRetriever
 from temps_rag.llama_index.stamper import TemporalStamper
 from temps_rag.llama_index.tool import temporal_tool
+from temps_rag.pickles import publish
 
 __all__ = [
     "TemporalIndexRetriever",
@@ -18,3 +19,4 @@ __all__ = [
     "TemporalStamper",
     "temporal_tool",
 ]
+publish(__name__)

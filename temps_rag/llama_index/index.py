@@ -44,6 +44,7 @@ class TemporalIndexRetriever(ClockedRetriever):
     """
 
     _options: _Options
+    _options_type = _Options
 
     def __init__(
         self,

@@ -8,7 +8,7 @@ from llama_index.core.instrumentation import get_dispatcher
 from llama_index.core.instrumentation.events.rerank import ReRankEndEvent, ReRankStartEvent
 from llama_index.core.postprocessor.types import BaseNodePostprocessor
 from llama_index.core.schema import BaseNode, MetadataMode, NodeWithScore, QueryBundle, QueryType
-from pydantic import BaseModel, ConfigDict, PositiveInt
+from pydantic import ConfigDict, PositiveInt
 
 from temps_rag.adapters import passages
 from temps_rag.adapters.options import Clock, RankingOptions
@@ -112,5 +112,7 @@ class TemporalReranker(BaseNodePostprocessor, RankingOptions):
         return [node for node, _ in self.explain(nodes, query_bundle)]
 
     def __getstate__(self) -> dict[str, Any]:
-        # The inherited one deletes what it cannot pickle, such as a lambda clock, from this very object.
-        return BaseModel.__getstate__(self.model_copy(update={"callback_manager": CallbackManager()}))
+        # LlamaIndex's own deletes what it cannot pickle, such as a lambda clock, from this very object.
+        return RankingOptions.__getstate__(self.model_copy(update={"callback_manager": CallbackManager()}))
+
+    __setstate__ = RankingOptions.__setstate__

@@ -4,12 +4,12 @@ import asyncio
 import copy
 from abc import abstractmethod
 from collections.abc import Hashable, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from llama_index.core.callbacks import CallbackManager
 from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle, QueryType
-from pydantic import PositiveInt
+from pydantic import BaseModel, PositiveInt
 
 from temps_rag.adapters.options import Clock, During
 from temps_rag.adapters.passages import Passage
@@ -20,6 +20,8 @@ from temps_rag.llama_index.children import ChildRewrite
 from temps_rag.llama_index.reranker import Explained, as_bundle, as_passages, rerank
 from temps_rag.model.lazy import ModelSource
 from temps_rag.model.relevance import ReaderSource
+from temps_rag.old_pickles import old_options
+from temps_rag.pickles import ShallowCopied
 from temps_rag.ranker import ScorerName
 from temps_rag.times import DateKey
 
@@ -30,10 +32,11 @@ _NO_FILTER = (
 )
 
 
-class ClockedRetriever(BaseRetriever):
+class ClockedRetriever(BaseRetriever, ShallowCopied):
     """A retriever with options, among them a clock and a window."""
 
     _options: Any
+    _options_type: ClassVar[type[BaseModel]]
 
     def with_now(self, now: Clock) -> Self:
         """A cheap copy with another clock, for one request."""
@@ -60,6 +63,14 @@ class ClockedRetriever(BaseRetriever):
         clone._options = options
         return clone
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_options": dict(self._options)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        options = state["_options"]
+        options = options if isinstance(options, dict) else old_options(vars(options))
+        vars(self).update(state, _options=self._options_type.model_construct(**options))
+
 
 class _Options(PoolOptions, title="TemporalRetriever"):
     top_k: PositiveInt | None
@@ -81,6 +92,7 @@ class TemporalRetriever(ClockedRetriever):
     """
 
     _options: _Options
+    _options_type = _Options
 
     def __init__(
         self,

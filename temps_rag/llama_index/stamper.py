@@ -6,7 +6,7 @@ from typing import Any, Self
 from uuid import uuid4
 
 from llama_index.core.schema import BaseNode, MetadataMode, TransformComponent
-from pydantic import BaseModel, ConfigDict
+from pydantic import ConfigDict
 
 from temps_rag.adapters.options import ReadingOptions
 from temps_rag.documents.chunks import Chunk
@@ -24,8 +24,9 @@ class TemporalStamper(TransformComponent, ReadingOptions):
 
     model_config = ConfigDict(extra="forbid")
 
-    # The inherited one deletes what it cannot pickle, such as a lambda date_key, from this very object.
-    __getstate__ = BaseModel.__getstate__
+    # LlamaIndex's own deletes what it cannot pickle, such as a lambda date_key, from this very object.
+    __getstate__ = ReadingOptions.__getstate__
+    __setstate__ = ReadingOptions.__setstate__
 
     @classmethod
     def class_name(cls) -> str:

@@ -56,15 +56,12 @@ class _Identity:
 
 
 class LazyModule:
-    """A ranker's hold on its model. Nothing is loaded before the first read, or travels in a pickle."""
+    """A ranker's hold on its model. Nothing is loaded before the first read."""
 
     def __init__(self, model: ModelSource, device: str | None) -> None:
         _check_source(model)
         self._source = model, None if is_cpu(device) else device
         self._loaded: CachedModule | None = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_loaded": None}
 
     def load(self) -> CachedModule:
         self._loaded = self._loaded or _shared(*self._source)
