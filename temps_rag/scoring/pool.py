@@ -11,6 +11,7 @@ from temps_rag.scoring.candidate import Candidate
 from temps_rag.text.language import detect_language
 from temps_rag.timeline.habits import find_habits
 from temps_rag.timeline.passage import Passage, anchor_of, read_times, rows_of
+from temps_rag.timeline.tense import is_event
 from temps_rag.times import Conventions, Interval, read_date, scan, time_of_day
 from temps_rag.times.values import is_placeholder
 
@@ -102,11 +103,12 @@ def _read(
     rows = (
         read_times(text, anchor, conventions, language)
         if mentions is None
-        else rows_of(text, anchor, mentions)
+        else rows_of(text, anchor, mentions, language)
     )
     dates = tuple(dict.fromkeys(dates))
+    event = bool(dates) and is_event(text, language or detect_language(text, conventions.codes))
     return Passage(
-        text, candidate.context, rows, anchor, dates, candidate.reported, clock, candidate.fiscal_start
+        text, candidate.context, rows, anchor, dates, candidate.reported, clock, candidate.fiscal_start, event
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import inf, nan
 from typing import NamedTuple
 
@@ -10,6 +10,8 @@ import numpy as np
 
 from temps_rag.arrays import Floats
 from temps_rag.model.windows import Surroundings, surroundings
+from temps_rag.text.language import detect_language
+from temps_rag.timeline.vocabulary import WORD_END, WORD_START, any_entry
 from temps_rag.times import Conventions, Interval, Mention, scan
 
 COLUMNS = (
@@ -20,32 +22,12 @@ YEAR = 365.0
 
 STATE, BEGINNING, END = 1.0, 0.5, -1.0
 """A time's role: it starts a state ("became"), dates a beginning that is an event ("opened"), or ends one."""
-_ROLE_OF_WORD = {
-    word: role
-    for role, words in {
-        STATE: """adopted appointed assumed became become becomes effective elected enrolled entered hired
-        inaugurated join joined joining joins married moved named promoted raised redesignated relocated
-        renamed replaced replacing succeeded succeeding switched sworn took transferred""",
-        BEGINNING: """arrived began begin beginning begins created established formed founded introduced
-        launched opened signed start started starting starts""",
-        END: """abolished cancelled ceased closed death decommissioned demolished departed died disbanded
-        discontinued dismissed dissolved divorced ended ending ends expired expires fired graduated graduating
-        leaves leaving left ousted quit repealed resignation resigned resigning retired retirement retires
-        retiring sacked stepped stopped withdrawn withdrew""",
-    }.items()
-    for word in words.split()
-}
+_ROLE_OF_LIST = {"starts_state": STATE, "begins": BEGINNING, "ends": END}
 _ROLE_OF_FORM = {"since": STATE, "after": STATE, "until": END, "before": END, "range": 0.0}
 # How long what an open range says is taken to hold, in days: "after 1613" is not about 1996.
 _REACH = {"since": 60 * YEAR, "until": 15 * YEAR, "after": 3 * YEAR, "before": 3 * YEAR}
 # In a dated text it holds on for a multiple of the time that it had lasted, or for two years.
 _OUTLASTS, _LEAST_REACH = 10, 2 * YEAR
-# "Orla Ltd, founded in 1952", "(born 1950)", "© 2010": times that describe a thing, and do not date the text.
-_INCIDENTAL = re.compile(
-    r"(?:[,(] ?(?:(?:who|which) was )?(?:born|founded|built|established|formed|est\.)|©|copyright(?: \(c\))?)"
-    r" (?:[io]n )?$",
-    re.I,
-)
 _LIFESPAN = 30 * YEAR, 110 * YEAR
 _NEAR_WORDS = 120
 _CALENDAR_UNITS = frozenset([1, 7, 28, 29, 30, 31, 90, 91, 92, 365, 366])
@@ -70,6 +52,8 @@ class Passage(NamedTuple):
     clock: float = nan
     """How far into its day it is dated, from 0 to 1."""
     fiscal_start: int | None = None
+    is_event: bool = False
+    """Whether it is dated and clearly reports a past event. Any other dated text may still hold."""
 
     @property
     def anchor(self) -> int | None:
@@ -101,7 +85,7 @@ def read_times(text: str, date: Interval | None, conventions: Conventions, langu
 
 
 def _read(text: str, date: Interval | None, conventions: Conventions, language: str | None) -> Floats:
-    return rows_of(text, date, scan(text, anchor_of(date), conventions, language=language))
+    return rows_of(text, date, scan(text, anchor_of(date), conventions, language=language), language)
 
 
 # Two sizes, so that the bound on entries is also a bound on memory.
@@ -109,7 +93,9 @@ _read_short = lru_cache(maxsize=8192)(_read)
 _read_long = lru_cache(maxsize=256)(_read)
 
 
-def rows_of(text: str, date: Interval | None, mentions: Sequence[Mention]) -> Floats:
+def rows_of(
+    text: str, date: Interval | None, mentions: Sequence[Mention], language: str | None = None
+) -> Floats:
     """The rows of the times that were read in `text`. "Now" only repeats its date, and is left out."""
     named = [mention for mention in mentions if mention.form != "present"]
     if len(named) > (most := MOST_TIMES + len(text) // CHARACTERS_A_TIME):
@@ -117,22 +103,37 @@ def rows_of(text: str, date: Interval | None, mentions: Sequence[Mention]) -> Fl
         named = sorted(distinct.values(), key=lambda mention: mention.start)[:most]
     if not named:
         return _NO_ROWS
-    return np.array([_row(text, date, *each) for each in zip(named, surroundings(text, named), strict=True)])
+    language = language or detect_language(text)
+    clauses = zip(named, surroundings(text, named), strict=True)
+    return np.array([_row(text, date, *each, language) for each in clauses])
 
 
-def role_of(text: str, mention: Mention, near: Surroundings) -> float:
+def role_of(text: str, mention: Mention, near: Surroundings, language: str | None = None) -> float:
     """Whether a time starts or ends what its clause describes; 0 if the words don't say."""
     if mention.form != "period":
         return _ROLE_OF_FORM.get(mention.form, 0.0)
-    before = text[max(near.start, mention.start - _NEAR_WORDS) : mention.start].lower().split()
-    after = text[mention.end : min(near.end, mention.end + _NEAR_WORDS)].lower().split()
-    for word in (*reversed(before), *after):
-        if role := _ROLE_OF_WORD.get(word.rstrip(".,")):
-            return role
-    return 0.0
+    before = text[max(near.start, mention.start - _NEAR_WORDS) : mention.start].lower()
+    after = text[mention.end : min(near.end, mention.end + _NEAR_WORDS)].lower()
+    found = list(_role_words(language or detect_language(text)).finditer(f"{before} {after}"))
+    nearest = [word for word in found if word.start() < len(before)][-1:] or found
+    return _ROLE_OF_LIST[str(nearest[0].lastgroup)] if nearest else 0.0
 
 
-def _row(text: str, date: Interval | None, mention: Mention, near: Surroundings) -> tuple[float, ...]:
+@cache
+def _role_words(language: str) -> re.Pattern[str]:
+    lists = "|".join(f"(?P<{key}>{any_entry('passages', key, language)})" for key in _ROLE_OF_LIST)
+    return re.compile(f"{WORD_START}(?<!-)(?:{lists}){WORD_END}(?!-)")
+
+
+@cache
+def _incidental_lead(language: str) -> re.Pattern[str]:
+    """What leads to a time that describes a thing and does not date the text: "Orla Ltd, founded in 1952"."""
+    return re.compile(f"{any_entry('passages', 'incidental', language)} ?$", re.I)
+
+
+def _row(
+    text: str, date: Interval | None, mention: Mention, near: Surroundings, language: str
+) -> tuple[float, ...]:
     first = -inf if mention.first is None else mention.first
     last = inf if mention.last is None else mention.last
     slack, reach, anchor = mention.slack, _REACH.get(mention.form, inf), anchor_of(date)
@@ -145,11 +146,11 @@ def _row(text: str, date: Interval | None, mention: Mention, near: Surroundings)
     lead = text[max(mention.start - _NEAR_WORDS, 0) : mention.start]
     is_period = mention.form == "period"
     if is_period:
-        incidental = date is not None and bool(_INCIDENTAL.search(lead[-32:]))
+        incidental = date is not None and bool(_incidental_lead(language).search(lead[-32:]))
     else:
         incidental = _LIFESPAN[0] < last - first < _LIFESPAN[1] and lead.rfind("(") > lead.rfind(")")
     ends = *(mention.opening or _UNKNOWN), *(mention.closing or _UNKNOWN)
-    role = role_of(text, mention, near)
+    role = role_of(text, mention, near, language)
     return (
         first,
         last,
