@@ -1,7 +1,12 @@
 """The moment at which a question is asked."""
 
+import os
+import time
 from datetime import date, datetime, tzinfo
+from functools import lru_cache
 from typing import NamedTuple
+
+from dateutil import tz
 
 from temps_rag.times import day_number, time_of_day
 from temps_rag.times.interval import USUAL
@@ -21,7 +26,7 @@ class Clock(NamedTuple):
 def read_clock(now: Now) -> Clock:
     """`now` is a date, a datetime or an ISO string; None is this moment, in the machine's zone."""
     if now is None:
-        now = datetime.now().astimezone()
+        now = datetime.now(_machine_zone(os.environ.get("TZ"), time.tzname))
     elif isinstance(now, str):
         try:
             now = datetime.fromisoformat(now.strip())
@@ -31,3 +36,13 @@ def read_clock(now: Now) -> Clock:
         raise TypeError(f"now must be a date, a datetime or an ISO string, not {type(now).__name__}")
     zone = now.tzinfo if isinstance(now, datetime) else None
     return Clock(day_number(now), zone, time_of_day(now, USUAL) or None)
+
+
+@lru_cache(maxsize=1)
+def _machine_zone(*settings: object) -> tzinfo:
+    """The zone with its rules, since today's offset is wrong for a date in the other half of the year.
+
+    `settings` only key the cache. Where no zone file is named, the C library knows the rule.
+    """
+    zone = tz.gettz()
+    return zone if isinstance(zone, tz.tzfile) else tz.tzlocal()
