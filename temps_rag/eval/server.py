@@ -1,6 +1,7 @@
 """Starting a model server on loopback for the length of a run."""
 
 import gc
+import json
 import os
 import re
 import shutil
@@ -13,19 +14,23 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
+from itertools import takewhile
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from temps_rag.eval.llm import DEFAULT_CONTEXT
+from temps_rag.model.hub import CONFIG, fetch
 
 _HOST = "127.0.0.1"
 _INSTALL = {"vllm": 'pip install ".[vllm]"', "transformers": "pip install 'transformers[serving]' requests"}
 # vLLM's own default leaves next to nothing, and refuses to start unless all of its share is free.
 _GPU_SHARE_FLAG, _GPU_SHARE = "--gpu-memory-utilization", "0.8"
+_LENGTH_FLAG = "--max-model-len"
 _SECONDS_TO_STOP = 10
 _EXCEPTION = re.compile(r"(?<![\w\"'])[\w.]*(?:Error|Exception): .*")
 # Tracebacks that are only logged, and the errors in which each outer process reports an inner one's.
 _NOT_THE_CAUSE = re.compile(r"\b(?:DEBUG|INFO|WARNING)\b|root cause", re.ASCII)
+_AFTER_THE_MESSAGE = re.compile(r"^\s*$|Traceback \(|For further information")
 
 
 def server_command(
@@ -46,10 +51,26 @@ def server_command(
         raise OSError(f"port {address.port} is in use; {hint}") from error
     own = ["--device", "cpu", "--dtype", "float32"]
     if program == "vllm":
-        own = ["--max-model-len", str(context_tokens or DEFAULT_CONTEXT), "--generation-config", "vllm"]
-        if not any(flag.replace("_", "-").startswith(_GPU_SHARE_FLAG) for flag in flags):
+        own = ["--generation-config", "vllm"]
+        given = {flag.replace("_", "-").partition("=")[0] for flag in flags}
+        if _LENGTH_FLAG not in given and (length := context_tokens or _capped_context(model)):
+            own += [_LENGTH_FLAG, str(length)]
+        if _GPU_SHARE_FLAG not in given:
             own += [_GPU_SHARE_FLAG, _GPU_SHARE]
     return [path, "serve", model, "--host", _HOST, "--port", str(address.port), *own, *flags]
+
+
+def _capped_context(model: str) -> int | None:
+    """Our cap, for a model known to take more: its whole context might not fit in the GPU.
+
+    None leaves the length to vLLM, which refuses to start with one above the model's own.
+    """
+    try:
+        config = json.loads((fetch(model, [CONFIG]) / CONFIG).read_bytes())
+        longest = config.get("text_config", config)["max_position_embeddings"]
+    except (OSError, ValueError, KeyError):
+        return None
+    return DEFAULT_CONTEXT if longest > DEFAULT_CONTEXT else None
 
 
 @contextmanager
@@ -108,9 +129,19 @@ def _cause(server: subprocess.Popen[bytes], log: Path, since: int) -> str:
     if server.returncode < 0:
         return f", killed by signal {-server.returncode} (9 often means too little memory); see {log}"
     lines = log.read_bytes()[since:].decode(errors="replace").strip().splitlines()
-    errors = (_EXCEPTION.search(line) for line in lines if not _NOT_THE_CAUSE.search(line))
-    said = next((error[0] for error in errors if error), lines[-1] if lines else "it wrote nothing")
+    said = _first_exception(lines) or (lines[-1] if lines else "it wrote nothing")
     return f": {said[:600]} (see {log})"
+
+
+def _first_exception(lines: Sequence[str]) -> str | None:
+    """With its further lines: pydantic's first says only how many errors there are."""
+    for number, line in enumerate(lines):
+        if (error := _EXCEPTION.search(line)) and not _NOT_THE_CAUSE.search(line):
+            prefix = line[: error.start()]  # vLLM starts each line with the name of its process.
+            record = takewhile(lambda each: each.startswith(prefix), lines[number:])  # noqa: B023
+            texts = (each.removeprefix(prefix).strip() for each in record)
+            return " ".join(takewhile(lambda each: not _AFTER_THE_MESSAGE.search(each), texts))
+    return None
 
 
 def _stop(server: subprocess.Popen[bytes]) -> None:

@@ -3,12 +3,13 @@
 import json
 import os
 import sys
+from itertools import pairwise
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from temps_rag.eval.server import serving
+from temps_rag.eval.server import server_command, serving
 
 PROGRAM = """
 import http.server, json, os, sys
@@ -46,12 +47,31 @@ def stopped_command(log):
 
 def test_flags_and_stopping_after_an_interruption(log, free_url):
     flags = ["--data-parallel-size", "4"]
-    with pytest.raises(KeyboardInterrupt), serving("vllm", "Qwen/Q", free_url, log, flags=flags):
+    with pytest.raises(KeyboardInterrupt), serving("vllm", "Q", free_url, log, flags=flags):
         raise KeyboardInterrupt
     assert stopped_command(log) == (
-        f"serve Qwen/Q --host 127.0.0.1 --port {urlsplit(free_url).port} "
-        "--max-model-len 8192 --generation-config vllm --gpu-memory-utilization 0.8 --data-parallel-size 4"
+        f"serve Q --host 127.0.0.1 --port {urlsplit(free_url).port} "
+        "--generation-config vllm --gpu-memory-utilization 0.8 --data-parallel-size 4"
     )
+
+
+@pytest.mark.parametrize(
+    ("config", "options", "lengths"),
+    [
+        ({"max_position_embeddings": 2048}, {}, []),
+        ({"n_positions": 1024}, {}, []),
+        ({"max_position_embeddings": 32768}, {}, ["8192"]),
+        ({"text_config": {"max_position_embeddings": 131072}}, {}, ["8192"]),
+        ({"max_position_embeddings": 2048}, {"context_tokens": 1000}, ["1000"]),
+        ({"max_position_embeddings": 32768}, {"flags": ["--max-model-len", "16384"]}, ["16384"]),
+    ],
+)
+def test_the_context_is_capped_only_for_a_model_that_has_more(
+    config, options, lengths, log, free_url, tmp_path
+):
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    words = server_command("vllm", str(tmp_path), free_url, **options)
+    assert [value for flag, value in pairwise(words) if flag == "--max-model-len"] == lengths
 
 
 def test_the_users_share_of_the_gpu_wins_and_windows_can_stop_it(log, free_url, monkeypatch):
@@ -75,10 +95,19 @@ WARNING [import_utils.py:3] ImportError: an optional kernel is missing
 (EngineCore pid=7) ERROR [core.py:1] ValueError: Free memory on device is less than desired
 (APIServer pid=6) RuntimeError: Engine core initialization failed. See root cause above.
 [rank0]: a warning on the way out"""
+INVALID = """\
+(APIServer pid=6) pydantic_core._pydantic_core.ValidationError: 1 validation error for ModelConfig
+(APIServer pid=6)   Value error, User-specified max_model_len (8192) is greater than the derived max_model_len
+(APIServer pid=6)     For further information visit https://errors.pydantic.dev/2.13/v/value_error"""
 
 
 @pytest.mark.parametrize(
-    ("output", "cause"), [(NESTED, "ValueError: Free memory on device is less"), ("a\nbad flag", "bad flag")]
+    ("output", "cause"),
+    [
+        (NESTED, "ValueError: Free memory on device is less than desired .see"),
+        (INVALID, "pydantic.* ModelConfig Value error, User-specified .* derived max_model_len .see"),
+        ("a\nbad flag", "bad flag"),
+    ],
 )
 def test_a_failed_start_quotes_its_own_first_error(log, free_url, output, cause, monkeypatch):
     log.parent.mkdir()
