@@ -13,11 +13,13 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     PrivateAttr,
     field_serializer,
     model_validator,
 )
 
+from temps_rag.arguments import MAX_POOL_PASSAGES
 from temps_rag.clock import Now, read_clock
 from temps_rag.intents import Question
 from temps_rag.old_pickles import old_options
@@ -29,6 +31,8 @@ logger = logging.getLogger(__name__)
 Clock = Now | Callable[[], Now]
 During = tuple[Any, Any] | None
 Metadata = Mapping[str, Any]
+
+POOL_SIZE = 50
 
 _PRIVATE = "__pydantic_private__"
 _READING = "day_first", "fiscal_start", "language"
@@ -173,6 +177,10 @@ class AskingOptions(DateOptions):
         window = self.during if during is None else during
         return self._ranker().parse(query, now=clock() if callable(clock) else clock, during=window)
 
+    def _reorders(self, question: Question) -> bool:
+        """Whether ranking can change anything. If not, no dates are read and no pool is widened."""
+        return question.timed
+
     def _with_now(self, now: Clock) -> Self:
         return self.model_copy(update={"now": checked_clock(now)})
 
@@ -232,3 +240,14 @@ class RankingOptions(AskingOptions, ReadingOptions):
         if built is None or built.options != options:
             self._built = built = _Built(options, TemporalRanker(**options))
         return built.ranker
+
+
+class PoolOptions(RankingOptions):
+    """What a retriever takes beyond a reranker."""
+
+    # Two requests must fit in one of the ranker's pools.
+    pool_size: Annotated[int, Field(gt=0, le=MAX_POOL_PASSAGES // 2)] = POOL_SIZE
+    """How many passages to ask the child for when the question has a time."""
+    time_filter: Any = None
+    """Whether to make further requests, filtered by time. None makes them where the child runs in this
+    process, or the first request returns a stamped passage."""

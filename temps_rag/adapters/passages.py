@@ -1,23 +1,26 @@
 """A framework's documents or nodes, on their way through the ranker."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from temps_rag.adapters.dated_text import with_dates
-from temps_rag.adapters.options import AskingOptions, Metadata
+from temps_rag.adapters.options import AskingOptions, Metadata, RankingOptions
 from temps_rag.documents import as_candidates
 from temps_rag.intents import Question
 from temps_rag.ranker import RankedPassage
 from temps_rag.scoring.candidate import Candidate
 
 
-class Passage(NamedTuple):
+class Retrieved(NamedTuple):
     """What ranking needs of a document or a node."""
 
     item: Any
     text: str
     metadata: Metadata
     score: float | None
+    padding: bool = False
+    """Whether it only fills a keyword search's count, and is no hit."""
 
 
 class Ranked(NamedTuple):
@@ -29,22 +32,21 @@ class Ranked(NamedTuple):
     result: RankedPassage
 
 
-def read(options: AskingOptions, passages: Sequence[Passage]) -> list[Candidate]:
+def read(options: AskingOptions, passages: Sequence[Retrieved]) -> list[Candidate]:
     texts, metadatas = [each.text for each in passages], [each.metadata for each in passages]
-    return as_candidates(texts, metadatas, options.date_key, options._conventions(), options._warned.dates)
+    found = as_candidates(texts, metadatas, options.date_key, options._conventions(), options._warned.dates)
+    return [
+        replace(candidate, padding=True) if passage.padding else candidate
+        for passage, candidate in zip(passages, found, strict=True)
+    ]
 
 
 def rank(
-    options: AskingOptions,
-    question: Question,
-    passages: Sequence[Passage],
-    top_n: int | None,
-    candidates: Sequence[Candidate] | None = None,
+    options: RankingOptions, question: Question, passages: Sequence[Retrieved], top_n: int | None
 ) -> list[Ranked]:
-    """The best of `passages`, best first. Give their `candidates` if they have been read already."""
-    if candidates is None:
-        needs_dates = question.timed or options.show_dates
-        candidates = read(options, passages) if needs_dates else [Candidate(each.text) for each in passages]
+    """The best of `passages`, best first."""
+    needs_dates = options._reorders(question) or options.show_dates
+    candidates = read(options, passages) if needs_dates else [Candidate(each.text) for each in passages]
     ranker = options._ranker()
     results = ranker.rank(question, candidates, scores=[each.score for each in passages], top_n=top_n)
     return [

@@ -3,49 +3,47 @@
 import asyncio
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Generator, Hashable
 from functools import partial
-from typing import Annotated, Any, ClassVar, Generic, TypeVar
-
-from pydantic import Field
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from temps_rag.adapters import passages
-from temps_rag.adapters.options import RankingOptions
-from temps_rag.adapters.passages import Passage
-from temps_rag.adapters.refusals import is_refusal
-from temps_rag.adapters.rewrite import Rewrite, Window
-from temps_rag.arguments import MAX_POOL_PASSAGES
+from temps_rag.adapters.filters import ANY_FILTER, StoreFilter
+from temps_rag.adapters.options import PoolOptions
+from temps_rag.adapters.outages import is_outage
+from temps_rag.adapters.passages import Retrieved
+from temps_rag.adapters.rewrite import Rewrite, search_text
 from temps_rag.display import one_line
-from temps_rag.documents.stamps import FIRST, LAST, OPEN, has_stamps
-from temps_rag.intents import Question
+from temps_rag.documents.stamps import FIRST, LAST, has_stamps
+from temps_rag.intents import Question, TimeSearch
 from temps_rag.reach import Reach
-from temps_rag.scoring.candidate import Candidate
 
 Changes = TypeVar("Changes", bound=Rewrite)
-
-POOL_SIZE = 50
+Result = TypeVar("Result")
 
 _NARROW = (
     "Cannot widen the pool of %s, which gave %d passages. Time only reorders those: "
     "set it up to return about %d, or lower pool_size."
 )
-_REFUSED = (
+_NOT_WIDENED = (
+    "The request for a wider pool failed, so only the retriever's own results are ranked. "
+    "If its store limits the number of results, lower pool_size. It said: %s"
+)
+_NOT_FILTERED = (
     f"The store refused the time filter, so only the plain request is used. Index {FIRST} and {LAST} "
     "as integers there, or pass time_filter=False. It said: %s"
 )
 
 
-class PoolOptions(RankingOptions):
-    """What a retriever takes beyond a reranker."""
+class Request(NamedTuple):
+    """A child, as it is or rewritten, and the text to ask it."""
 
-    # Two requests must fit in one of the ranker's pools.
-    pool_size: Annotated[int, Field(gt=0, le=MAX_POOL_PASSAGES // 2)] = POOL_SIZE
-    """How many passages to ask the child for when the question has a time."""
-    time_filter: Any = None
-    """Whether to make further requests, filtered on `TemporalStamper`'s stamps. None makes them when the
-    first returns a stamped passage."""
+    child: Any
+    query: str
+
+
+Steps = Generator[Request, None, Result]
+"""Logic that yields each request that it needs, so that it is written once for sync and async callers."""
 
 
 class Plan(ABC, Generic[Changes]):
@@ -56,30 +54,31 @@ class Plan(ABC, Generic[Changes]):
 
     def __init__(self, options: PoolOptions, child: Any, question: Question, count: int | None) -> None:
         self.options, self.child, self.question, self.wanted = options, child, question, count
-        self._size = max(count or 0, options.pool_size if question.timed else 0)
+        self._size = max(count or 0, options.pool_size if options._reorders(question) else 0)
         self._memory: dict[Hashable, Any] = {}
-        self._answer: list[Passage] | None = None
-        self.plain = self._changes(question, self._size, None, self._memory)
-        self.pool: list[Passage] = []
-        self._candidates: list[Candidate] | None = None
+        self._outcome: list[Retrieved] | Exception = []
+        self._working: Any = None
+        """The child as the first request that worked had it."""
+        self._widened = self._stamped = True
+        self.plain = self._changes(self._size)
+        self.pool: list[Retrieved] = []
 
     @abstractmethod
-    def _changes(
-        self, question: Question, size: int, window: Window | None, memory: dict[Hashable, Any]
-    ) -> Changes: ...
+    def _rewrite(self, *arguments: Any) -> Changes:
+        """The framework's `Rewrite`, with these fields."""
 
     @abstractmethod
-    def _rewritten(self, changes: Changes) -> Any:
-        """A copy of the child with those changes. With a size of 0 there are none to make."""
+    def _rewritten(self, changes: Changes | None) -> Any:
+        """A copy of the child with those changes. With none, the child as the user would call it."""
 
     @abstractmethod
-    def _ask(self, child: Any) -> list[Passage]: ...
+    def _ask(self, child: Any, query: str) -> list[Retrieved]: ...
 
     @abstractmethod
-    async def _aask(self, child: Any) -> list[Passage]: ...
+    async def _aask(self, child: Any, query: str) -> list[Retrieved]: ...
 
     @abstractmethod
-    def _identity(self, passage: Passage) -> Hashable:
+    def _identity(self, passage: Retrieved) -> Hashable:
         """Equal where two requests found the same passage."""
 
     @property
@@ -88,82 +87,128 @@ class Plan(ABC, Generic[Changes]):
         return self.wanted or self.plain.own_size
 
     def gather(self) -> None:
-        for child, filtered in self._requests():
-            with self._answering(filtered):
-                self._answer = self._ask(child)
+        for request in self._steps():
+            try:
+                self._outcome = self._ask(*request)
+            except Exception as error:
+                self._outcome = error
 
     async def agather(self) -> None:
-        requests = self._requests()
+        steps = self._steps()
         # Between two requests passages are read, which would hold up the loop.
-        while request := await asyncio.to_thread(next, requests, None):
-            child, filtered = request
-            with self._answering(filtered):
-                self._answer = await self._aask(child)
+        while request := await asyncio.to_thread(next, steps, None):
+            try:
+                self._outcome = await self._aask(*request)
+            except Exception as error:
+                self._outcome = error
 
     def rank(self) -> list[passages.Ranked]:
-        return passages.rank(self.options, self.question, self.pool, self.count, self._candidates)
+        return passages.rank(self.options, self.question, self.pool, self.count)
 
-    def _requests(self) -> Iterator[tuple[Any, bool]]:
-        """Each child to ask, and whether it is filtered. Its answer is then in `_answer`."""
-        yield self._rewritten(self.plain), False
-        self.pool = plain = self._answer or []
-        if not self.question.timed:
+    def _changes(self, size: int, wanted: StoreFilter | None = None) -> Changes:
+        size = size if self._widened else 1  # which leaves every size as the user set it
+        return self._rewrite(self.options, self.question, size, wanted, self._stamped, self._memory)
+
+    def _steps(self) -> Steps[None]:
+        self.pool = plain = yield from self._plain_answer()
+        options, wish = self.options, self.options.time_filter
+        if not options._reorders(self.question):
             return
-        options = self.options
-        self._check_width(len(plain))
+        unreached = self.plain.own_size is None and not self.plain.delegated and self._widened
+        if unreached and 0 < len(plain) < options.pool_size:
+            options._warn_once(_NARROW, type(self.child).__name__, len(plain), options.pool_size)
+        if wish is False or not (self._widened or wish):
+            return
+        self._stamped = has_stamps([each.metadata for each in plain]) or bool(wish)
+        searchable = self._searchable_here()
+        if searchable is None or searchable > len(plain):  # or else the pool already holds all that there is
+            yield from self._add_windows(cheap=searchable is not None)
+
+    def _answer(self, child: Any, query: str, changes: Changes | None = None) -> Steps[list[Retrieved]]:
+        yield Request(child, query)
+        if isinstance(self._outcome, Exception):
+            raise self._outcome
+        if not (changes and changes.padding):
+            return self._outcome
+        return [each._replace(padding=self._identity(each) in changes.padding) for each in self._outcome]
+
+    def _plain_answer(self) -> Steps[list[Retrieved]]:
+        """The answer to the widened request or, if only that fails, to the user's own."""
+        text = self.question.text
+        try:
+            self._working = self._rewritten(self.plain if self._size else None)
+            return (yield from self._answer(self._working, text, self.plain))
+        except Exception as error:
+            was_own = self._working is not None and not (self.plain.grown or self.plain.delegated)
+            if was_own or is_outage(error):
+                raise
+            failure = error
+        self._working, self._widened = self._rewritten(None), False
+        answer = yield from self._answer(self._working, text)
+        self.options._warn_once(_NOT_WIDENED, _described(failure))
+        return answer
+
+    def _filtered_answer(self, size: int, wanted: StoreFilter) -> Steps[list[Retrieved] | None]:
+        """The best passages that pass the filter. None if the child cannot be filtered, or refuses."""
+        changes = self._changes(size, wanted)
+        try:
+            child = self._rewritten(changes)
+            if changes.filtered:
+                return (yield from self._answer(child, search_text(self.question), changes))
+        except Exception as error:
+            if self.options.time_filter or is_outage(error):
+                raise
+            failure = error
+        else:
+            if self._stamped and not changes.delegated:
+                self.options._warn_once(changes.obstacle or self.no_filter)
+            return None
+        # An unfamiliar error may still mean that the store has just gone down. Then this raises.
+        yield from self._answer(self._working, self.question.text)
+        self.options._warn_once(_NOT_FILTERED, _described(failure))
+        return None
+
+    def _searchable_here(self) -> int | None:
+        """How many passages the child has, if all of its searches that take a filter run in this process."""
+        changes = self._changes(1, ANY_FILTER)
+        try:
+            self._rewritten(changes)
+        except Exception:  # The first filtered request meets this again, and reports it.
+            return None
+        return changes.searchable if changes.filtered and not changes.costly else None
+
+    def _add_windows(self, *, cheap: bool) -> Steps[None]:
+        if not self.question.searches:
+            return
         reach = Reach(
             self.question,
-            plain,
-            size=self._size,
-            conventions=options._conventions(),
-            read=partial(passages.read, options),
+            self.pool,
+            size=max(self._size // len(self.question.searches), 1) if cheap else self._size,
+            conventions=self.options._conventions(),
+            read=partial(passages.read, self.options),
             identity=self._identity,
+            apart=cheap,
         )
-        for first, last in reach.windows() if self._may_filter(plain) else ():
-            window = Window(-OPEN if first is None else first, OPEN if last is None else last)
-            changes = self._changes(self.question, reach.size, window, self._memory)
-            child = self._rewritten(changes)
-            if not changes.filtered:
-                if not changes.delegated:
-                    options._warn_once(self.no_filter)
+        for window in reach.windows():
+            answer = yield from self._filtered_answer(reach.size, StoreFilter(TimeSearch(window, reach.end)))
+            if answer is None:
                 break
-            yield child, True
-            if self._answer is None:
-                break
-            reach.add(self._answer)
-        self._merge(reach.pool(), len(set(map(self._identity, plain))))
+            reach.add(answer)
+        self._extend([passage for passage, _ in reach.pool()])
 
-    @contextmanager
-    def _answering(self, filtered: bool) -> Iterator[None]:
-        """Leaves no answer where the store refuses a filter that the user did not insist on."""
-        self._answer = None
-        try:
-            yield
-        except Exception as error:
-            if not filtered or self.options.time_filter or not is_refusal(error):
-                raise
-            self.options._warn_once(_REFUSED, one_line(f"{type(error).__name__}: {error}", 300))
+    def _extend(self, found: list[Retrieved]) -> None:
+        """Add what is new, in its order. It was too weak for the plain request, so it scores below that.
 
-    def _check_width(self, found: int) -> None:
-        if self.plain.own_size is None and not self.plain.delegated and 0 < found < self.options.pool_size:
-            self.options._warn_once(_NARROW, type(self.child).__name__, found, self.options.pool_size)
+        Its own scores cannot be compared with the pool's: the query differs, and so does a fusion's scale.
+        """
+        known = set(map(self._identity, self.pool))
+        added = [each for each in found if self._identity(each) not in known]
+        scores = [each.score for each in self.pool + added]
+        numbers = [score for score in scores if score is not None and math.isfinite(score)]
+        if self.pool and len(numbers) == len(scores) and numbers[0] >= (floor := numbers[len(self.pool) - 1]):
+            added = [each._replace(score=(floor := min(each.score or 0, floor))) for each in added]
+        self.pool = self.pool + added
 
-    def _may_filter(self, plain: list[Passage]) -> bool:
-        wish = self.options.time_filter
-        return wish is not False and (has_stamps([each.metadata for each in plain]) or bool(wish))
 
-    def _merge(self, found: list[tuple[Passage, Candidate]], plain: int) -> None:
-        """What only a window found was too weak for the plain request, so it goes and scores below that."""
-        scores = [each.score for each, _ in found if each.score is not None and math.isfinite(each.score)]
-        if 0 < plain < len(found) == len(scores) and scores[0] >= scores[plain - 1]:
-            # A fusion scores each answer on a scale of its own.
-            floor = scores[plain - 1]
-            order = sorted(range(plain, len(found)), key=lambda at: -scores[at])
-            found[plain:] = [
-                (found[at][0]._replace(score=min(scores[at], floor)), found[at][1]) for at in order
-            ]
-        self.pool = [passage for passage, _ in found]
-        self._candidates = [
-            replace(candidate, padding=True) if self._identity(passage) in self.plain.padding else candidate
-            for passage, candidate in found
-        ]
+def _described(error: Exception) -> str:
+    return one_line(f"{type(error).__name__}: {error}", 300)

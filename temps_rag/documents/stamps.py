@@ -50,6 +50,14 @@ def has_stamps(metadatas: Sequence[Metadata]) -> bool:
     return newest > 0
 
 
+def days_of(metadata: Metadata, first_key: str, last_key: str) -> list[Interval]:
+    """The period that a pair of the stamp's keys holds, if the chunk has one."""
+    first, last = metadata.get(first_key), metadata.get(last_key)
+    if not (isinstance(first, int | float) and isinstance(last, int | float) and first <= last):
+        return []
+    return [Interval(None if first <= -OPEN else int(first), None if last >= OPEN else int(last))]
+
+
 def write_periods(periods: Iterable[Interval]) -> str:
     """Closed periods as ISO 8601 intervals, with spaces between them.
 

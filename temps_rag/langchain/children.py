@@ -6,7 +6,6 @@ where they live.
 """
 
 import inspect
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,10 +24,10 @@ from langchain_core.runnables.config import merge_configs
 from langchain_core.runnables.configurable import DynamicRunnable
 from langchain_core.vectorstores import VectorStore
 
-from temps_rag.adapters.rewrite import Rewrite, is_stock
-from temps_rag.langchain import searches
-from temps_rag.langchain.documents import identity
-from temps_rag.langchain.filters import SearchKwargs, TimeFilter, built_in_filter
+from temps_rag.adapters.rewrite import Rewrite
+from temps_rag.langchain import in_memory, searches
+from temps_rag.langchain.filters import SearchKwargs, dialect_of
+from temps_rag.langchain.private import Private, has_own_async
 
 _ACCESSED = "last_accessed_at"
 _NOTHING: Runnable = RunnableLambda(lambda query: [], name="Unfiltered")
@@ -36,8 +35,6 @@ _NOTHING: Runnable = RunnableLambda(lambda query: [], name="Unfiltered")
 
 @dataclass
 class ChildRewrite(Rewrite):
-    time_filter: bool | TimeFilter | None = None
-
     _depth: int = 0
     """How many retrievers that merge or process results lie above the one at hand."""
     _memories: list[list[Document]] = field(default_factory=list)
@@ -81,7 +78,7 @@ class ChildRewrite(Rewrite):
     ) -> tuple[Runnable, dict[str, Any]]:
         fields = dict(child)
         size_field = next((name for name in ("k", "top_k") if isinstance(fields.get(name), int)), None)
-        if hasattr(child, "query_constructor") and hasattr(child, "_prepare_query"):
+        if hasattr(child, "query_constructor") and hasattr(child, "structured_query_translator"):
             return self._self_query(child), kwargs
         if size_field or isinstance(fields.get("search_kwargs"), dict):
             return self._searcher(child, size_field, kwargs)
@@ -97,12 +94,10 @@ class ChildRewrite(Rewrite):
         return self._by_argument(child, kwargs)
 
     def _member(self, member: Runnable, config: RunnableConfig) -> Runnable:
-        """A retriever inside another. One that cannot take the window would only repeat itself."""
-        filtered = self.filtered
         self._depth += 1
-        member = self.apply(member, {}, config)
+        member = self.as_member(lambda: self.apply(member, {}, config), _NOTHING)
         self._depth -= 1
-        return _NOTHING if self.window and self.filtered == filtered else member
+        return member
 
     def _searcher(
         self, child: Any, size_field: str | None, kwargs: dict[str, Any]
@@ -111,34 +106,44 @@ class ChildRewrite(Rewrite):
         search = (own if isinstance(own, dict) else {}) | kwargs
         update: dict[str, Any] = {}
         if size_field:
-            update[size_field] = size = self.wider(kwargs.get(size_field) or getattr(child, size_field))
+            size = kwargs.get(size_field) or getattr(child, size_field)
+            update[size_field] = size = self.wider(size, searches.most_results(child))
             changes = {"k": max(search["k"], size)} if isinstance(search.get("k"), int) else {}
         else:
             changes = self._wider_search(child, search)
         if isinstance(own, dict):
-            if self.window and isinstance(store, VectorStore) and (dialect := self.dialect(child, store)):
-                changes |= dialect(*self.window, search | changes)
-                self.filtered += 1
+            if self.filter and isinstance(store, VectorStore) and self.trusts(child, store):
+                if in_memory.is_in_memory(store) and not (
+                    _is_mmr(child) or callable(self.options.time_filter)
+                ):
+                    update["vectorstore"] = in_memory.filtered_store(store, self)
+                else:
+                    changes |= self._store_filter(child, search | changes)
             # A child that ignores the call's filter must keep its own.
             update["search_kwargs"] = own | {key: changes[key] for key in changes.keys() - kwargs.keys()}
         if isinstance(memories := getattr(child, "memory_stream", None), list):
             self._memories.append(memories)
             update["memory_stream"] = _Copies(memories)
         clone = child.model_copy(update=update)
-        if self.widening and not self.question.only_time and (words := _lexicon(child)):
-            self._find_padding(clone, words)
+        if self.widening and (words := in_memory.tokenizer_of(child)):
+            in_memory.rewrite_keyword_search(clone, words, self, inside=self._depth > 0)
         # An argument of the call outranks the field, so it has to change too.
         return clone, {key: (changes | update).get(key, kwargs[key]) for key in kwargs}
 
-    def dialect(self, child: BaseRetriever, store: VectorStore) -> TimeFilter | None:
-        if callable(self.time_filter):
-            return self.time_filter
-        trusted = self.time_filter or is_stock(child, store)
-        return built_in_filter(store, mmr=_is_mmr(child)) if trusted else None
+    def _store_filter(self, child: Any, search: SearchKwargs) -> SearchKwargs:
+        """The search arguments that make the child's store apply the filter. Empty if it cannot."""
+        if self.filter and callable(self.options.time_filter):
+            self.took_conditions()
+            return self.options.time_filter(*self.filter.days, search)
+        dialect, conditions = dialect_of(child.vectorstore, mmr=_is_mmr(child)), self.conditions()
+        if not (dialect and conditions):
+            return {}
+        self.took_conditions()
+        return dialect(child.vectorstore, conditions, search)
 
     def _wider_search(self, child: Any, search: SearchKwargs) -> SearchKwargs:
         store = getattr(child, "vectorstore", None)
-        size = self.wider(searches.own_size(store, search))
+        size = self.wider(searches.own_size(store, search), searches.most_results(child))
         caps = searches.lifted_caps(store, search, size, mmr=_is_mmr(child), reorder=self.widening)
         return {"k": size, **caps}
 
@@ -146,37 +151,20 @@ class ChildRewrite(Rewrite):
         """Its LLM writes the filter, in place of any other, and may set the count: widen after that."""
 
         def prepare(query: str, structured_query: Any) -> tuple[str, SearchKwargs]:
-            query, search = child._prepare_query(query, structured_query)
+            query, search = Private(child).prepare_query(query, structured_query)
             return query, search | self._wider_search(child, search)
 
         clone = child.model_copy()
-        vars(clone)["_prepare_query"] = prepare
+        Private(clone).prepare_query = prepare
         return clone
 
-    def _find_padding(self, clone: Any, words: Callable[[str], list[str]]) -> None:
-        """A keyword search fills its count with documents that match nothing."""
-        search, inside = clone._get_relevant_documents, self._depth > 0
-
-        def searched(query: str, **arguments: Any) -> list[Document]:
-            asked, documents = set(words(query)), search(query, **arguments)
-            hits = [
-                not asked.isdisjoint(words(each.page_content)) or self.shares_a_word(query, each.page_content)
-                for each in documents
-            ]
-            if inside:  # another member may really find it, and a fusion would reward it
-                return [each for each, hit in zip(documents, hits, strict=True) if hit]
-            self.padding.update(identity(each) for each, hit in zip(documents, hits, strict=True) if not hit)
-            return documents
-
-        vars(clone)["_get_relevant_documents"] = searched
-
     def _by_argument(self, child: BaseRetriever, kwargs: dict[str, Any]) -> tuple[Runnable, dict[str, Any]]:
-        parameter = inspect.signature(child._get_relevant_documents).parameters.get("k")
+        parameter = inspect.signature(Private(child).search).parameters.get("k")
         if parameter is None and "k" not in kwargs:
             return child, kwargs
         own = kwargs.get("k", parameter and parameter.default)
         kwargs = kwargs | {"k": self.wider(own if isinstance(own, int) else searches.DEFAULT_K)}
-        if type(child)._aget_relevant_documents is BaseRetriever._aget_relevant_documents:
+        if not has_own_async(child):
             # The inherited async method takes no `k`; a lambda runs the sync one in a thread.
             return RunnableLambda(child.invoke, name=child.get_name()), kwargs
         return child, kwargs
@@ -192,11 +180,3 @@ class _Copies(list[Document]):
 
 def _is_mmr(child: BaseRetriever) -> bool:
     return getattr(child, "search_type", None) == "mmr"
-
-
-def _lexicon(child: Any) -> Callable[[str], list[str]] | None:
-    """How a BM25 or TF-IDF retriever splits a text into words."""
-    vectorizer = getattr(child, "vectorizer", None)
-    if hasattr(vectorizer, "build_analyzer"):
-        return vectorizer.build_analyzer()  # type: ignore[union-attr]
-    return None if vectorizer is None else getattr(child, "preprocess_func", None)

@@ -1,13 +1,14 @@
 """LangChain's documents on their way into the ranker, and out."""
 
 import math
+import re
 from collections.abc import Hashable, Iterable
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from langchain_core.documents import Document
 
-from temps_rag.adapters.passages import Passage
+from temps_rag.adapters.passages import Retrieved
 from temps_rag.documents.stamps import without_stamp
 
 if TYPE_CHECKING:
@@ -18,10 +19,10 @@ SCORE, REASON = "relevance_score", "temporal_reason"
 FIT, FIRST_DAY, LAST_DAY = "temporal_fit", "temporal_first_day", "temporal_last_day"
 
 # These differ between two requests that find the same document.
-_PER_REQUEST = SCORE, "score", "last_accessed_at"
+_PER_REQUEST = re.compile("score|distance|similarity|^(?:last_accessed_at|captions|answers)$", re.IGNORECASE)
 
 
-def as_passages(values: Iterable[Document]) -> list[Passage]:
+def as_passages(values: Iterable[Document]) -> list[Retrieved]:
     """Numbers that an earlier stage left are kept if they agree with the order, as distances do not."""
     documents = list(values)
     for value in documents:
@@ -30,13 +31,13 @@ def as_passages(values: Iterable[Document]) -> list[Passage]:
     scores = [_number(each.metadata.get(SCORE, each.metadata.get("score"))) for each in documents]
     trusted = all(map(math.isfinite, scores)) and all(a >= b for a, b in pairwise(scores))
     return [
-        Passage(each, each.page_content, each.metadata, score if trusted else None)
+        Retrieved(each, each.page_content, each.metadata, score if trusted else None)
         for each, score in zip(documents, scores, strict=True)
     ]
 
 
 def identity(document: Document) -> Hashable:
-    kept = (item for item in document.metadata.items() if item[0] not in _PER_REQUEST)
+    kept = (item for item in document.metadata.items() if not _PER_REQUEST.search(str(item[0])))
     return document.id or repr(sorted(map(repr, kept))), document.page_content
 
 

@@ -11,10 +11,10 @@ from langchain_core.runnables import Runnable, RunnableConfig, ensure_config, pa
 from langchain_core.runnables.utils import ConfigurableFieldSpec
 from pydantic import ConfigDict, PositiveInt, model_validator
 
-from temps_rag.adapters.options import Clock, During
-from temps_rag.adapters.passages import Passage, Ranked
-from temps_rag.adapters.plan import Plan, PoolOptions
-from temps_rag.adapters.rewrite import Window
+from temps_rag.adapters.filters import ANY_FILTER
+from temps_rag.adapters.options import Clock, During, PoolOptions
+from temps_rag.adapters.passages import Ranked, Retrieved
+from temps_rag.adapters.plan import Plan
 from temps_rag.intents import Question
 from temps_rag.langchain.children import ChildRewrite
 from temps_rag.langchain.documents import as_passages, identity
@@ -24,9 +24,9 @@ from temps_rag.langchain.reranker import rerank_step
 RunManager = CallbackManagerForRetrieverRun | AsyncCallbackManagerForRetrieverRun
 
 _NO_FILTER = (
-    "Cannot filter this retriever by time. That takes store.as_retriever() on PostgreSQL, Qdrant, Chroma, "
-    "MongoDB, Azure AI Search or, without MMR, Elasticsearch or FAISS; time_filter=True for a subclass of "
-    "those; or a function as time_filter for any other store."
+    "Cannot filter this retriever by time. That takes BM25, or store.as_retriever() on PostgreSQL, Qdrant, "
+    "Chroma, Milvus, MongoDB, Azure AI Search, the in-memory store or, without MMR, Elasticsearch, LanceDB "
+    "or FAISS; time_filter=True for a subclass of those; or a function as time_filter for any other store."
 )
 
 
@@ -66,16 +66,16 @@ class TemporalRetriever(BaseRetriever, PoolOptions):
     k: PositiveInt | None = None
     """How many documents to return. None is as many as the child was set to."""
     time_filter: bool | TimeFilter | None = None
-    """Whether to make further requests, filtered on `TemporalStamper`'s stamps. None makes them when the
-    first returns a stamped document. A function writes the filter for a store that is not built in."""
+    """Whether to make further requests, filtered by time. None makes them where the child runs in this
+    process, or the first request returns a stamped document. A function writes the filter for a store that
+    is not built in."""
 
     @model_validator(mode="after")
     def _check_time_filter(self) -> Self:
         if self.time_filter:
             # The user's function is not called here: it may need a request's own arguments.
-            time_filter: bool | TimeFilter = self.time_filter is True or (lambda first, last, search: {})
-            question = self._ranker().parse("")
-            changes = ChildRewrite(question, 1, Window(0, 0), time_filter=time_filter)
+            inert = {"time_filter": self.time_filter is True or (lambda first, last, search: {})}
+            changes = ChildRewrite(self.model_copy(update=inert), self._ranker().parse(""), 1, ANY_FILTER)
             changes.apply(self.base_retriever, {}, {})
             if not changes.filtered:
                 raise ValueError(_NO_FILTER)
@@ -135,34 +135,31 @@ class _Plan(Plan[ChildRewrite]):
         **kwargs: Any,
     ) -> None:
         retriever, question, self._kwargs = read_call(retriever, query, run_manager, **kwargs)
-        self._query = query
         self.config = patch_config(call_config, callbacks=run_manager.get_child())
         super().__init__(retriever, retriever.base_retriever, question, retriever.k)
 
     def inputs(self) -> dict[str, Any]:
         """What a trace shows the rerank to have been given."""
-        return {"query": self._query, "documents": [each.item for each in self.pool]}
+        return {"query": self.question.text, "documents": [each.item for each in self.pool]}
 
     def rank(self) -> list[Ranked]:
         results = super().rank()
         self.plain.mark_accessed([each.item for each in results])
         return results
 
-    def _changes(
-        self, question: Question, size: int, window: Window | None, memory: dict[Hashable, Any]
-    ) -> ChildRewrite:
-        return ChildRewrite(question, size, window, memory, time_filter=self.options.time_filter)
+    def _rewrite(self, *arguments: Any) -> ChildRewrite:
+        return ChildRewrite(*arguments)
 
-    def _rewritten(self, changes: ChildRewrite) -> Runnable:
-        if changes.size:
+    def _rewritten(self, changes: ChildRewrite | None) -> Runnable:
+        if changes:
             return changes.apply(self.child, self._kwargs, self.config)
         return self.child.bind(**self._kwargs) if self._kwargs else self.child
 
-    def _identity(self, passage: Passage) -> Hashable:
+    def _identity(self, passage: Retrieved) -> Hashable:
         return identity(passage.item)
 
-    def _ask(self, child: Runnable) -> list[Passage]:
-        return as_passages(child.invoke(self._query, self.config))
+    def _ask(self, child: Runnable, query: str) -> list[Retrieved]:
+        return as_passages(child.invoke(query, self.config))
 
-    async def _aask(self, child: Runnable) -> list[Passage]:
-        return as_passages(await child.ainvoke(self._query, self.config))
+    async def _aask(self, child: Runnable, query: str) -> list[Retrieved]:
+        return as_passages(await child.ainvoke(query, self.config))

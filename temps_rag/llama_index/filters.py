@@ -1,5 +1,7 @@
 """The time filter on a vector retriever, joined to the user's filter."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from llama_index.core.retrievers import VectorIndexRetriever
@@ -9,12 +11,16 @@ from llama_index.core.vector_stores import (
     MetadataFilter,
     MetadataFilters,
     SimpleVectorStore,
+    VectorStoreQueryResult,
 )
-from llama_index.core.vector_stores.utils import build_metadata_filter_fn
 
-from temps_rag.adapters.rewrite import Window, is_stock
+from temps_rag.adapters.filters import Condition, for_elasticsearch
+from temps_rag.adapters.rewrite import Rewrite, package_and_class
 from temps_rag.documents.stamps import FIRST, LAST
+from temps_rag.llama_index.in_memory import filtered_store, is_in_memory, with_query
+from temps_rag.llama_index.private import Private, to_elasticsearch_filter
 
+_OPERATORS = {"lte": FilterOperator.LTE, "gte": FilterOperator.GTE, "in": FilterOperator.IN}
 _TUNING = {
     *("hnsw_ef_search", "ivfflat_probes", "mmr_prefetch_factor", "mmr_prefetch_k", "mmr_threshold"),
     "search_params",
@@ -25,66 +31,87 @@ _NESTING = {
     "SimpleVectorStore",
 }
 """Stores that are tested to keep a user's OR or NOT filter beside ours."""
+_NOT_IN_SCHEMA = (
+    f"Redis ignores a filter on keys that are not in its index's schema, so it is not filtered by time. "
+    f"Add {FIRST} and {LAST} to the schema as numeric fields, or pass time_filter=False."
+)
 
 
-def restrict(child: VectorIndexRetriever, window: Window, *, vouched: bool) -> bool:
-    """Add the window to `child`, which is a copy, if that cannot replace a filter of the user's.
-
-    With `vouched`, the user says that the child applies `MetadataFilters` as they are given.
-    """
-    store = child._vector_store
-    if not (vouched or is_stock(child, store)):
-        return False
-    if any(kind.__name__ == "ElasticsearchStore" for kind in type(store).__mro__):
-        return _add_to_es_filter(child, window)
-    if not (
-        _takes_filters(child) and (vouched or _is_flat(child._filters) or type(store).__name__ in _NESTING)
-    ):
-        return False
-    _add_to_filters(child, window)
-    return True
+def is_store(store: object, name: str) -> bool:
+    return ("llama_index", name) in package_and_class(store)
 
 
-def _is_flat(own: MetadataFilters | None) -> bool:
-    """Whether our conditions can stand in one list with the user's."""
-    return own is None or not own.filters or own.condition in (None, FilterCondition.AND)
-
-
-def _takes_filters(child: VectorIndexRetriever) -> bool:
-    """Whether adding `MetadataFilters` is safe: in some stores they replace any other restriction."""
-    if isinstance(child._vector_store, SimpleVectorStore):
-        return True
-    some_nodes = child._node_ids and len(child._node_ids) != len(child._index.index_struct.nodes_dict)
-    return not (some_nodes or child._doc_ids or child._kwargs.keys() - _TUNING)
-
-
-def _add_to_filters(child: VectorIndexRetriever, window: Window) -> None:
-    overlap: list[Any] = [
-        MetadataFilter(key=FIRST, operator=FilterOperator.LTE, value=window.last),
-        MetadataFilter(key=LAST, operator=FilterOperator.GTE, value=window.first),
-    ]
-    own, store = child._filters, child._vector_store
-    if own is None:
-        child._filters = MetadataFilters(filters=overlap)
-    elif _is_flat(own):
-        child._filters = MetadataFilters(filters=[*own.filters, *overlap])
-    elif isinstance(store, SimpleVectorStore):  # it refuses nested filters, so the time goes in as ids
-        metadata = store.data.metadata_dict
-        fits = build_metadata_filter_fn(lambda id_: metadata.get(id_, {}), MetadataFilters(filters=overlap))
-        child._node_ids = list(filter(fits, list(metadata) if child._node_ids is None else child._node_ids))
+def restrict(child: VectorIndexRetriever, changes: Rewrite) -> None:
+    """Add the request's filter to `child`, which is a copy, if that cannot replace a filter of the user's."""
+    own, conditions = Private(child), changes.conditions()
+    if not changes.trusts(child, own.store):
+        return
+    if is_in_memory(child):
+        own.store = filtered_store(child, changes)
+        return
+    if is_store(own.store, "RedisVectorStore"):
+        conditions = [each for each in conditions if each.key in own.store.schema.fields]
+        if changes.stamped and not {FIRST, LAST} <= {each.key for each in conditions}:
+            changes.obstacle = _NOT_IN_SCHEMA
+            return
+    if not conditions:
+        return
+    if is_store(own.store, "ElasticsearchStore"):
+        if own.store_kwargs.keys() - {"es_filter", "custom_query"}:
+            return
+        _add_to_es_filter(own, conditions)
+    elif _takes_filters(own, insisting=bool(changes.options.time_filter)):
+        _add_to_filters(own, conditions)
     else:
-        child._filters = MetadataFilters(filters=[own, *overlap])
+        return
+    if is_store(own.store, "LanceDBVectorStore"):
+        own.store = with_query(own.store, partial(_query_lancedb, own.store))
+    changes.took_conditions()
 
 
-def _add_to_es_filter(child: VectorIndexRetriever, window: Window) -> bool:
-    """This store's `MetadataFilters` have no ranges, and replace its `es_filter`. So all goes in there."""
-    from llama_index.vector_stores.elasticsearch.base import _to_elasticsearch_filter
+def _is_flat(filters: MetadataFilters | None) -> bool:
+    """Whether our conditions can stand in one list with the user's."""
+    return filters is None or not filters.filters or filters.condition in (None, FilterCondition.AND)
 
-    if child._kwargs.keys() - {"es_filter"}:
+
+def _takes_filters(own: Private, *, insisting: bool) -> bool:
+    """Whether adding `MetadataFilters` is safe: in some stores they replace any other restriction."""
+    if not (insisting or _is_flat(own.filters) or type(own.store).__name__ in _NESTING):
         return False
-    own = child._kwargs.get("es_filter") or []
-    if child._filters and child._filters.filters:
-        own = _to_elasticsearch_filter(child._filters)
-    child._filters = None
-    child._kwargs = {"es_filter": [*(own if isinstance(own, list) else [own]), *window.for_elasticsearch()]}
-    return True
+    if isinstance(own.store, SimpleVectorStore):
+        return True
+    some_nodes = own.node_ids and len(own.node_ids) != len(own.index.index_struct.nodes_dict)
+    return not (some_nodes or own.doc_ids or own.store_kwargs.keys() - _TUNING)
+
+
+def _add_to_filters(own: Private, conditions: Sequence[Condition]) -> None:
+    ours = [MetadataFilter(key=key, operator=_OPERATORS[how], value=value) for key, how, value in conditions]
+    if _is_flat(own.filters):
+        own.filters = MetadataFilters(filters=[*(own.filters.filters if own.filters else []), *ours])
+    elif isinstance(own.store, SimpleVectorStore):  # It refuses nested filters, so ours goes in as ids.
+        metadatas = own.store.data.metadata_dict
+        ids = list(metadatas) if own.node_ids is None else own.node_ids
+        own.node_ids = [id_ for id_ in ids if all(each.holds(metadatas.get(id_, {})) for each in conditions)]
+    else:
+        own.filters = MetadataFilters(filters=[own.filters, *ours])
+
+
+def _add_to_es_filter(own: Private, conditions: Sequence[Condition]) -> None:
+    """This store's `MetadataFilters` have no ranges, and replace its `es_filter`. So all goes in there."""
+    theirs = own.store_kwargs.get("es_filter")
+    if own.filters and own.filters.filters:
+        theirs = to_elasticsearch_filter(own.filters)
+    own.filters, own.store_kwargs = (
+        None,
+        own.store_kwargs | {"es_filter": for_elasticsearch(conditions, theirs)},
+    )
+
+
+def _query_lancedb(store: Any, query: Any, **kwargs: Any) -> VectorStoreQueryResult:
+    """It raises a bare `Warning` where it finds nothing, and many a window is empty."""
+    try:
+        return store.query(query, **kwargs)
+    except Warning as warning:
+        if type(warning) is not Warning:
+            raise
+        return VectorStoreQueryResult(nodes=[], similarities=[], ids=[])

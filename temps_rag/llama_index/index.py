@@ -15,6 +15,7 @@ from pydantic import PositiveInt
 from temps_rag.adapters.index import POOL_SIZE, IndexOptions, Where
 from temps_rag.adapters.options import Clock, During
 from temps_rag.intents import Question
+from temps_rag.llama_index.private import NODE_CONTENT
 from temps_rag.llama_index.reranker import as_bundle, with_text
 from temps_rag.llama_index.retriever import ClockedRetriever
 
@@ -123,6 +124,6 @@ def _stored(node: BaseNode) -> dict[str, Any]:
 
 
 def _node(hit: "Hit") -> BaseNode:
-    if "_node_content" in hit.metadata:
+    if NODE_CONTENT in hit.metadata:
         return metadata_dict_to_node(hit.metadata, hit.text)
     return TextNode(id_=hit.id, text=hit.text, metadata=hit.metadata)

@@ -12,7 +12,7 @@ from pydantic import ConfigDict, PositiveInt
 
 from temps_rag.adapters import passages
 from temps_rag.adapters.options import Clock, RankingOptions
-from temps_rag.adapters.passages import Passage, Ranked
+from temps_rag.adapters.passages import Ranked, Retrieved
 from temps_rag.ranker import RankedPassage
 
 dispatcher = get_dispatcher(__name__)
@@ -24,9 +24,9 @@ def as_bundle(query: QueryType) -> QueryBundle:
     return QueryBundle(query) if isinstance(query, str) else query
 
 
-def as_passages(nodes: Sequence[NodeWithScore]) -> list[Passage]:
+def as_passages(nodes: Sequence[NodeWithScore]) -> list[Retrieved]:
     return [
-        Passage(each, each.node.get_content(MetadataMode.NONE), each.node.metadata, each.score)
+        Retrieved(each, each.node.get_content(MetadataMode.NONE), each.node.metadata, each.score)
         for each in nodes
     ]
 

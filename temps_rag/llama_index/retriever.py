@@ -4,6 +4,7 @@ import asyncio
 import copy
 from abc import abstractmethod
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 from llama_index.core.callbacks import CallbackManager
@@ -11,12 +12,13 @@ from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle, QueryType
 from pydantic import BaseModel, PositiveInt
 
-from temps_rag.adapters.options import Clock, During
-from temps_rag.adapters.passages import Passage
-from temps_rag.adapters.plan import POOL_SIZE, Plan, PoolOptions
-from temps_rag.adapters.rewrite import Window
+from temps_rag.adapters.filters import ANY_FILTER
+from temps_rag.adapters.options import POOL_SIZE, Clock, During, PoolOptions
+from temps_rag.adapters.passages import Retrieved
+from temps_rag.adapters.plan import Plan
 from temps_rag.intents import Question
 from temps_rag.llama_index.children import ChildRewrite
+from temps_rag.llama_index.private import has_own_async
 from temps_rag.llama_index.reranker import Explained, as_bundle, as_passages, rerank
 from temps_rag.model.lazy import ModelSource
 from temps_rag.model.relevance import ReaderSource
@@ -26,8 +28,8 @@ from temps_rag.ranker import ScorerName
 from temps_rag.times import DateKey
 
 _NO_FILTER = (
-    "Cannot filter this retriever by time. That takes a vector index's retriever that is restricted by "
-    "MetadataFilters alone, not by doc_ids, node_ids or vector_store_kwargs; and time_filter=True for "
+    "Cannot filter this retriever by time. That takes BM25, or a vector index's retriever that is restricted "
+    "by MetadataFilters alone, not by doc_ids, node_ids or vector_store_kwargs; and time_filter=True for "
     "a subclass, or for an OR or NOT filter on a store other than PostgreSQL, Qdrant, Chroma and Azure."
 )
 
@@ -84,8 +86,8 @@ class TemporalRetriever(ClockedRetriever):
         base_retriever: Any retriever. It is never changed.
         top_k: How many nodes to return. None is as many as the child was set to.
         pool_size: How many nodes to ask the child for when the question has a time.
-        time_filter: Whether to make further requests, filtered on `TemporalStamper`'s stamps. None makes
-            them when the first returns a stamped node.
+        time_filter: Whether to make further requests, filtered by time. None makes them where the child
+            runs in this process, or the first request returns a stamped node.
         callback_manager: By default, the child's.
 
     The other options are `TemporalReranker`'s.
@@ -140,8 +142,8 @@ class TemporalRetriever(ClockedRetriever):
             during=during,
             show_dates=show_dates,
         )
-        if time_filter and not self._can_filter():
-            raise ValueError(_NO_FILTER)
+        if time_filter:
+            self._check_time_filter()
         super().__init__(callback_manager or getattr(base_retriever, "callback_manager", None))
 
     def load(self) -> Self:
@@ -159,11 +161,12 @@ class TemporalRetriever(ClockedRetriever):
         await plan.agather()
         return await asyncio.to_thread(plan.explain)
 
-    def _can_filter(self) -> bool:
+    def _check_time_filter(self) -> None:
         question = self._options._ranker().parse("")
-        changes = ChildRewrite(question, 1, Window(0, 0), vouched=True, choose=lambda child, query: [])
+        changes = ChildRewrite(self._options, question, 1, ANY_FILTER, choose=lambda child, query: [])
         changes.apply(self._child)
-        return bool(changes.filtered or changes.delegated)
+        if not (changes.filtered or changes.delegated):
+            raise ValueError(changes.obstacle or _NO_FILTER)
 
     def _get_prompt_modules(self) -> dict[str, Any]:
         return {"base_retriever": self._child}
@@ -176,7 +179,8 @@ class _Plan(Plan[ChildRewrite]):
         self, retriever: TemporalRetriever, child: BaseRetriever, query: QueryBundle, question: Question
     ) -> None:
         self._retriever = retriever
-        self._query = copy.copy(query)  # a vector retriever writes its embedding into the bundle
+        # A vector retriever writes its embedding into the bundle. With a copy for each text, it does so once.
+        self._query, self._bundles = query, {question.text: copy.copy(query)}
         super().__init__(retriever._options, child, question, retriever._options.top_k)
 
     def run(self) -> Explained:
@@ -187,25 +191,26 @@ class _Plan(Plan[ChildRewrite]):
         nodes, callbacks = [each.item for each in self.pool], self._retriever.callback_manager
         return rerank(self.options, callbacks, nodes, self._query, self.count, self.rank)
 
-    def _changes(
-        self, question: Question, size: int, window: Window | None, memory: dict[Hashable, Any]
-    ) -> ChildRewrite:
-        vouched = bool(self.options.time_filter)
-        return ChildRewrite(question, size, window, memory, vouched=vouched, choose=self._choose)
+    def _rewrite(self, *arguments: Any) -> ChildRewrite:
+        return ChildRewrite(*arguments, choose=self._choose)
 
-    def _rewritten(self, changes: ChildRewrite) -> BaseRetriever:
-        return changes.apply(self.child) if changes.size else self.child
+    def _rewritten(self, changes: ChildRewrite | None) -> BaseRetriever:
+        return changes.apply(self.child) if changes else self.child
 
-    def _identity(self, passage: Passage) -> Hashable:
+    def _identity(self, passage: Retrieved) -> Hashable:
         return passage.item.node_id
 
-    def _ask(self, child: BaseRetriever) -> list[Passage]:
-        return as_passages(child.retrieve(self._query))
+    def _bundle(self, query: str) -> QueryBundle:
+        """The question with another text. An embedding that the caller chose is kept."""
+        return self._bundles.setdefault(query, replace(self._query, query_str=query))
 
-    async def _aask(self, child: BaseRetriever) -> list[Passage]:
-        if type(child)._aretrieve is BaseRetriever._aretrieve:  # the inherited one blocks
-            return await asyncio.to_thread(self._ask, child)
-        return as_passages(await child.aretrieve(self._query))
+    def _ask(self, child: BaseRetriever, query: str) -> list[Retrieved]:
+        return as_passages(child.retrieve(self._bundle(query)))
+
+    async def _aask(self, child: BaseRetriever, query: str) -> list[Retrieved]:
+        if not has_own_async(child):
+            return await asyncio.to_thread(self._ask, child, query)
+        return as_passages(await child.aretrieve(self._bundle(query)))
 
     def _choose(self, child: BaseRetriever, query: QueryBundle) -> list[NodeWithScore]:
         """As many nodes as `child` was set to return, or as are wanted in the end if that is more."""

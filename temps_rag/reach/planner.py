@@ -5,19 +5,19 @@ found by asking again in an ever narrower window. Only the order of each answer 
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress, islice, pairwise
 from math import inf, isfinite
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from temps_rag.arguments import MAX_POOL_PASSAGES
 from temps_rag.intents import Question, TimeSearch
-from temps_rag.reach.days import ALL_TIME, away, days_inside, joined, with_boundary
+from temps_rag.reach.contenders import contenders
+from temps_rag.reach.passage_days import PassageDays
 from temps_rag.reach.topic import on_topic
+from temps_rag.reach.windows import ALL_TIME, away, days_inside, joined, overlaps, with_boundary
 from temps_rag.scoring.candidate import Candidate
-from temps_rag.timeline.passage import anchor_of
-from temps_rag.times import Conventions, Interval, read_date, scan
-from temps_rag.times.values import is_placeholder
+from temps_rag.times import Conventions, Interval
 
 Item = TypeVar("Item")
 
@@ -39,9 +39,7 @@ _NEAREST = 10
 @dataclass(slots=True, eq=False)
 class _Found(Generic[Item]):
     item: Item
-    candidate: Candidate
-    dated: list[Interval] | None = None
-    named: list[Interval] | None = None
+    days: PassageDays
 
 
 class Reach(Generic[Item]):
@@ -86,24 +84,46 @@ class Reach(Generic[Item]):
         self._plain = self._answers[0]
         self.size = self._usual_size = size
         """How many passages to ask for in the current window."""
-        self.end: str | None = None
+        self.end: Literal["latest", "earliest"] | None = None
         """The end of the current window that is wanted, for a store that can break ties by time."""
-        self._narrowed: set[int] = set()
-        """The answers of which only the head and the on-topic passages are worth ranking."""
+        self._narrowed: dict[int, TimeSearch] = {}
+        """The answers of which only the passages near an end are worth ranking, with that end's search."""
         self._topic = on_topic(question, [])
         self._last_request = 0
 
     def windows(self) -> Iterator[Interval]:
         """The days to ask for next. `add` each answer before taking the next window."""
+        requests = MOST_REQUESTS if self._apart else MOST_REQUESTS // max(len(self._searches), 1)
         for search in self._searches:
-            requests = MOST_REQUESTS if self._apart else MOST_REQUESTS // len(self._searches)
-            self.size, self._last_request = self._usual_size, len(self._answers) + requests
-            self.end = search.end
-            if search.end:
-                windows = self._towards_the_end(search)
-            else:
-                windows = self._whole(search) if search.exhaustive else iter([search.days])
-            yield from (window for window in islice(windows, requests) if window != ALL_TIME)
+            yield from self._windows_of(search, requests)
+        if before := self._search_for_what_was_in_force():
+            self._searches += (before,)
+            self._narrowed[len(self._answers)] = before
+            yield from self._windows_of(before, requests if self._apart else requests - 1)
+
+    def _windows_of(self, search: TimeSearch, requests: int) -> Iterator[Interval]:
+        self.size, self._last_request = self._usual_size, len(self._answers) + requests
+        self.end = search.end
+        if search.end:
+            windows = self._towards_the_end(search)
+        else:
+            windows = self._whole(search) if search.exhaustive else iter([search.days])
+        yield from (window for window in islice(windows, requests) if window != ALL_TIME)
+
+    def _search_for_what_was_in_force(self) -> TimeSearch | None:
+        """The latest before the asked period, unless something on the topic is from within it."""
+        if len(self._searches) != 1 or _reaches(search := self._searches[0]):
+            return None
+        first, last = search.days
+        if first is None or last is None:
+            return None
+        for found in self._on_topic():
+            # A dated record may be of another series than the one in force. Where it is cheap, look anyway.
+            if not (self._apart and found.days.own) and overlaps(
+                found.days.own or found.days.named, search.days
+            ):
+                return None
+        return TimeSearch(Interval(None, first - 1), "latest")
 
     def add(self, items: Sequence[Item]) -> None:
         """Take the answer to the last window, best first."""
@@ -112,7 +132,7 @@ class Reach(Generic[Item]):
             by_key.setdefault(self._identity(item), item)
         new = {key: item for key, item in by_key.items() if key not in self._found}
         for (key, item), candidate in zip(new.items(), self._read(list(new.values())), strict=True):
-            self._found[key] = _Found(item, candidate)
+            self._found[key] = _Found(item, PassageDays(candidate, self._question, self._conventions))
         self._answers.append([self._found[key] for key in by_key])
 
     def pool(self) -> list[tuple[Item, Candidate]]:
@@ -125,8 +145,15 @@ class Reach(Generic[Item]):
                 reached = [*sorted({day for day, _ in placed})[:2], *(day for day, _ in placed[:_NEAREST])]
                 kept += [found for day, found in placed[: self._usual_size] if day <= max(reached)]
         for number, answer in enumerate(self._answers[1:], start=1):
-            kept += answer[:_HEAD] if number in self._narrowed else answer
-        return [(found.item, found.candidate) for found in dict.fromkeys(kept)][:MAX_POOL_PASSAGES]
+            kept += self._contenders(self._narrowed[number], answer) if number in self._narrowed else answer
+        return [(found.item, found.days.candidate) for found in dict.fromkeys(kept)][:MAX_POOL_PASSAGES]
+
+    def _contenders(self, search: TimeSearch, answer: list[_Found[Item]]) -> list[_Found[Item]]:
+        """The head of an answer, and what could be the wanted end although its words differ."""
+        days = [min(days_inside(each.days.own, search), default=None) for each in answer]
+        titles = [each.days.candidate.context.partition("\n")[0] for each in answer]
+        places = {*range(min(_HEAD, len(answer))), *contenders(days, titles)}
+        return [answer[at] for at in sorted(places)]
 
     @property
     def _requests_left(self) -> int:
@@ -148,7 +175,9 @@ class Reach(Generic[Item]):
 
     def _towards_the_end(self, search: TimeSearch) -> Iterator[Interval]:
         """The whole window if the plain answer has little of it; narrower ones; then the nearest day."""
-        if 2 * len(self._placed(search, self._plain)) <= len(self._plain):
+        if self._apart or 2 * len(self._placed(search, self._plain)) <= len(self._plain):
+            if self._apart:
+                self._narrowed[len(self._answers)] = search
             yield Interval(None, self._question.today) if search.days == ALL_TIME else search.days
             if self._was_whole:
                 return
@@ -212,7 +241,7 @@ class Reach(Generic[Item]):
 
     def _narrow(self, search: TimeSearch, near: float, far: float) -> Interval:
         """These days as a window, noted as that of the next answer."""
-        self._narrowed.add(len(self._answers))
+        self._narrowed[len(self._answers)] = search
         ends = (-far, -near) if search.end == "latest" else (near, far)
         return Interval(*(int(day) if isfinite(day) else None for day in ends))
 
@@ -230,7 +259,7 @@ class Reach(Generic[Item]):
 
     def _on_topic(self) -> list[_Found[Item]]:
         if len(self._topic.passages) < len(self._found):
-            self._topic = on_topic(self._question, [found.candidate for found in self._found.values()])
+            self._topic = on_topic(self._question, [found.days.candidate for found in self._found.values()])
         return list(compress(self._found.values(), self._topic.passages))
 
     def _placed(
@@ -242,36 +271,9 @@ class Reach(Generic[Item]):
         """
         placed = []
         for found in passages:
-            if days := days_inside(self._dated(found), search) or days_inside(self._named(found), search):
+            if days := days_inside(found.days.own, search) or days_inside(found.days.named, search):
                 placed.append((min(days), found))
         return sorted(placed, key=lambda each: each[0])
-
-    def _dated(self, found: _Found[Item]) -> list[Interval]:
-        if found.dated is None:
-            conventions = self._conventions
-            if conventions.day_first is None and self._question.language != "en":
-                conventions = replace(conventions, day_first=True)
-            try:
-                date = read_date(found.candidate.date, conventions, self._question.zone)
-            except ValueError:
-                date = None
-            own = [date] if date and not is_placeholder(date) else []
-            found.dated = list(found.candidate.sections) or own
-        return found.dated
-
-    def _named(self, found: _Found[Item]) -> list[Interval]:
-        if found.named is None:
-            candidate = found.candidate
-            anchor = anchor_of(next(iter(self._dated(found)), None))
-            conventions = replace(
-                self._conventions, fiscal_start=candidate.fiscal_start or self._conventions.fiscal_start
-            )
-            mentions = candidate.mentions
-            if mentions is None:
-                mentions = scan(candidate.text, anchor, conventions)
-            mentions = [*mentions, *scan(candidate.context, anchor, conventions)]
-            found.named = [Interval(m.first, m.last) for m in mentions if m.form != "present"]
-        return found.named
 
 
 def _is_crowded(days: Sequence[float]) -> bool:

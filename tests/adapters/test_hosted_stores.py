@@ -144,10 +144,14 @@ async def test_a_refusal_leaves_the_plain_request_and_one_warning(store, error, 
     await assert_falls_back(store(hosted.Service(ROWS, error)), said, caplog)
 
 
-async def test_llama_indexs_faiss_store_has_no_filters(caplog):
+async def test_llama_indexs_faiss_store_has_no_filters_and_is_filtered_here(caplog):
     context = StorageContext.from_defaults(vector_store=FaissVectorStore(faiss.IndexFlatIP(DIMENSIONS)))
-    index = VectorStoreIndex(nodes(ROWS), storage_context=context, embed_model=WordEmbedding())
-    await assert_falls_back(index.as_retriever(), "not implemented for Faiss", caplog)
+    child = VectorStoreIndex(
+        nodes(ROWS[:-1]), storage_context=context, embed_model=WordEmbedding()
+    ).as_retriever()
+    assert RIGHT not in await ask(wrap(child, time_filter=False))
+    assert (await ask(wrap(child)))[0] == RIGHT
+    assert warnings(caplog) == []
 
 
 @pytest.mark.filterwarnings("ignore:Payload indexes have no effect in the local Qdrant")

@@ -121,7 +121,7 @@ def test_how_many_the_child_is_asked_for(own, options, query, asked):
     debug = LlamaDebugHandler(print_trace_on_end=False)
     rows = [(fare(year), {}) for year in range(1940, 2020)]
     index = memory_index(rows, callback_manager=CallbackManager([debug]))
-    wrap(index.as_retriever(similarity_top_k=own), **options).retrieve(query)
+    wrap(index.as_retriever(similarity_top_k=own), time_filter=False, **options).retrieve(query)
     assert len(debug.get_events(CBEventType.RERANKING)[0].payload[EventPayload.NODES]) == asked
 
 

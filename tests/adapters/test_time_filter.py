@@ -8,6 +8,7 @@ import pytest
 from langchain_classic.retrievers import EnsembleRetriever, ParentDocumentRetriever
 from langchain_community.retrievers import BM25Retriever
 from langchain_core.documents import Document
+from langchain_core.runnables import RunnableLambda
 from langchain_core.stores import InMemoryStore
 from langchain_core.vectorstores import InMemoryVectorStore
 from langchain_text_splitters import CharacterTextSplitter
@@ -76,9 +77,9 @@ def test_when_the_second_request_is_made(retriever):
 
     assert found(stamped(DECOYS + FARES))
     assert not found(stamped(DECOYS + FARES), time_filter=False)
-    assert not found(DECOYS + FARES)
-    assert not found(DECOYS + stamped(FARES))
-    assert found(DECOYS + stamped(FARES), time_filter=True)
+    assert found(DECOYS + FARES)
+    assert found(DECOYS + stamped(FARES))
+    assert not found(DECOYS + FARES, time_filter=False)
 
 
 @pytest.mark.parametrize(
@@ -96,14 +97,15 @@ def test_questions_that_name_no_single_period_reach_past_the_pool(retriever, que
     wanted = rows[year - 1820][0].replace("changed", "changed again")
     rows[year - 1820] = wanted, {}
     options = {"pool_size": 50, "now": date(2020, 6, 1)}
-    assert wanted not in texts(retriever(rows, top=50, **options).ask(query))
+    assert wanted not in texts(retriever(rows, top=50, time_filter=False, **options).ask(query))
+    assert wanted in texts(retriever(rows, **options).ask(query))
     assert wanted in texts(retriever(stamped(rows), **options).ask(query))
 
 
 def searches_of(pipeline, query, monkeypatch):
     """The results, and how often the store was searched for them."""
     calls = []
-    for kind, name in ((InMemoryVectorStore, "similarity_search"), (SimpleVectorStore, "query")):
+    for kind, name in ((InMemoryVectorStore, "similarity_search_with_score"), (SimpleVectorStore, "query")):
         search = getattr(kind, name)
         monkeypatch.setattr(kind, name, lambda *a, search=search, **k: calls.append(1) or search(*a, **k))
     results = pipeline.ask(query)
@@ -216,7 +218,7 @@ def test_a_child_that_ignores_the_calls_filter_keeps_its_own():
 
 def test_insisting_on_a_filter_that_cannot_be_made_is_refused_at_once():
     with pytest.raises(ValueError, match="Cannot filter"):
-        lc.TemporalRetriever(base_retriever=BM25Retriever.from_texts(["a"]), time_filter=True)
+        lc.TemporalRetriever(base_retriever=RunnableLambda(lambda query: []), time_filter=True)
     with pytest.raises(ValueError, match="Cannot filter"):
         li.TemporalRetriever(SummaryIndex([]).as_retriever(), time_filter=True)
 

@@ -323,7 +323,7 @@ async def test_a_call_reads_its_question_once(build, monkeypatch):
     pipeline, queries, read = build(HIDDEN, scorer="calendar"), [], TemporalRanker.parse
     monkeypatch.setattr(
         TemporalRanker,
-        "_read",
+        "parse",
         lambda ranker, query, **options: queries.append(query) or read(ranker, query, **options),
     )
     pipeline.ask(question(1996))

@@ -39,6 +39,11 @@ def _ends(days: Interval) -> tuple[float, float]:
     return -inf if days.first is None else days.first, inf if days.last is None else days.last
 
 
+def overlaps(periods: Iterable[Interval], days: Interval) -> bool:
+    low, high = _ends(days)
+    return any(first <= high and last >= low for first, last in map(_ends, periods))
+
+
 def away(days: Interval, search: TimeSearch) -> tuple[float, float]:
     """The nearer and the farther end of `days`, on a scale that grows away from the end that is wanted."""
     first, last = _ends(days)
