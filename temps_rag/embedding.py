@@ -5,7 +5,7 @@ import logging
 import re
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,11 +16,15 @@ from numpy.typing import ArrayLike, NDArray
 from platformdirs import user_cache_path
 from tqdm.auto import tqdm
 
-from temps_rag.extras import needs_extra
+from temps_rag.extras import needs_torch
 from temps_rag.forks import guard_torch
+from temps_rag.model.devices import is_cpu
+from temps_rag.model.hub import BACKBONE
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
+
+    from temps_rag.model.sentences import SentenceEncoder
 
 __all__ = ["Embedder"]
 
@@ -37,8 +41,6 @@ _PREFIXES = {
 }
 _TEXTS_PER_WRITE = 256
 _STORE = "outputs-v2"
-_STORE_V1 = "outputs-v1.sqlite"
-"""What version 0.1 wrote. It is still read, and no longer written."""
 
 
 def cache_folder() -> Path:
@@ -54,7 +56,7 @@ class OutputCache:
 
     def __init__(self, model: str, folder: str | Path | None = None, *, max_bytes: int = 4 << 30) -> None:
         self._model = _identity(model)
-        self._folder = cache_folder() if folder is None else Path(folder)
+        self._path = (cache_folder() if folder is None else Path(folder)) / _STORE
         self._max_bytes = max_bytes
         self._warned = False
 
@@ -82,31 +84,27 @@ class OutputCache:
         return np.array([np.frombuffer(found[keys[item]], dtype="<f4") for item in inputs], dtype=np.float32)
 
     def _read(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
-        found: dict[bytes, bytes] = {}
-        with self._optional(self._folder / _STORE) as path, self._open(path) as store:
-            found = {key: value for key in keys if (value := store.get(key)) is not None}
-        with self._optional(self._folder / _STORE_V1) as path:
-            if len(found) < len(keys) and path.exists():
-                with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-                    for key in set(keys) - found.keys():
-                        found.update(database.execute("SELECT key, value FROM outputs WHERE key = ?", (key,)))
-        return found
+        with self._optional(), self._open() as store:
+            return {key: value for key in keys if (value := store.get(key)) is not None}
+        return {}
 
     def _save(self, rows: dict[bytes, bytes]) -> None:
-        with self._optional(self._folder / _STORE) as path, self._open(path) as store, store.transact():
+        with self._optional(), self._open() as store, store.transact():
             for key, value in rows.items():
                 store.set(key, value)
 
-    def _open(self, path: Path) -> diskcache.Cache:
-        return diskcache.Cache(path, size_limit=self._max_bytes, disk=_Bytes)
+    def _open(self) -> diskcache.Cache:
+        return diskcache.Cache(self._path, size_limit=self._max_bytes, disk=_Bytes)
 
     @contextmanager
-    def _optional(self, path: Path) -> Iterator[Path]:
+    def _optional(self) -> Iterator[None]:
         try:
-            yield path
+            yield
         except (OSError, sqlite3.Error, diskcache.Timeout) as error:
             if not self._warned:
-                logger.warning("Going on without the cache %s, which is safe to delete: %s", path, error)
+                logger.warning(
+                    "Going on without the cache %s, which is safe to delete: %s", self._path, error
+                )
             self._warned = True
 
 
@@ -139,10 +137,13 @@ def loading(what: str, device: str | None) -> Iterator[None]:
 class Embedder:
     """Embeds with a model's own pooling and prefixes. The model loads when a text is not in the cache.
 
-    `name` is a hub name or a folder. `cache_dir` defaults to the user's cache folder.
+    `name` is a hub name or a folder. The default runs on ONNX Runtime unless `device` names an accelerator;
+    any other needs sentence-transformers. `cache_dir` defaults to the user's cache folder.
     """
 
-    def __init__(self, name: str, *, device: str | None = None, cache_dir: str | Path | None = None) -> None:
+    def __init__(
+        self, name: str = BACKBONE, *, device: str | None = None, cache_dir: str | Path | None = None
+    ) -> None:
         self.name = name
         self._device = device
         self._cache = OutputCache(name, cache_dir)
@@ -165,6 +166,8 @@ class Embedder:
             return self._embed(role, [""], prefix, progress=False)[:0]
 
         def compute(batch: list[tuple[str, ...]]) -> ArrayLike:
+            if self.name == BACKBONE and is_cpu(self._device):
+                return self._compiled.encode([text for (text,) in batch])
             encode = self._model.encode_query if role == "queries" else self._model.encode_document
             return encode(
                 [text for (text,) in batch],
@@ -177,8 +180,18 @@ class Embedder:
         return self._cache.fetch(role, [(text,) for text in texts], compute, progress)
 
     @cached_property
+    def _compiled(self) -> "SentenceEncoder":
+        from temps_rag.model.sentences import SentenceEncoder
+
+        with loading(f"the embedding model {self.name!r}", None):
+            return SentenceEncoder()
+
+    @cached_property
     def _model(self) -> "SentenceTransformer":
-        with needs_extra("search"):
+        feature = (
+            f"device={self._device!r}" if self.name == BACKBONE else f"The embedding model {self.name!r}"
+        )
+        with needs_torch(feature, "sentence-transformers"):
             from sentence_transformers import SentenceTransformer
 
         guard_torch()

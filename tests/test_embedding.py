@@ -1,7 +1,5 @@
 import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import diskcache
 import numpy as np
@@ -11,6 +9,10 @@ from temps_rag.embedding import Embedder, OutputCache
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 TEXTS = ["Rain.", "The bridge over the river opened in 1932, after eight years of work.", "Rain.", ""]
+TEXTS += [
+    "  Größe: 1996年,\tÉTÉ 🚢\n",
+    "A long report. " + "The ferry sailed at dawn. " * 60 + "Then it sank. " * 60,
+]
 
 
 class Lengths:
@@ -28,7 +30,9 @@ def fetch(cache, texts, model):
     return cache.fetch("passages", [(text,) for text in texts], model)[:, 0].tolist()
 
 
-def test_vectors_are_the_models_own_and_come_back_without_it(tmp_path, monkeypatch):
+def test_the_default_gives_the_vectors_of_sentence_transformers_which_come_back_without_it(
+    tmp_path, monkeypatch
+):
     from sentence_transformers import SentenceTransformer
 
     expected = SentenceTransformer(MINILM).encode(TEXTS, normalize_embeddings=True)
@@ -36,7 +40,7 @@ def test_vectors_are_the_models_own_and_come_back_without_it(tmp_path, monkeypat
     assert vectors.dtype == np.float32
     np.testing.assert_allclose(vectors, expected, atol=1e-5)
     assert Embedder(MINILM, cache_dir=tmp_path).embed_queries([]).shape == (0, 384)
-    monkeypatch.delattr(Embedder, "_model")
+    monkeypatch.delattr(Embedder, "_compiled")
     np.testing.assert_array_equal(Embedder(MINILM, cache_dir=tmp_path).embed_passages(TEXTS), vectors)
 
 
@@ -74,7 +78,7 @@ def test_bad_input_names_its_cause(tmp_path):
         Embedder(MINILM, device="gpu", cache_dir=tmp_path).embed_queries(["Rain."])
 
 
-@pytest.mark.parametrize("blocked", ["cache", "cache/outputs-v2/cache.db", "cache/outputs-v1.sqlite"])
+@pytest.mark.parametrize("blocked", ["cache", "cache/outputs-v2/cache.db"])
 def test_a_cache_that_cannot_be_used_only_warns_once(blocked, tmp_path, caplog):
     (tmp_path / blocked).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / blocked).write_text("damaged " * 100)
@@ -89,13 +93,6 @@ def test_a_read_only_folder_only_warns(tmp_path, caplog):
         pytest.skip("this user can write to any folder")
     assert fetch(OutputCache("one", tmp_path), ["a"], Lengths()) == [1]
     assert "without the cache" in caplog.text
-
-
-def test_a_cache_of_format_1_is_still_read(tmp_path):
-    shutil.copy(Path(__file__).with_name("fixtures") / "outputs-v1.sqlite", tmp_path)
-    model = Lengths()
-    assert fetch(OutputCache("one", tmp_path), ["a", "bb", "ccc"], model) == [1, 2, 3]
-    assert model.seen == ["bb"]
 
 
 def test_a_pickle_in_the_cache_is_not_opened(tmp_path):

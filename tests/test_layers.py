@@ -7,10 +7,10 @@ import temps_rag
 
 LAYERS = [
     {"old_pickles"}, {"pickles"},
-    {"arrays", "display", "extras", "files", "forks", "languages"}, {"text"}, {"times", "embedding"},
-    {"arguments", "clock", "model"}, {"timeline"}, {"intents"}, {"scoring"}, {"documents"}, {"ranker"},
-    {"reach"}, {"index"}, {"adapters"}, {"langchain", "llama_index"}, {"eval"}, {"train"}, {"cli"},
-    {"__init__", "__main__"},
+    {"arrays", "display", "extras", "files", "forks", "languages"}, {"text"}, {"times"},
+    {"arguments", "clock", "model"}, {"embedding", "timeline"}, {"intents"}, {"scoring"},
+    {"documents"}, {"ranker"}, {"reach"}, {"index"}, {"adapters"}, {"langchain", "llama_index"}, {"eval"},
+    {"train"}, {"cli"}, {"__init__", "__main__"},
 ]  # fmt: skip
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 

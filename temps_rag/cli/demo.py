@@ -58,10 +58,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _similarities(questions: Sequence[str], corpus: Sequence[dict[str, str]]) -> list[list[float]]:
     """Cosines from the module's own backbone, a sentence encoder, so that the demo needs no extra."""
-    from temps_rag.model.compiled import sentence_vectors
-    from temps_rag.model.hub import BACKBONE
+    from temps_rag.model.sentences import SentenceEncoder
 
-    vectors = sentence_vectors(BACKBONE, [*questions, *(passage["text"] for passage in corpus)], 256)
+    vectors = SentenceEncoder().encode([*questions, *(passage["text"] for passage in corpus)])
     return (vectors[: len(questions)] @ vectors[len(questions) :].T).tolist()
 
 

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from temps_rag.extras import needs_torch
 from temps_rag.train.settings import RECIPES, load_settings
 
 
@@ -31,11 +32,11 @@ def run(arguments: argparse.Namespace) -> None:
     from temps_rag.train.corpus import build_corpus
 
     settings = load_settings(arguments.recipe, arguments.settings, seed=arguments.seed)
+    with needs_torch("Training"):
+        from temps_rag.train.loop import train
     corpus = build_corpus(
         arguments.text, None if arguments.no_timeqa else timeqa.load("train", arguments.data)
     )
-
-    from temps_rag.train.loop import train
 
     figures = train(
         settings, corpus, arguments.folder, start_from=arguments.start_from, device=arguments.device

@@ -8,7 +8,7 @@ import numpy as np
 
 from temps_rag.embedding import OutputCache, loading
 from temps_rag.eval.retrievers import Candidates
-from temps_rag.extras import needs_extra
+from temps_rag.extras import needs_torch
 from temps_rag.ranker import RankedPassage, TemporalRanker
 from temps_rag.timeline.gaussians import gaussian, kl, similarity
 from temps_rag.times import Conventions, Interval, day_number, read_date, scan
@@ -111,7 +111,7 @@ def _cross_encoder(found: Sequence[Candidates], device: str | None, progress: bo
 
     @lru_cache(maxsize=1)
     def model() -> Any:
-        with needs_extra("eval"):
+        with needs_torch("The cross-encoder arm", "sentence-transformers"):
             from sentence_transformers import CrossEncoder
 
         with loading(CROSS_ENCODER, device):

@@ -3,6 +3,7 @@
 from temps_rag.embedding import loading
 from temps_rag.eval.llm import Answer
 from temps_rag.eval.prompt import Prompt
+from temps_rag.extras import needs_torch
 
 _USUAL_CONTEXT = 512
 
@@ -16,8 +17,9 @@ class LocalModel:
     def __init__(
         self, name: str, *, max_tokens: int = 32, context_tokens: int | None = None, device: str | None = None
     ) -> None:
-        import torch
-        from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
+        with needs_torch("A model in process"):
+            import torch
+            from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
         self.name, self.max_tokens, self.context_tokens = name, max_tokens, context_tokens or _USUAL_CONTEXT
         with loading(name, device):

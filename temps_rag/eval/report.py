@@ -80,7 +80,8 @@ class Report:
 
 def versions(*packages: str) -> dict[str, str]:
     """Of temps-rag and of those `packages` that are installed."""
-    return {name: found.version for name in ("temps-rag", *packages) for found in distributions(name=name)}
+    names = "temps-rag", "temps-rag-slim", *packages
+    return {name.removesuffix("-slim"): found.version for name in names for found in distributions(name=name)}
 
 
 def _blocks(rows: Sequence[Row], width: int) -> list[list[str]]:

@@ -8,7 +8,7 @@ import numpy as np
 from temps_rag.model.bert import Bert, token_ids
 from temps_rag.model.config import MIXING_HEADS, ModelConfig
 from temps_rag.model.decoding import readings
-from temps_rag.model.folder import ModelFolder, backbone_folder, fingerprint
+from temps_rag.model.folder import ModelFolder, fingerprint
 from temps_rag.model.frames import CLASSES, FIELDS, STARTS
 from temps_rag.model.graph import Graph, Weights
 from temps_rag.model.outputs import DIGITS, NO_DIGIT, Outputs, encode_anchors, spell_numbers
@@ -46,14 +46,6 @@ class CompiledModule:
             if topics:
                 vectors += self._finish(states)
         return readings(_outputs(*map(np.concatenate, zip(*rows, strict=True))), anchors, vectors)
-
-
-def sentence_vectors(backbone: str, texts: Sequence[str], max_tokens: int) -> np.ndarray:
-    """The backbone's own embeddings, at unit length."""
-    with backbone_folder(backbone) as files:
-        bert, graph = Bert(files), Graph()
-    run, embed = graph.compile(bert.sentence_vector(graph, bert.input(graph), 0, int8=False)), bert.embedder()
-    return np.array([run(embed(token_ids(bert.tokenizer, text, max_tokens), 0))[0] for text in texts])
 
 
 def _misfit(config: ModelConfig, weights: Weights) -> str | None:

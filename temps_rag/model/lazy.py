@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from cachetools import LRUCache
 
+from temps_rag.extras import needs_torch
 from temps_rag.forks import guard_torch, process_lock
 from temps_rag.model.devices import is_cpu
 from temps_rag.model.hub import CONFIG, WEIGHTS, fetch, is_hub_name, version
@@ -107,19 +108,19 @@ def _load(name: str | None, device: str | None, version: object) -> CachedModule
         if bert:
             return CachedModule(CompiledModule(folder, bert).read)
 
-    from temps_rag.model.module import TempsModel
+    with needs_torch(f"device={device!r}" if device else f"The backbone of {name}"):
+        from temps_rag.model.module import TempsModel
 
     return CachedModule(TempsModel.from_pretrained(name, device=device or "cpu")._read)
 
 
 @lru_cache(maxsize=4)
 def _wrap(model: _Identity) -> CachedModule:
-    if "torch" in sys.modules:  # Otherwise the model is not ours, and has no threads of torch's.
-        from temps_rag.model.module import TempsModel
-
+    if "torch" in sys.modules:
         guard_torch()
-        if type(model.value) is TempsModel:
-            return CachedModule(model.value._read)
+    # Without importing it: a user's own torch model may run where transformers is not installed.
+    if type(model.value) is getattr(sys.modules.get("temps_rag.model.module"), "TempsModel", None):
+        return CachedModule(model.value._read)
     return CachedModule(partial(_read_gaussians, model.value))
 
 

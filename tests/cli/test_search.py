@@ -31,7 +31,7 @@ def test_hits_show_their_place_and_reason_and_embeddings_are_cached(notes, capsy
     assert "1990 to 2003" in reason
     assert "4/4" in first.err
 
-    monkeypatch.delattr(Embedder, "_model")
+    monkeypatch.delattr(Embedder, "_compiled")
     assert main(command) == 0
     assert capsys.readouterr().out == first.out
 

@@ -15,10 +15,11 @@ from temps_rag.eval import timeqa
 from temps_rag.eval.retrievers import retrieve
 from temps_rag.model import TempsModel
 from temps_rag.model.bert import Bert
-from temps_rag.model.compiled import CompiledModule, sentence_vectors
+from temps_rag.model.compiled import CompiledModule
 from temps_rag.model.folder import ModelFolder
 from temps_rag.model.hub import BACKBONE, BUNDLED, ENCODER_FILES, fetch
 from temps_rag.model.network import TempsNetwork
+from temps_rag.model.sentences import SentenceEncoder
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 QUERY, PASSAGES = "Who led it in 1996?", ["She led it in 2011.", "He led it from 1994 to 1998."]
@@ -53,7 +54,7 @@ def randomised(folder):
 
 def test_both_runtimes_give_the_sentence_encoders_own_vectors(model):
     expected = SentenceTransformer(str(fetch(BACKBONE, ENCODER_FILES)), device="cpu").encode(TEXTS[:3])
-    np.testing.assert_allclose(sentence_vectors(BACKBONE, TEXTS[:3], 64), expected, atol=1e-4)
+    np.testing.assert_allclose(SentenceEncoder().encode(TEXTS[:3]), expected, atol=1e-4)
     np.testing.assert_allclose(model._backbone.encode(TEXTS[:3], 64).means().cpu(), expected, atol=1e-4)
 
 
