@@ -155,8 +155,9 @@ def _read_folder(arguments: argparse.Namespace) -> "Folder":
 
 def _day_first(arguments: argparse.Namespace, folder: "Folder") -> bool | None:
     """The order for dates in running text. Where nothing shows it, the user is told what is at stake."""
-    from temps_rag.documents.day_order import REMEDY, doubtful_date, shown_order
+    from temps_rag.documents.day_order import REMEDY, doubtful_date
     from temps_rag.times import Conventions
+    from temps_rag.times.values import shown_order
 
     conventions = Conventions(language=arguments.language)
     for order in (folder.day_first, shown_order([arguments.question])):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from temps_rag.documents.headings import plain
 from temps_rag.documents.metadata import headers
 from temps_rag.documents.stamps import Metadata
+from temps_rag.timeline.vocabulary import document_words
 
 SOURCE_KEYS = (
     *("source", "file_path", "filepath", "path", "file_name", "filename", "file", "url", "link"),
@@ -21,7 +22,7 @@ _LONGEST_GAP = 8
 """Characters of white space that a splitter may drop between two chunks."""
 _HEADING_LINE = re.compile(r"^ {0,3}#+[ \t]+(.*)", re.M)
 _FIRST_WORD = re.compile(r"\S{1,20}")
-_UNFINISHED = re.compile(r" (?:on|in|by|of|from|since|until|to|and)$")
+_UNFINISHED = re.compile(rf" {document_words('unfinished')}$")
 _SURE_OVERLAP = 12
 
 

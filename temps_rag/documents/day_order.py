@@ -1,48 +1,32 @@
 """Whether 03/04/2020 is in March or April: the dates beside it may tell, and nothing is guessed."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
 
+from temps_rag.languages import table
 from temps_rag.text.language import detect_language
 from temps_rag.times import Conventions, Interval, find_dates, read_date, scan
+from temps_rag.times.values import NUMERIC_DATE, day_first_in
 
 REMEDY = "could be day first or month first: pass --day-first or --month-first"
-_NUMERIC_DATE = re.compile(r"(?<!\d)(?<!\d[-/.])(\d\d?) ?([-/._]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?!\d|\2\d)")
-
-
-def shown_order(texts: Iterable[str]) -> bool | None:
-    """Whether the day comes first, if the dates in `texts` show one order and not the other."""
-    orders = {
-        int(first) > 12
-        for text in texts
-        for first, separator, second, year in _NUMERIC_DATE.findall(text)
-        # 1.13.10 is more often a version than a date.
-        if 1 <= min(int(first), int(second)) <= 12 < max(int(first), int(second)) <= 31
-        and (separator != "." or len(year) == 4)
-    }
-    return orders.pop() if len(orders) == 1 else None
 
 
 def depends_on_order(written: str) -> bool:
     """Whether `written` holds a day and a month as numbers before a year."""
-    return bool(_NUMERIC_DATE.search(written))
+    return bool(NUMERIC_DATE.search(written))
 
 
 def language_order(text: str, conventions: Conventions) -> bool | None:
-    """Whether the language of `text` puts the day first. None for English, whose writers differ."""
-    code = detect_language(text, among=conventions.codes) if _NUMERIC_DATE.search(text) else "en"
-    if code == "en":
-        return None
-    return read_date("02/01/1970", Conventions(language=code)) == Interval(1, 1)
+    """Whether the language of `text` puts the day first. None where its writers differ, as in English."""
+    code = detect_language(text, among=conventions.codes) if NUMERIC_DATE.search(text) else None
+    return None if not code or table(code, "documents").get("day_order_varies") else day_first_in(code)
 
 
 def doubtful_date(text: str, conventions: Conventions) -> str | None:
     """The first date in running text that the order would change, unless the language settles it."""
-    if not _NUMERIC_DATE.search(text) or language_order(text, conventions) is not None:
+    if not NUMERIC_DATE.search(text) or language_order(text, conventions) is not None:
         return None
     readings = (scan(text, None, replace(conventions, day_first=order)) for order in (False, True))
     return next((text[a.start : a.end] for a, b in zip(*readings, strict=False) if a != b), None)
@@ -62,7 +46,7 @@ def settle(written: object, conventions: Conventions, line: int) -> object:
     days = readings[conventions.day_first]
     if isinstance(written, str) and days and days.first is not None and days.first == days.last:
         # Still text, so that a clock time and a zone survive.
-        return _NUMERIC_DATE.sub(str(np.datetime64(days.first, "D")), written, count=1)
+        return NUMERIC_DATE.sub(str(np.datetime64(days.first, "D")), written, count=1)
     return days
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from temps_rag.text.language import detect_language
+from temps_rag.timeline.vocabulary import WORD_END, any_entry, document_words
 from temps_rag.times import Conventions, Interval, Mention, scan
 from temps_rag.times.zones import CLOCK
 
@@ -13,41 +14,32 @@ _LONGEST_MONTH = 31
 
 VERSION = re.compile(
     r"(?<![\w.$€£])(?:v?\d+(?:\.(?:\d+|x\b))++(?! ?[ap]\.?m\b)[\w+~-]*|v\d+\b)"
-    r"|\b(?:version|release) \d+[a-z]?\b",
+    rf"|{document_words('version')} \d+[a-z]?\b",
     re.I,
 )
-_UNRELEASED = re.compile(r"\W*(?:unreleased|upcoming|next release|in development)\b", re.I)
+_UNRELEASED = re.compile(rf"\W*{document_words('unreleased')}", re.I)
 _DOTTED = re.compile(r"[\d.]+")
 # "1.10.12" is a version, but nobody pads a version's parts with zeros or gives one four digits.
 _DOTTED_DATE = re.compile(r"\d{4}|(?<!\d)0\d")
-_BEFORE_CLOCK = re.compile(r"T|,? +(?:at )?")
+_BEFORE_CLOCK = re.compile(rf"T|,? +(?:{document_words('before_clock')} )?")
 _CLOCK_BEFORE_YEAR = re.compile(r" \d\d:\d\d:\d\d(?: [A-Z]{3,4})?(?= \d{4}\b)")
-_FROM = re.compile(r"(?:from|du|vom|van|dal|del?) ", re.I)
+_FROM = re.compile(rf"{document_words('from')} ", re.I)
 """In a heading this opens no range: "Notes from 4 March 2024"."""
 _SPACED_DAY = re.compile(r"\b((?:19|20)\d\d)[ _]([01]\d)[ _]([0-3]\d)\b")
 _LINK_OR_TAG = re.compile(
     r"(?<=\])\([^()\s]*\)|<[^<>\n]*>|\{#[^{}\s]*\}|(?<=\]:) *\S*/\S*|https?://\S+|\b_+(?=\w)|_+\b"
 )
 # Minutes name other meetings in their headings, and plans name deadlines.
-_ANOTHER_DAY = re.compile(
-    r"\b(?:next|previous|prior|last(?! (?:updated|modified))|due|deadline|approv\w+)\b", re.I
-)
+_ANOTHER_DAY = re.compile(document_words("another_day"), re.I)
 LABEL = re.compile(
-    r"\W*(?:(?P<label>(?:(?:meeting|release|publication|issue)[ _])?date"
-    r"(?: (?:and|&) time|/time| of meeting)?|dated|when|(?:(?:\S+ ){1,3}was )?released?"
-    r"|published|posted|sent|created|held|(?P<edit>(?:last )?(?:updated|modified|revised))"
-    r"|datum|fecha|data|дата|veröffentlicht|publi[cé]\w{0,3}|pubblicato|gepubliceerd"
-    r"|(?:发布|会议)?(?:日期|时间)|日付|日時|開催日|リリース日)(?![^\W\d]))?"
-    r"\W*(?:(?:on|am|den|el|em|il|le|op) )?",
+    rf"\W*(?P<label>{document_words('date_label')}|(?P<edit>{document_words('edit_label')})"
+    rf"|(?P<effective>{any_entry('passages', 'takes_effect')}{WORD_END}))?"
+    rf"\W*(?:{document_words('before_date')} )?",
     re.I,
 )
 """What may stand before the date of a dateline."""
-MEETING = re.compile(
-    r"\b(?:minutes|meeting|agenda|notes|stand-?up|sync|retro(?:spective)?|session|call|diary|journal|entry|week"
-    r"|\w*protokoll|\w*sitzung|acta|ata|reuni[oóã][no]|réunion|séance"
-    r"|compte[ -]rendu|procès-verbal|verbale|riunione|notulen|\w*vergadering)\b|会议|会議|議事録",
-    re.I,
-)
+MEETING = re.compile(document_words("meeting"), re.I)
+YEAR_SIGN = any_entry("documents", "year_sign")
 PUNCTUATION = " \t*_:,.|/–—-"
 
 
@@ -78,10 +70,10 @@ def plain(line: str) -> str:
 
 
 def in_language_of(text: str, conventions: Conventions) -> Conventions:
-    """A heading is too short to show its language, so it is read in its document's, and then in English."""
-    code = detect_language(text, among=conventions.codes)
-    others = conventions.codes or ("en",)
-    return conventions if code == "en" else replace(conventions, language=(code, *others))
+    """A heading is too short to show its language: it is read in its document's, then in the default one."""
+    code, default = detect_language(text, among=conventions.codes), detect_language("")
+    others = conventions.codes or (default,)
+    return conventions if code == default else replace(conventions, language=(code, *others))
 
 
 def dates_in(text: str, conventions: Conventions, year: int | None = None) -> list[Date]:

@@ -10,7 +10,6 @@ from temps_rag.documents.headings import (
     MEETING,
     Date,
     heading_date,
-    in_language_of,
     is_precise,
     is_release,
     words_beside,
@@ -18,14 +17,18 @@ from temps_rag.documents.headings import (
 from temps_rag.documents.lines import StructureLine
 from temps_rag.documents.reports import OPENING, reported_period
 from temps_rag.documents.structure import find_structure, year_of
+from temps_rag.text.language import detect_language
+from temps_rag.timeline.passage import read_times
+from temps_rag.timeline.validity import find_limits, may_take_effect
+from temps_rag.timeline.vocabulary import document_words
 from temps_rag.times import Conventions, Interval
 
 _ENTRY_LEVEL = 100
 _UNDER = 0.25
 """How much deeper than the heading above it a dateline stands: less than any subheading."""
-_ABOUT_THE_DOCUMENT = re.compile(
-    r"\W*(?:meeting )?(?:date|time|when|details|info(?:rmation)?|logistics)\b", re.I
-)
+_ABOUT_THE_DOCUMENT = re.compile(rf"\W*{document_words('about_document')}", re.I)
+_CLOSING = 500
+"""Characters at the end of a document in which it may give its dates."""
 _WORD = re.compile(r"\w")
 
 
@@ -81,7 +84,7 @@ def outline(
     """
     lines = [
         line
-        for line in _with_trailers(find_structure(text, date, in_language_of(text, conventions)))
+        for line in _with_trailers(find_structure(text, date, conventions))
         if not report or line.kind == "heading" or line.start < OPENING
     ]
     repeated = Counter(line.text.lower() for line in lines if line.kind == "heading")
@@ -89,7 +92,7 @@ def outline(
     if is_precise(date):
         lines = [line for line in lines if not _is_reference(line, dated_styles[0, line.style])]
     sections = [Section(0, 0, len(text), ())]
-    throughout: tuple[Heading, ...] = ()
+    throughout = _effective_date(text, lines, conventions) if not report else ()
     for line in lines:
         last = sections[-1]
         above = tuple(each for each in last.above if not each.is_entry)
@@ -104,6 +107,7 @@ def outline(
                 line.date
                 and dated_styles[line.level, line.style] == 1
                 and _heads_document(line, heading, above)
+                and not (line.style == "mail" and _WORD.search(text, 0, line.start))
             ):
                 heading = _as_title(heading, date) if line.kind == "heading" else heading
                 throughout = throughout or (heading._replace(level=0, words=""),)
@@ -116,6 +120,32 @@ def outline(
     return sections
 
 
+def _effective_date(
+    text: str, lines: Sequence[StructureLine], conventions: Conventions
+) -> tuple[Heading, ...]:
+    """The effective date that a document gives at its top or its foot, as a heading over all of it.
+
+    In minutes, mail and a changelog, such a date is only that of one item.
+    """
+    edges = text if len(text) <= OPENING + _CLOSING else f"{text[:OPENING]}\n\n{text[-_CLOSING:]}"
+    language = detect_language(text, conventions.codes)
+    if not may_take_effect(edges, language):
+        return ()
+    sections = Counter((each.level, each.style) for each in lines if each.date and each.kind != "entry")
+    if max(sections.values(), default=0) > 1 or any(
+        each.style in ("mail", "meeting") or (each is lines[0] and MEETING.search(each.text))
+        for each in lines
+    ):
+        return ()
+    limits = find_limits(edges, None, read_times(edges, None, conventions, language), language)
+    found = {limit.opening: limit for limit in limits if limit.is_label and limit.opening}
+    if len(found) != 1:
+        return ()
+    ((days, limit),) = found.items()
+    written = edges[slice(*limit.words)]
+    return (Heading(0, written, "", Date(0, 0, written, days), style="effective"),)
+
+
 def dating(above: Sequence[Heading], date: Interval | None) -> Heading | None:
     """The innermost heading with a day or a month, or else with any date.
 
@@ -126,6 +156,10 @@ def dating(above: Sequence[Heading], date: Interval | None) -> Heading | None:
         for each in reversed(above)
         if each.date and not (date and (each.topical or _is_within(date, each.date)))
     ]
+    # An effective date outranks the datelines beside it, which tell when the same text was published.
+    beside = takewhile(lambda each: each.style and not each.is_entry, found)
+    if effective := next((each for each in beside if each.style == "effective"), None):
+        return effective
     return next((each for each in found if each.date and each.date.precise), found[0] if found else None)
 
 

@@ -3,22 +3,19 @@
 import re
 
 from temps_rag.documents.headings import is_precise, plain
+from temps_rag.timeline.vocabulary import document_words
 from temps_rag.times import Conventions, Interval, scan
 
 OPENING = 1500
 """Characters in which a document says what it is: a filing's cover page, a call's welcome."""
 
-_ENDED = re.compile(r"\bfor the (?:[\w-]+ ){1,4}end(?:ed|ing)\b.{0,40}", re.I)
-_REPORT = re.compile(
-    r"\b(?:earnings|results|report|conference call|10-?[qk]|(?:share|stock)holder letter)\b", re.I
-)
+_ENDED = re.compile(rf"{document_words('period_ended')}.{{0,40}}", re.I)
+_REPORT = re.compile(document_words("report"), re.I)
 # "Welcome to our third quarter earnings call", "Acme today announced its results for fiscal 2023".
 _ANNOUNCES = re.compile(
-    r"(?=.*\b(?:welcome|announce[sd]|report(?:s|ed)|discuss)\b)(?=.*\b(?:earnings|results|call)\b)"
-    r"(?=.*\b(?:quarter|q[1-4]|fiscal|full[ -]year|half))",
-    re.I | re.S,
+    "".join(f"(?=.*{document_words(key)})" for key in ("announces", "results", "period")), re.I | re.S
 )
-_REGISTRANT = re.compile(r"\(exact name of (?:the )?(?:registrant|issuer)", re.I)
+_REGISTRANT = re.compile(document_words("under_issuer"), re.I)
 _SENTENCE = re.compile(r"\n\s*\n|(?<=[a-z]{3}[.!?])\s")
 _LONGEST_TITLE = 12
 # A fiscal quarter has 13 or 14 weeks, and a fiscal year 52 or 53.

@@ -9,12 +9,13 @@ from datetime import timedelta, timezone
 
 from temps_rag.documents import stamps
 from temps_rag.documents.chunks import Chunk, documents_of, identity, rejoin
-from temps_rag.documents.day_order import shown_order
 from temps_rag.documents.headings import is_release
 from temps_rag.documents.metadata import fiscal_start, titles, with_fiscal_start, words_in_name
 from temps_rag.documents.outline import Heading, Section, dating, headings_from, read_document
 from temps_rag.documents.reports import OPENING, issuer
+from temps_rag.timeline.messages import find_messages, parts_of
 from temps_rag.times import Conventions, DateKey, Interval, find_dates, read_date, scan
+from temps_rag.times.values import shown_order
 
 logger = logging.getLogger(__name__)
 
@@ -102,6 +103,11 @@ def _spanned(text: str, sections: Sequence[Section], at: int, start: int, end: i
 
 def _periods(spanned: Sequence[tuple[tuple[Heading, ...], bool]], days: Interval | None) -> list[Interval]:
     """The dates of a chunk's sections, from the headings of each and whether it began before the chunk."""
+    if not (spanned[0][0] and spanned[0][0][-1].style == "quote"):
+        # A reply keeps its own date. Its text shows that of what it quotes.
+        spanned = [each for each in spanned if not (each[0] and each[0][-1].style == "quote")]
+    if not any(dating(above, days) for above, _ in spanned):
+        return []
     found: dict[Interval, None] = {}
     entries: dict[Interval, None] = {}
     closed = days if days and None not in days else None
@@ -110,8 +116,6 @@ def _periods(spanned: Sequence[tuple[tuple[Heading, ...], bool]], days: Interval
         period = heading.date.days if heading and heading.date else closed
         if period:
             (entries if heading and heading.is_entry and not began_earlier else found)[period] = None
-    if not any(dating(above, days) for above, _ in spanned):
-        return []
     # Among other text, a list of dated lines is a schedule or a history. The text itself names those dates.
     carried_entry = spanned[0][1] and any(each.is_entry for each in spanned[0][0])
     return list(found | entries if not found or (carried_entry and len(found) == 1) else found)
@@ -140,7 +144,11 @@ def _days(
     """The four numbers that a store filters on; none for a chunk with no time at all."""
     written = periods[0] if periods else days
     anchor = None if written is None else written.last if written.first is None else written.first
-    times = {Interval(mention.first, mention.last) for mention in scan(text, anchor, conventions)}
+    messages = find_messages(text, anchor, conventions)
+    times = {message.days for message in messages}
+    for start, end, message in parts_of(text, messages):
+        mentions = scan(text[start:end], message.days.first if message else anchor, conventions)
+        times |= {Interval(mention.first, mention.last) for mention in mentions}
     about = [each for each in (*times, reported) if each and each != (None, None)]
     own = _hull(periods) if periods and periods != [days] else in_any_zone
     if own and (periods or not about or _days_between(own, _hull(about)) <= _NEAR_DAYS):

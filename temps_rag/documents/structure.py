@@ -4,7 +4,8 @@ Nothing here needs the whole file or knows its type, since a stamper sees only t
 """
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,16 +14,23 @@ from temps_rag.documents.headings import (
     LABEL,
     LONGEST_HEADING,
     MEETING,
+    YEAR_SIGN,
+    Date,
     heading_date,
+    in_language_of,
     plain,
 )
-from temps_rag.documents.lines import BULLET, Lines, StructureLine
+from temps_rag.documents.lines import BULLET, Kind, Lines, StructureLine
+from temps_rag.timeline.messages import Message, find_messages
+from temps_rag.timeline.passage import anchor_of
+from temps_rag.timeline.vocabulary import document_words
 from temps_rag.times import Conventions, Interval
 
 _HASHES = re.compile(r" {0,3}(#{1,6}|={1,6}(?= ))(?:[ \t]+|(?<=##)(?![#!]))(?=\S)(?!=)|<h([1-6])\b[^>]*>")
 _RULE = re.compile(r"([=~^\"'`#*+.:_-])\1{2,}\s*$")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
-_DIGIT = re.compile(r"\d")
+_MAY_HOLD_DATE = re.compile(rf"\d|{YEAR_SIGN}")
+_REPLY_PREFIX = re.compile(rf"(?:{document_words('reply_prefix')} ?[:：]\s*)*", re.I)
 _SENTENCE_ENDS = (".", "!", "?", ":", "。")
 _LONGEST_CODE = 500
 _TITLE_LINES, _LONGEST_TITLE = 5, 60
@@ -31,7 +39,8 @@ _FRONT_MATTER = re.compile(r"\s*---\r?\n(?:.*\n){1,40}?---")
 
 def find_structure(text: str, date: Interval | None, conventions: Conventions) -> Iterator[StructureLine]:
     """The structure lines of `text`, in order. `date` is its document's, and may lend a year to "4 March"."""
-    return _StructureScanner(text, conventions, year_of(date)).scan()
+    messages = find_messages(text, anchor_of(date), conventions)
+    return _StructureScanner(text, in_language_of(text, conventions), year_of(date)).scan(messages)
 
 
 def year_of(days: Interval | None) -> int | None:
@@ -50,29 +59,58 @@ class _StructureScanner(Lines):
         self.levels = {"=": 1, "-": 2} if is_markdown else {}
         """The level of each kind of underline. reStructuredText numbers them as they first appear."""
 
-    def scan(self) -> Iterator[StructureLine]:
+    def scan(self, messages: Sequence[Message]) -> Iterator[StructureLine]:
+        # What follows a quote in a mail is under that mail's header already.
+        opening = {
+            each.start: each for each in messages if each.header.kind != "mail" or each.body > each.start
+        }
         at, after_structure, entry = 0, True, None
         while at < len(self.lines):
-            line = self.lines[at]
+            line, start = self.lines[at], self.starts[at]
             if entry is not None and line and _ends_entry(entry, line, apart=not self.lines[at - 1]):
-                yield StructureLine("entry end", self.starts[at], self.starts[at])
+                yield StructureLine("entry end", start, start)
                 entry, after_structure = None, True
-            if not line:
+            if message := opening.get(start):
+                yield self._of_message(message)
+                if (
+                    message.header.kind != "mail"
+                    and message.end not in opening
+                    and message.end < len(self.text)
+                ):
+                    yield StructureLine("entry end", message.end, message.end)
+                end = message.body if message.header.kind == "mail" else message.end
+                at, after_structure, entry = self._line_from(at, end), True, None
+            elif not line:
                 at, after_structure = at + 1, True
-                continue
-            apart = after_structure or entry is not None or self._is_apart(at)
-            found = self._heading(at, apart) or dateline(self, at, apart)
-            after_structure = found is not None
-            if found is None:
-                at = self._past_code(at)
-                continue
-            yield found
-            entry = line if found.kind == "entry" else None
-            if found.kind == "heading" and found.date:
-                self.year = year_of(found.date.days) or self.year
-            at += 1
-            while at < len(self.lines) and self.starts[at] < found.body:
-                at += 1
+            else:
+                apart = after_structure or entry is not None or self._is_apart(at)
+                found = self._heading(at, apart) or dateline(self, at, apart)
+                after_structure = found is not None
+                if found is None:
+                    at = self._past_code(at)
+                    continue
+                yield found
+                entry = line if found.kind == "entry" else None
+                if found.kind == "heading" and found.date:
+                    self.year = year_of(found.date.days) or self.year
+                at = self._line_from(at, found.body)
+
+    def _line_from(self, at: int, offset: int) -> int:
+        """The first line after line `at` that starts at `offset` or later."""
+        return bisect_left(self.starts, offset, at + 1)
+
+    def _of_message(self, message: Message) -> StructureLine:
+        """A mail opens a section. A quote or a chat line dates only itself, as a log's entry does."""
+        header, written = message.header, message.moment.isoformat()
+        if message.guessed:  # As it was written, so that `temps-rag search` can refuse to guess.
+            written = f"{message.guessed} {written[11:]}".strip()
+        date = Date(0, 0, written, message.days)
+        subject = _REPLY_PREFIX.sub("", plain(self.text[slice(*header.subject)]), count=1)
+        words = ". ".join(filter(None, [subject, header.sender if header.kind != "chat" else ""]))
+        kind: Kind = "dateline" if header.kind == "mail" else "entry"
+        # An attribution or a speaker's name says who is speaking, so it stays in the text.
+        body = message.body if words or (header.kind == "chat" and not header.sender) else message.start
+        return StructureLine(kind, message.start, body, words, date, style=header.kind, words=words)
 
     def _is_apart(self, at: int) -> bool:
         """Within a paragraph, a date at the start of a line may just be where a sentence was wrapped."""
@@ -109,11 +147,7 @@ class _StructureScanner(Lines):
         else:
             return None
         title = plain(title)
-        date = (
-            heading_date(title, self.conventions, self.year)
-            if _DIGIT.search(title) or "年" in title
-            else None
-        )
+        date = heading_date(title, self.conventions, self.year) if _MAY_HOLD_DATE.search(title) else None
         return StructureLine("heading", self.starts[at], self.starts[at + taken], title, date, level)
 
     def _level(self, underline: str) -> int:

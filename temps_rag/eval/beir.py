@@ -9,9 +9,10 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
-from temps_rag.documents.day_order import REMEDY, settle, shown_order
+from temps_rag.documents.day_order import REMEDY, settle
 from temps_rag.eval.data import Benchmark, Passage, Pool, Query, checksums, located, read_lines, read_records
 from temps_rag.times import Conventions, DateKey, find_dates, read_date
+from temps_rag.times.values import shown_order
 
 logger = logging.getLogger(__name__)
 

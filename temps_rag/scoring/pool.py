@@ -8,12 +8,13 @@ from math import nan
 
 from temps_rag.intents import Question
 from temps_rag.scoring.candidate import Candidate
+from temps_rag.scoring.placement import placed
 from temps_rag.text.language import detect_language
 from temps_rag.timeline.habits import find_habits
+from temps_rag.timeline.messages import find_messages
 from temps_rag.timeline.passage import Passage, anchor_of, read_times, rows_of
-from temps_rag.timeline.tense import is_event
-from temps_rag.times import Conventions, Interval, read_date, scan, time_of_day
-from temps_rag.times.values import is_placeholder
+from temps_rag.times import Conventions, Interval, Mention, read_date, scan, time_of_day
+from temps_rag.times.values import day_first_in, is_placeholder, shown_order
 
 logger = logging.getLogger(__name__)
 
@@ -50,23 +51,21 @@ class TimelessPools:
 def read_pool(question: Question, candidates: Sequence[Candidate], conventions: Conventions) -> list[Passage]:
     """Read each text with its dates. A date that cannot be read leaves its passage undated."""
     passages, unreadable = [], []
+    order = _order_of_messages(candidates, conventions)
     for position, candidate in enumerate(candidates):
         own = conventions_of(conventions, candidate.fiscal_start, question.fiscal)
         # A text that shows no language, such as "Umsatz 2021", is in the question's; and so is its date.
-        language = (
-            None
-            if question.language == "en"
-            else detect_language(candidate.text, own.codes, question.language)
-        )
-        dating = (
-            replace(own, day_first=True) if language not in (None, "en") and own.day_first is None else own
-        )
+        language = detect_language(candidate.text, own.codes, question.language)
+        is_open = own.day_first is None and isinstance(candidate.date, str)
+        dating = replace(own, day_first=True) if is_open and day_first_in(language) else own
         try:
             date = read_date(candidate.date, dating, question.zone)
             date = None if date and is_placeholder(date) else date
         except ValueError:
             date = None
             unreadable.append((position, candidate.date))
+        if order is not None and not (date or candidate.sections):
+            own = replace(own, day_first=order)
         passages.append(_read(question, candidate, date, own, language))
     if unreadable:
         message = "dates[%d] = %.80r is not a date that can be read; %d passage(s) count as undated"
@@ -80,36 +79,54 @@ def conventions_of(conventions: Conventions, fiscal_start: int | None, fiscal: b
     return replace(conventions, fiscal_start=fiscal_start or conventions.fiscal_start, fiscal_quarters=fiscal)
 
 
+def _order_of_messages(candidates: Sequence[Candidate], conventions: Conventions) -> bool | None:
+    """Whether the day comes first in a chat that was cut into undated lines, if its stamps show it."""
+    if conventions.day_first is not None:
+        return None
+    texts = (each.text for each in candidates if each.date is None and not each.sections)
+    return shown_order(
+        each.header.written for text in texts for each in find_messages(text, None, conventions)
+    )
+
+
 def _read(
-    question: Question,
-    candidate: Candidate,
-    date: Interval | None,
-    conventions: Conventions,
-    language: str | None,
+    question: Question, candidate: Candidate, date: Interval | None, conventions: Conventions, language: str
 ) -> Passage:
     text, sections = candidate.text, candidate.sections
+    messages = find_messages(text, anchor_of(sections[0] if sections else date), conventions)
+    if messages:  # A stamp lists their days too, but those do not date the text around them.
+        days = {message.days for message in messages}
+        sections = tuple(section for section in sections if section not in days)
     anchor = sections[0] if sections else date
     is_own = date is not None and anchor == date
     clock = (time_of_day(candidate.date, conventions, question.zone) if is_own else 0) or nan
     dates = sections or ((date,) if date else ())
     if candidate.context and not (sections or candidate.reported):
         dates += _titled(candidate.context[:_LONGEST_CONTEXT], anchor_of(date), conventions)
-    mentions = None if question.fiscal else candidate.mentions
-    near = question.intent.habits_near if question.intent and language is None else None
-    if near is not None and (habits := find_habits(text, near)):
-        named = scan(text, anchor_of(anchor), conventions) if mentions is None else mentions
-        apart = [m for m in named if not any(m.start < habit.end and habit.start < m.end for habit in habits)]
-        mentions = sorted([*apart, *habits], key=lambda mention: mention.start)
+    mentions = None if messages else _mentions(question, candidate, anchor_of(anchor), conventions)
     rows = (
-        read_times(text, anchor, conventions, language)
+        read_times(text, anchor, conventions, language, messages)
         if mentions is None
         else rows_of(text, anchor, mentions, language)
     )
     dates = tuple(dict.fromkeys(dates))
-    event = bool(dates) and is_event(text, language or detect_language(text, conventions.codes))
-    return Passage(
-        text, candidate.context, rows, anchor, dates, candidate.reported, clock, candidate.fiscal_start, event
+    passage = Passage(
+        text, candidate.context, rows, anchor, dates, candidate.reported, clock, candidate.fiscal_start
     )
+    return placed(passage, messages, question, conventions, language)
+
+
+def _mentions(
+    question: Question, candidate: Candidate, anchor: int | None, conventions: Conventions
+) -> Sequence[Mention] | None:
+    """A text's stored times, and its habits if those are asked for. None means that it must be read."""
+    mentions = None if question.fiscal else candidate.mentions
+    near = question.intent.habits_near if question.intent else None
+    if near is not None and (habits := find_habits(candidate.text, near)):
+        named = scan(candidate.text, anchor, conventions) if mentions is None else mentions
+        apart = [m for m in named if not any(m.start < habit.end and habit.start < m.end for habit in habits)]
+        return sorted([*apart, *habits], key=lambda mention: mention.start)
+    return mentions
 
 
 @lru_cache(maxsize=4096)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from math import inf, nan
 from typing import NamedTuple
 
@@ -11,8 +11,12 @@ import numpy as np
 from temps_rag.arrays import Floats
 from temps_rag.model.windows import Surroundings, surroundings
 from temps_rag.text.language import detect_language
+from temps_rag.timeline.caching import cached_by_text
+from temps_rag.timeline.messages import Message, parts_of
+from temps_rag.timeline.tense import is_event
 from temps_rag.timeline.vocabulary import WORD_END, WORD_START, any_entry
 from temps_rag.times import Conventions, Interval, Mention, scan
+from temps_rag.times.values import Validity
 
 COLUMNS = (
     "first", "last", "opening_first", "opening_last", "closing_first", "closing_last", "slack", "reach",
@@ -47,7 +51,8 @@ class Passage(NamedTuple):
     date: Interval | None = None
     """The date that anchors its relative words."""
     dates: tuple[Interval, ...] = ()
-    """All its own dates: of its sections, or of its title and its document."""
+    """Its own dates: of the messages that are asked about, or its stated validity, or else of its sections,
+    or of its title and its document."""
     reported: Interval | None = None
     clock: float = nan
     """How far into its day it is dated, from 0 to 1."""
@@ -78,19 +83,23 @@ def anchor_of(date: Interval | None) -> int | None:
     return (date.first + date.last) // 2
 
 
-def read_times(text: str, date: Interval | None, conventions: Conventions, language: str | None) -> Floats:
-    """The rows of `text`, with `date` as the anchor of its relative words. None detects the language."""
-    read = _read_short if len(text) <= 2_000 else _read_long if len(text) <= 50_000 else _read
-    return read(text, date, conventions, language)
-
-
-def _read(text: str, date: Interval | None, conventions: Conventions, language: str | None) -> Floats:
-    return rows_of(text, date, scan(text, anchor_of(date), conventions, language=language), language)
-
-
-# Two sizes, so that the bound on entries is also a bound on memory.
-_read_short = lru_cache(maxsize=8192)(_read)
-_read_long = lru_cache(maxsize=256)(_read)
+@cached_by_text
+def read_times(
+    text: str,
+    date: Interval | None,
+    conventions: Conventions,
+    language: str,
+    messages: tuple[Message, ...] = (),
+) -> Floats:
+    """The rows of `text`. Its relative words count from `date`, or from the day of their message."""
+    if not messages:
+        return rows_of(text, date, scan(text, anchor_of(date), conventions, language=language), language)
+    found = [_NO_ROWS]
+    for start, end, message in parts_of(text, messages):
+        rows = read_times(text[start:end], message.days if message else date, conventions, language).copy()
+        rows[:, COLUMNS.index("start") :] += start
+        found.append(rows)
+    return np.concatenate(found)
 
 
 def rows_of(
@@ -143,6 +152,8 @@ def _row(
             slack += anchor - date.first
         if last == inf:
             reach = min(reach, max(_OUTLASTS * (anchor - first), _LEAST_REACH))
+        elif mention.form == "until" and _looks_ahead(text[near.start : near.end], mention, anchor, language):
+            first, reach = date.first, inf
     lead = text[max(mention.start - _NEAR_WORDS, 0) : mention.start]
     is_period = mention.form == "period"
     if is_period:
@@ -166,11 +177,18 @@ def _row(
     )
 
 
+def _looks_ahead(clause: str, until: Mention, anchor: int, language: str) -> bool:
+    """Whether "until …" runs on from the day of writing. "It was free until this year" does not."""
+    if until.last is None or until.last < anchor:
+        return False
+    return bool(until.closing and until.closing[0] > anchor) or not is_event(clause, language)
+
+
 def date_row(date: Interval) -> tuple[float, ...]:
     """The row of a date or a period of validity. It stands nowhere in the text."""
     first = -inf if date.first is None else date.first
     last = inf if date.last is None else date.last
-    if unit := is_unit(date):
+    if unit := is_unit(date) and not isinstance(date, Validity):
         ends = first, last, first, last
     else:
         ends = (

@@ -36,10 +36,17 @@ def any_entry(name: str, key: str, language: str | None = None) -> str:
 
 
 def _initial(entry: str) -> str:
-    return entry[0] if entry[0].isalpha() and entry[1:2] not in ("?", "*", "+", "{") else ""
+    """The letter that every match of `entry` starts with, if that is plain to see."""
+    is_plain = entry[0].isalpha() and entry[1:2] not in ("?", "*", "+", "{")
+    return entry[0] if is_plain and "|" not in entry.partition("(")[0] else ""
 
 
 @cache
 def passage_words(key: str, language: str) -> re.Pattern[str]:
     """Finds the entries of a list in `passages.toml`, as whole words. Case counts."""
     return re.compile(f"{WORD_START}{any_entry('passages', key, language)}{WORD_END}")
+
+
+def document_words(key: str) -> str:
+    """A pattern for the entries of a list in `documents.toml`, as whole words, in every language."""
+    return f"(?:{WORD_START}{any_entry('documents', key)}{WORD_END})"

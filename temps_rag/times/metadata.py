@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from os import PathLike
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 from temps_rag.display import one_line
 from temps_rag.times.interval import USUAL, Conventions, Interval
 from temps_rag.times.paths import date_in_path
-from temps_rag.times.values import is_placeholder, read_date
+from temps_rag.times.values import is_open_end, is_placeholder, read_date
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +26,16 @@ _TRUSTED = (
     "createdat internaldate year publishedon publishedtime articlepublishedtime sentat sentdate datesent "
     "postedat created createdon createddate datecreated createdtime createtime creationtime"
 ).split()
+_IN_FORCE_FROM = (
+    "effectivedate dateeffective effectivefrom effectiveon effectiveat effectivestart effectivestartdate "
+    "effective validfrom validfromdate validsince validat validitystart inforcefrom inforcesince"
+).split()
+_IN_FORCE_TO = (
+    "validto validtodate validuntil validtill validthrough validthru invalidat validityend effectiveto "
+    "effectiveuntil effectivethrough effectiveend effectiveenddate inforceto inforceuntil"
+).split()
+_EXPIRY = "expirydate expirationdate expiry expiration expires expireson expiresat enddate".split()
+"""These end a validity only beside a start, since a cache or a signed link has them too."""
 _PATHS = "filename source filepath path url link loc xamzbedrockkbsourceuri".split()
 _WEAK = "creationdate moddate lastmod when modified updated updatedat modifiedat".split()
 _FILE_SYSTEM = "creation_date"
@@ -66,7 +77,7 @@ def find_dates(
         values.warn(f"no document has the date_key {date_key!r}, so all count as undated")
     rows = [[None if value is _ABSENT else value for value in row] for row in rows]
     if is_pair:
-        return [values.checked("/".join(keys), tuple(row)) for row in rows]
+        return [values.period(keys[0], keys[1], *row) for row in rows]
     return [values.first(dict(zip(keys, row, strict=True)), keys)[1] for row in rows]
 
 
@@ -93,6 +104,17 @@ class _Values:
             self.warn(f"metadata key {key!r}: {error}, so it is ignored")
             return None
         return None if days is None or is_placeholder(days) else value
+
+    def period(self, start_key: str, end_key: str, start: object, end: object) -> object:
+        """The two as a period of validity. One that ends before it starts gets one warning for its keys."""
+        with suppress(ValueError):
+            opening, closing = (read_date(each, self.conventions) for each in (start, end))
+            if opening and closing and not is_placeholder(closing) and not is_placeholder(opening):
+                first, last = opening.first, closing.last
+                if first is not None and last is not None and last < first:
+                    self.warn(f"a document's {end_key!r} is before its {start_key!r}, so both are ignored")
+                    return None
+        return self.checked(f"{start_key}/{end_key}", (start, end))
 
     def warn(self, message: str) -> None:
         if message not in self.warned and len(self.warned) < _MOST_WARNINGS:
@@ -148,6 +170,9 @@ class _Keys(NamedTuple):
     trusted: list[str]
     paths: list[str]
     weak: list[str]
+    starts: list[str]
+    ends: list[str]
+    expiries: list[str]
     may_be_loading: set[str]
 
 
@@ -161,7 +186,9 @@ def _sort_keys(keys: tuple[object, ...]) -> _Keys:
     def named(names: Iterable[str]) -> list[str]:
         return [key for name in names for key in by_name.get(name, ())]
 
-    return _Keys(named(_TRUSTED), named(_PATHS), named(_WEAK), set(named(_MAY_BE_LOADING)))
+    starts = named(_IN_FORCE_FROM)
+    validity = starts, named(_IN_FORCE_TO), named(_EXPIRY) if starts else []
+    return _Keys(named(_TRUSTED), named(_PATHS), named(_WEAK), *validity, set(named(_MAY_BE_LOADING)))
 
 
 def _usual_dates(metadatas: Sequence[Metadata], values: _Values) -> list[object]:
@@ -180,7 +207,19 @@ def _usual_dates(metadatas: Sequence[Metadata], values: _Values) -> list[object]
             paths = {position: _path_date(metadatas[position], values.conventions) for position in positions}
             for position in _only_loaded(day, {place: days for place, days in paths.items() if days}):
                 dates[position] = paths[position]
-    return dates
+    return [_in_force(metadata, date, values) for metadata, date in zip(metadatas, dates, strict=True)]
+
+
+def _in_force(metadata: Metadata, date: object, values: _Values) -> object:
+    """When a document holds, if its keys say so. That outranks `date`, on which it was published."""
+    keys = _sort_keys(tuple(metadata))
+    start_key, start = values.first(metadata, keys.starts)
+    ends = (key for key in (*keys.ends, *keys.expiries) if not is_open_end(metadata[key]))
+    end_key, end = values.first(metadata, ends)
+    if end_key:
+        return values.period(start_key or "date", end_key, start if start_key else date, end) or date
+    # A blank end says that it still holds. With no such key, it holds until something replaces it.
+    return date if not start_key else (start, None) if keys.ends else start
 
 
 def _only_loaded(day: Interval, paths: Mapping[int, Interval]) -> list[int]:

@@ -18,7 +18,7 @@ _IDENTIFIER = re.compile(
     r"|(?:img|dsc|scan)[-_ ]?\d{4}(?=\.)|\d{4}\.\d{4,5}",  # a camera's counter or an arXiv number.
     re.I,
 )
-_DAY = re.compile(rf"(?<![\d.])({_YEAR})([-_./]?)(\d\d)\2(\d\d)(?:\d{{6}})?(?!\d)")
+_DAY = re.compile(rf"(?<![\d.])({_YEAR})([-_./]?)(\d\d)\2(\d\d)(?:(?:[01]\d|2[0-3])[0-5]\d(?:\d\d)?)?(?!\d)")
 # The file's name may supply the last part: "2022/11/29.md", "2022/11-29 standup.md", "2022/november.md".
 _FOLDERS = re.compile(
     rf"(?:^|/)({_YEAR})(?=/)(?:/(0?[1-9]|1[0-2]|{any_of(MONTHS)})"

@@ -3,14 +3,17 @@
 import re
 import time
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from numbers import Real
 from typing import Any
 
 from temps_rag.display import one_line
+from temps_rag.languages import codes_with
+from temps_rag.text.language import detect_language
 from temps_rag.text.stop_words import QUESTION_WORDS
 from temps_rag.times.days import civil, day_number, months, one_day, years
 from temps_rag.times.interval import USUAL, Conventions, Interval, Mention
@@ -48,10 +51,21 @@ _PDF = re.compile(
 _MAIL_SHORT_YEAR = re.compile(r"(\d\d?) ([A-Za-z]{3}) (\d\d)(?= \d\d?:\d\d)")
 _CTIME = re.compile(r"\w{3} ([A-Za-z]{3}) +(\d\d?) ([\d:]{5,8}(?: \S+)?) (\d{4})")
 _DAY_WORD_YEAR = re.compile(r"\b(?:\d\d?\W+[^\W\d]{3,}|[^\W\d]{3,}\W+\d\d?)\W+(\d{4})\b")
+_ISO_T = re.compile(r"(?<=\d)T(?=\d)")
+# As a spreadsheet shows a month: "Mar-23".
+_SHORT_MONTH = re.compile(r"([^\W\d]{3,10})\.?(?:[-/]| ?['’])(\d\d)")
 _EXIF = re.compile(r"\d{4}:\d\d:\d\d ")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+NUMERIC_DATE = re.compile(r"(?<!\d)(?<!\d[-/.])(\d\d?) ?([-/._]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?!\d|\2\d)")
+"""A day and a month as numbers, in either order, before a year."""
 
 _Read = Interval | datetime | tuple[object, object] | None
+
+
+class Validity(Interval):
+    """A period with a stated end. It lapses then, even if it is as long as a week or a year."""
+
+    __slots__ = ()
 
 
 def read_date(value: object, conventions: Conventions = USUAL, zone: tzinfo | None = None) -> Interval | None:
@@ -85,6 +99,45 @@ def time_of_day(value: object, conventions: Conventions, zone: tzinfo | None = N
     """How far into its day a readable value lies, from 0 to 1; 0 if it has no clock time."""
     moment = read_moment(value, conventions, zone)
     return (moment.hour * 3600 + moment.minute * 60 + moment.second) / 86_400 if moment else 0.0
+
+
+def moment_in(line: str, anchor: int | None, conventions: Conventions, language: str) -> date | None:
+    """The first day that a line names, as a datetime if it has a clock time too.
+
+    Programs write such lines in their own language, so others are tried where `language` finds no day.
+    """
+    words = CLOCK.sub(" ", _ISO_T.sub(" ", line))
+    if NUMERIC_DATE.search(words) and conventions.day_first is None:
+        conventions = replace(conventions, day_first=day_first_in(language))
+    others = (conventions.codes or codes_with("documents")) if re.search(r"\d{4}", words) else ()
+    codes = dict.fromkeys([language, detect_language(words, conventions.codes), "en", *others])
+    # A day with its year comes first: a weekday may be all that the wrong language understands of the line.
+    for near, code in [*((None, code) for code in codes), (anchor, language)]:
+        for mention in scan(words, near, conventions, question=True, language=code):
+            day = mention.first
+            if day is not None and day == mention.last and _NEVER_BEFORE < day < _NEVER_AFTER:
+                clock = clock_in(line)
+                return datetime.combine(date(*civil(day)), clock) if clock else date(*civil(day))
+    return None
+
+
+def shown_order(texts: Iterable[str]) -> bool | None:
+    """Whether the day comes first, if the dates in `texts` show one order and not the other."""
+    orders = {
+        int(first) > 12
+        for text in texts
+        for first, separator, second, year in NUMERIC_DATE.findall(text)
+        # 1.13.10 is more often a version than a date.
+        if 1 <= min(int(first), int(second)) <= 12 < max(int(first), int(second)) <= 31
+        and (separator != "." or len(year) == 4)
+    }
+    return orders.pop() if len(orders) == 1 else None
+
+
+@cache
+def day_first_in(language: str) -> bool:
+    """Whether a language reads 03/04/2020 as 3 April."""
+    return read_date("02/01/1970", Conventions(language=language)) == Interval(1, 1)
 
 
 def is_open_end(value: object) -> bool:
@@ -157,7 +210,8 @@ def _period(start: object, end: object, conventions: Conventions, zone: tzinfo |
     first, last = opening.first if opening else None, closing.last if closing else None
     if first is not None and last is not None and first > last:
         raise ValueError("it ends before it starts")
-    return Interval(first, last) if opening or closing else None
+    kind = Interval if opening == closing else Validity
+    return kind(first, last) if opening or closing else None
 
 
 def _read_numpy(value: Any) -> Interval | datetime | None:
@@ -217,6 +271,8 @@ def _read_string(text: str, conventions: Conventions) -> Interval | datetime | N
         return datetime.fromisoformat(f"{day}T{pdf[4]}{pdf[5] or pdf[6] or ''}{pdf[7] or ''}")
     if stamp := _CTIME.fullmatch(text):
         text = stamp.expand(r"\2 \1 \4 \3")
+    elif month := _SHORT_MONTH.fullmatch(text):
+        return _read_short_month(month[1], int(month[2]), conventions)
     elif _EXIF.match(text):
         text = text.replace(":", "-", 2)
     if "W" not in text:  # `fromisoformat` takes a whole week for its Monday.
@@ -227,8 +283,17 @@ def _read_string(text: str, conventions: Conventions) -> Interval | datetime | N
     return _read_written(_MAIL_SHORT_YEAR.sub(r"\1-\2-\3", text), conventions)
 
 
+def _read_short_month(name: str, year: int, conventions: Conventions) -> Interval | datetime:
+    """Two digits are a year from 1969 to 2068, as `strptime` has it."""
+    year += 1900 if year >= 69 else 2000
+    for mention in _times_in(f"15 {name} {year}", conventions):
+        if mention.first is not None and mention.first == mention.last:
+            return Interval(*months(*civil(mention.first)[:2]))
+    return _read_written(f"{name}-{year % 100:02}", conventions)
+
+
 def _read_written(text: str, conventions: Conventions) -> Interval | datetime:
-    mentions = _times_in(CLOCK.sub(" ", re.sub(r"(?<=\d)T(?=\d)", " ", text)), conventions)
+    mentions = _times_in(CLOCK.sub(" ", _ISO_T.sub(" ", text)), conventions)
     if len(mentions) != 1:
         raise ValueError("not one date")
     first, last = mentions[0].first, mentions[0].last

@@ -137,8 +137,8 @@ def test_each_mail_has_its_own_date_subject_and_sender(read):
         "Date: Mon, 4 Mar 2024 23:15:00 -0800\nSubject: Office\n\nHi all,\n\nWe move.\n\nThanks,\nDana\n"
     )
     assert [(c.line, c.context, c.text, c.date) for c in read({"1.txt": thread}).chunks] == [
-        (7, "Office. From Lee Park", "Mill Lane it is.", "Monday, November 25, 2024 9:03 AM"),
-        (14, "Office. From Dana", "Hi all, We move. Thanks, Dana", "Mon, 4 Mar 2024 23:15:00 -0800"),
+        (7, "Office. From Lee Park", "Mill Lane it is.", "2024-11-25T09:03:00"),
+        (14, "Office. From Dana", "Hi all, We move. Thanks, Dana", "2024-03-04T23:15:00-08:00"),
     ]
 
 

@@ -56,7 +56,10 @@ def read_prose(
             body = start  # A heading with nothing under it is a passage of its own.
         heading = dating(above, days)
         has_title = any(each.level == 1 and each.words for each in above)
-        context = [title or ("" if has_title else name), *(each.words for each in above)]
+        # A forwarded mail has its own subject and sender.
+        is_forwarded = above and above[-1].style == "quote" and above[-1].words
+        words = [each.words for each in above if not (is_forwarded and each.style == "mail")]
+        context = [title or ("" if has_title else name), *words]
         for block in _joined(blocks(text[body:end], line + text.count("\n", start, body))):
             chunks += chunks_of(block, context, _value(heading.date) if heading and heading.date else whole)
         line += text.count("\n", start, end)

@@ -17,8 +17,9 @@ from temps_rag.cli.files.prose import read_markdown, read_prose
 from temps_rag.cli.files.records import read_records
 from temps_rag.cli.files.rst import read_rst
 from temps_rag.cli.files.tables import csv_records, json_records
-from temps_rag.documents.day_order import language_order, shown_order
+from temps_rag.documents.day_order import language_order
 from temps_rag.times import Conventions
+from temps_rag.times.values import shown_order
 
 _TABLES = {".csv": csv_records, ".tsv": csv_records, ".jsonl": json_records, ".ndjson": json_records}
 _PROSE = dict.fromkeys((".txt", ".md", ".markdown"), read_markdown)
