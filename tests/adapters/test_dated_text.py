@@ -1,5 +1,6 @@
 """The text that reaches the LLM with `show_dates`."""
 
+import re
 from datetime import date
 
 import pytest
@@ -60,6 +61,64 @@ def test_each_section_of_a_chunk_anchors_its_own_words(heading, first, second):
     text = "We ship tomorrow{}.\n\n" + heading + "\n\nWe shipped yesterday{}."
     shown = with_dates(Candidate(text.format("", ""), "2024-01-01", sections=sections), Conventions())
     assert shown == "2023-04-19, 2023-04-26: " + text.format(first, second)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We will erase it within 30 days.",
+        "We erased it within 30 days, and refunded the last 12 months.",
+        "Refunds arrive in two weeks. Logs of the past six months are kept for the next 3 years.",
+        "Cleaning is billed for the preceding month, by the end of the month, or the next day.",
+        "Fees are due on 31 March. Bins are collected on Friday.",
+        "If you cancel today, we will not charge you next month.",
+        "Run this:\n\n```sh\necho yesterday\n```",
+        "echo yesterday\n```\n\nThat prints it.",
+        "~~~\nshow tomorrow",
+        "Run this:\n\n    show yesterday",
+        "date -d yesterday",
+        "$ show yesterday",
+        "Use ``git log since last week`` or :func:`the day before yesterday`.",
+        "start = today - 1",
+        "SELECT * FROM sales WHERE day > yesterday;",
+        "// fixed yesterday",
+        "since: yesterday",
+        '{"due": "tomorrow", "note": "we shipped yesterday"}',
+        '[\n  "we shipped yesterday"\n]',
+        '<a href="/news" title="seen yesterday">news from last week</a> <!-- added yesterday -->',
+        "<pre>\nshow yesterday\n</pre>",
+        "See [the notes from last week](notes.md), [yesterday][1] and [[today]].",
+        "See https://example.com/?day=yesterday or logs/today.txt",
+        'She said "I will pay tomorrow", and sang Yesterday.',
+        "Otto wrote:\n> We shipped yesterday.",
+        "Wir löschen die Daten innerhalb von 30 Tagen. Die Lieferung kommt in 3 Tagen.",
+        "Lo borraremos en 30 días.",
+        "我们将在30天内删除。",
+    ],
+)
+def test_lengths_rules_code_and_markup_stay_as_they_are(text):
+    assert with_dates(Candidate(text, "2023-04-19"), Conventions()) == f"2023-04-19: {text}"
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "We met on Monday{2023-04-17}, as we did three days ago{2023-04-16}.",
+        "We ran `date -d yesterday` yesterday{2023-04-18}; see [today](a.md).",
+        "```\nshow today\n```\n\n- Done:\n    - We **shipped** yesterday{2023-04-18}.",
+        "<p>We ship tomorrow{2023-04-20}.</p>",
+        "Kim: we ship tomorrow{2023-04-20}",
+        "Done today{2023-04-19}.\n\nOn 3 March 2023, Otto wrote:\n> It broke yesterday{2023-03-02}.",
+        "[21/03/2023, 3:34 PM] Kim: see you tomorrow{2023-03-22}",
+        "Wir haben gestern{2023-04-18} geliefert und sind zufrieden.",
+        "Lo enviamos ayer{2023-04-18} por la tarde.",
+        "我们昨天{2023-04-18}发货了。",
+    ],
+)
+def test_words_that_point_from_the_day_of_writing_are_resolved_in_prose(shown):
+    text, wanted = (re.sub(r"\{(.*?)\}", note, shown) for note in ("", r" (\1)"))
+    for given in (text, wanted):
+        assert with_dates(Candidate(given, "2023-04-19"), Conventions()) == f"2023-04-19: {wanted}"
 
 
 def test_a_documents_own_fiscal_year_is_used():
