@@ -3,8 +3,9 @@
 import argparse
 import json
 import logging
+from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from temps_rag.display import one_line
@@ -18,10 +19,12 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+_MOST_NAMED = 5
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", type=Path, help="a folder of text, Markdown, reST, HTML, PDF, CSV and JSONL, or one file")
+    add("folder", type=Path, help="a folder of text, Markdown, reST, HTML, PDF, mail and tables, or one file")
     add("question")
     add("-k", "--top-n", type=_count, default=5, metavar="N", help="how many hits to show (default: 5)")
     add("--now", metavar="DATE", help="when the question is asked, as an ISO date or time (default: now)")
@@ -147,10 +150,24 @@ def _read_folder(arguments: argparse.Namespace) -> "Folder":
     )
     for problem in folder.problems:
         logger.warning("left out %s", one_line(problem, 400))
+    if folder.skipped:
+        logger.warning("%s", _skipped(folder.skipped))
     if not folder.chunks:
         cause = "no file was read" if folder.problems else f"the files read are {', '.join(SUFFIXES)}"
         raise ValueError(f"{arguments.folder} has no text to search; {cause}")
     return folder
+
+
+def _skipped(files: Sequence[PurePath]) -> str:
+    """One line that names the files of each kind that is not read, or the first few of them."""
+    by_kind: dict[str, list[str]] = {}
+    for file in files:
+        by_kind.setdefault(file.suffix.lower(), []).append(file.as_posix())
+    kinds = (
+        ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if (more := len(names[_MOST_NAMED:])) else "")
+        for names in by_kind.values()
+    )
+    return one_line(f"skipped {len(files)} file(s) of a kind that is not read: {'; '.join(kinds)}", 2000)
 
 
 def _day_first(arguments: argparse.Namespace, folder: "Folder") -> bool | None:

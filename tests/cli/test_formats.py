@@ -188,3 +188,20 @@ def test_search_cites_the_page(read, tmp_path, capsys, monkeypatch):
     read("a.pdf", pdf(["The river is wide."], ["Herons nest here.", "The pump failed."]))
     assert main(["search", str(tmp_path / "a.pdf"), "What failed?", "-k", "1"]) == 0
     assert capsys.readouterr().out.startswith("1. a.pdf, page 2, line 2 · undated")
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<table><tr><td rowspan=2>4 March 2024<td>Pump<tr><td>Roof<tr><td>25 November 2024<td>Cafe</table>",
+        "<table><tr><th>Date<th>Item<tr><td rowspan=2>4 March 2024<td>Pump<tr><td>Roof"
+        "<tr><td>25 November 2024<td>Cafe</table>",
+        "<button>4 March 2024</button><div><p>Pump<p>Roof</div><button>Copy</button>"
+        "<button><span>25 November 2024</span></button><p>Cafe",
+    ],
+)
+def test_a_date_that_spans_rows_or_stands_in_a_button(read, page):
+    chunks = read("a.html", page).chunks
+    days = [str(np.datetime64(read_date(chunk.date).first, "D")) for chunk in chunks]
+    assert days == ["2024-03-04", "2024-03-04", "2024-11-25"]
+    assert all(word in chunk.text for word, chunk in zip(("Pump", "Roof", "Cafe"), chunks, strict=True))

@@ -97,3 +97,14 @@ def test_bad_input_names_the_cause(notes, capsys, path, words, message):
     (notes / "empty").mkdir()
     assert main(["search", str(notes / path), *words]) == 1
     assert message in capsys.readouterr().err
+
+
+def test_files_of_other_kinds_are_named_once(notes, caplog):
+    for name in ("plan.docx", *(f"{number}.png" for number in range(7))):
+        (notes / "empty" / name).parent.mkdir(exist_ok=True)
+        (notes / "empty" / name).touch()
+    main(["search", str(notes / "empty"), "Who?"])
+    assert caplog.messages == [
+        "skipped 8 file(s) of a kind that is not read: "
+        "0.png, 1.png, 2.png, 3.png, 4.png and 2 more; plan.docx"
+    ]

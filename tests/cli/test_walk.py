@@ -325,3 +325,70 @@ def test_hidden_and_foreign_files_are_skipped(read):
         dated(read({".git/a.txt": "x", "._a.md": b"\xff", "a.png": b"\xff", "empty.csv": "", "A.CSV": CSV}))
         == LOG
     )
+
+
+def test_a_month_as_a_spreadsheet_shows_it(read):
+    folder = read({"a.csv": "month,text\nMar-23,Rain.\nDec-99,Snow.\n"})
+    assert dated(folder) == [("Rain.", "2023-03-01/2023-03-31"), ("Snow.", "1999-12-01/1999-12-31")]
+
+
+def test_a_release_line_with_links_and_a_note_named_by_its_minute(read):
+    files = {
+        "202603141015 Kiln.md": "Fired.",
+        "a.txt": "1.13.4 — June 2, 2022 — Diff — Docs\n\nNew.\n\n"
+        "1.13.3 — April 23, 2022 — Diff — Docs\n\nOld.",
+    }
+    assert dated(read(files)) == [("Fired.", "2026-03-14"), ("New.", "2022-06-02"), ("Old.", "2022-04-23")]
+
+
+def test_columns_that_are_headed_by_dates(read):
+    assert dated(read({"a.csv": "region,Jan 2023,Feb 2023\nNorth,12,\nSouth,7,9\n"})) == [
+        ("Region: North. Jan 2023: 12.", "2023-01-01/2023-01-31"),
+        ("Region: South. Jan 2023: 7.", "2023-01-01/2023-01-31"),
+        ("Region: South. Feb 2023: 9.", "2023-02-01/2023-02-28"),
+    ]
+
+
+@pytest.mark.parametrize(("header", "label"), [("text", ""), ("Remark", "Remark: ")])
+@pytest.mark.parametrize(
+    "lines", [["It failed; we fixed it.", "It rained."], ["One; two; three.", "A, b; c."]]
+)
+def test_one_column_with_delimiters_in_its_text(read, header, label, lines):
+    assert dated(read({"a.csv": "\n".join([header, *lines])})) == [(label + line, None) for line in lines]
+
+
+MAIL = "From: =?utf-8?q?Ren=C3=A9?= <rene@example.com>\nDate: Mon, 25 Nov 2024 09:03:00 +0100\n"
+    "Subject: Café\n{}\n{}\n"
+
+
+@pytest.mark.parametrize(
+    ("fields", "body"),
+    [
+        ("", "The café reopened."),
+        ("Content-Type: text/plain; charset=unknown-8bit\n", "The café reopened."),
+        ("Content-Type: text/html; charset=utf-8\n", "<p>The caf&eacute; reopened.</p>"),
+        (
+            "Content-Type: multipart/mixed; boundary=b\n",
+            "--b\nContent-Type: text/plain; charset=latin-1\nContent-Transfer-Encoding: quoted-printable\n\n"
+            "The caf=E9 re=\nopened.\n--b\nContent-Disposition: attachment\n\nIgnored.\n--b--",
+        ),
+    ],
+)
+def test_a_mail(read, fields, body):
+    folder = read({"a.eml": MAIL.format(fields, body).replace("\n", "\r\n")})
+    assert (dated(folder), folder.chunks[0].context) == (LOG[1:], "Café. From René")
+
+
+def test_a_mailbox_dates_each_mail_and_each_quote(read):
+    reply = MAIL.format("", "The café reopened.\n\nOn 1 June 2024, Kim wrote:\n> Is it shut?")
+    older = "Date: 4 Mar 2024 10:00 +0000\nSubject: Pump\n\n>From noon it failed."
+    box = "".join(f"From a@example.com Mon Mar  4 10:00:00 2024\n{mail}\n" for mail in (reply, older))
+    assert [(each.line, each.text, days(each.date)) for each in read({"a.mbox": box}).chunks] == [
+        (6, "The café reopened.", "2024-11-25"),
+        (8, "On 1 June 2024, Kim wrote: > Is it shut?", "2024-06-01"),
+        (15, "From noon it failed.", "2024-03-04"),
+    ]
+
+
+def test_a_file_that_is_no_mail_is_named(read):
+    assert "a.eml: line 1 starts no mail" in read({"a.eml": "Hello."}).problems[0]

@@ -204,7 +204,8 @@ def test_a_text_holds_for_as_long_as_it_says(text, holds):
 
 
 def test_until_starts_at_the_texts_date():
-    assert named(read("The fee is frozen until 2027.", "2025-11-03")) == ["2025-11-03/2027-12-31"]
+    passage = read("The roof is slate. The fee is frozen until 2027.", "2025-11-03")
+    assert (dates(passage), named(passage)) == (["2025-11-03"], ["2025-11-03/2027-12-31"])
 
 
 def test_a_validity_as_long_as_a_month_is_no_date():

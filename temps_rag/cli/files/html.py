@@ -2,6 +2,8 @@
 
 import re
 import warnings
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 from temps_rag.cli.files.draft import Draft
 from temps_rag.extras import needs_extra
@@ -10,11 +12,11 @@ with needs_extra("search"):
     from bs4 import BeautifulSoup, UnusualUsageWarning
     from bs4.element import NavigableString, PageElement, PreformattedString, Tag
 
-_UNSEEN = frozenset("script style noscript template svg nav title select button".split())
+_UNSEEN = frozenset("script style noscript template svg nav title select".split())
 _HEADINGS = [f"h{level}" for level in range(1, 7)]
 _BLOCKS = frozenset(
     """address article aside blockquote body caption dd details div dl dt figcaption figure footer form header
-    hr main ol p section summary table td th tr ul""".split()
+    button hr main ol p section summary table td th tr ul""".split()
 )
 _DATE_NAME = re.compile(
     r"article:published_time|(?:dc\.|dcterms\.)?(?:date|created|issued)|datepublished|pubdate"
@@ -88,6 +90,9 @@ class _Writer:
         """Write a tag whose parts are not paragraphs, if `tag` is one."""
         if tag.name in _UNSEEN or tag.has_attr("hidden") or "headerlink" in tag.get_attribute_list("class"):
             return True
+        # A button is a control, unless it is the dated title of a section that folds.
+        if tag.name == "button" and not re.search(r"\d{4}|\d[-/.]\d\d?[-/.]\d", tag.get_text()):
+            return True
         is_data = tag.name == "table" and not tag.find(["table", "ul", "ol", *_HEADINGS])
         if not (is_data or tag.name in ("pre", *_HEADINGS)):
             return False
@@ -103,7 +108,8 @@ class _Writer:
     def _table(self, table: Tag) -> None:
         if table.caption:
             self._draft.add(table.caption.get_text(), table.caption.sourceline or self._line)
-        rows = [(row.sourceline or self._line, _cells(row)) for row in table.find_all("tr")]
+        tags = table.find_all("tr")
+        rows = [(row.sourceline or self._line, cells) for row, cells in zip(tags, _grid(tags), strict=True)]
         first = table.find("tr")
         has_header = first is not None and not any(
             cell.find_parent("tr") is first for cell in first.find_all("td")
@@ -111,10 +117,21 @@ class _Writer:
         self._draft.table(rows[0][1] if has_header else (), rows[has_header:])
 
 
-def _cells(row: Tag) -> list[str]:
-    """Each cell's own text. Where end tags are left out, the parser puts the next cell or row inside it."""
-    cells = [cell for cell in row.find_all(["th", "td"]) if cell.find_parent("tr") is row]
-    return [
-        " ".join(" ".join(text for text in cell.strings if text.find_parent(["th", "td"]) is cell).split())
-        for cell in cells
-    ]
+def _grid(rows: Sequence[Tag]) -> Iterator[list[str]]:
+    """Each row's cells. One that spans rows stands in each, and one that spans columns in the first."""
+    spanning: dict[int, tuple[str, int]] = {}  # By column: the text, and the last row that it reaches.
+    for number, row in enumerate(rows):
+        cells = {column: text for column, (text, last) in spanning.items() if last >= number}
+        free = (column for column in count() if column not in cells)
+        # Where end tags are left out, the parser puts the next cell or row inside this one.
+        for cell in (cell for cell in row.find_all(["th", "td"]) if cell.find_parent("tr") is row):
+            own = (text for text in cell.strings if text.find_parent(["th", "td"]) is cell)
+            for text in [" ".join(" ".join(own).split()), *[""] * (_span(cell, "colspan") - 1)]:
+                cells[column := next(free)] = text
+                spanning[column] = text, number + (_span(cell, "rowspan") or len(rows)) - 1
+        yield [cells.get(column, "") for column in range(max(cells, default=-1) + 1)]
+
+
+def _span(cell: Tag, name: str) -> int:
+    written = str(cell.get(name, "")).strip()
+    return int(written) if re.fullmatch(r"[0-9]{1,3}", written) else 1

@@ -23,7 +23,7 @@ from temps_rag.times import Conventions, read_date
 
 logger = logging.getLogger(__name__)
 
-_TEXT_KEYS = ("text", "content", "page_content", "body", "message", "passage")
+TEXT_KEYS = ("text", "content", "page_content", "body", "message", "passage")
 _NOT_WORDS = re.compile(r"(?:^|[\W_])(?:id|uuid|url|link|path)$")
 _LONGEST_LABEL = 200
 
@@ -39,7 +39,7 @@ def read_records(
     records = [(line, _with_one_date(row)) for line, row in records]
     names = list(dict.fromkeys(name for _, row in records for name in row))
     named_texts = _present(source, text_keys, names)
-    others = [name for name in names if name not in (*named_texts, *_TEXT_KEYS)]
+    others = [name for name in names if name not in (*named_texts, *TEXT_KEYS)]
     serials = serial_fields(source, records, others, date_keys)
     dated = date_fields(records, [name for name in others if name not in serials])
     dating = [key for key in _present(source, date_keys, names) if key not in serials]
@@ -51,7 +51,7 @@ def read_records(
             for name, value in row.items()
             if name not in dating and (words := _words(value).strip())
         }
-        keys = named_texts or [key for key in _TEXT_KEYS if key in fields][:1]
+        keys = named_texts or [key for key in TEXT_KEYS if key in fields][:1]
         text = "\n".join(fields.pop(key, "") for key in keys)
         fields = {name: words for name, words in fields.items() if not _NOT_WORDS.search(name)}
         if text.strip():

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -10,8 +11,11 @@ from statistics import median_low
 from typing import Any
 
 from temps_rag.cli.files.date_fields import Records, is_date
+from temps_rag.cli.files.records import TEXT_KEYS
 
 _DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\0"
+"""No file that gets this far holds one."""
 
 
 def json_records(text: str) -> Records:
@@ -52,14 +56,17 @@ def csv_records(text: str) -> Records:
     tabs_are_quoted = "\t" not in text or '"' not in text or _quotes_cells(text)
     read = partial(_rows, tabs_are_quoted=tabs_are_quoted)
     delimiter = max(_DELIMITERS, key=lambda each: _regularity(read(text[:50_000], each, strict=False)))
+    if _is_one_column(
+        text, [cells for _, cells in read(text[:50_000], delimiter, strict=False) if any(cells)], delimiter
+    ):
+        delimiter = _NO_DELIMITER
     rows = [(line, cells) for line, cells in read(text, delimiter, strict=True) if any(cells)]
     if not rows:
         return []
     usual = median_low(sum(map(bool, cells)) for _, cells in rows[len(rows) // 2 :])
     at = next(at for at, (_, cells) in enumerate(rows) if _may_be_header(cells, usual))
     header_line, header = rows[at]
-    if dates := [cell for cell in header if is_date(cell)]:
-        raise ValueError(f"line {header_line} should name the columns, but holds the date {dates[0]!r}")
+    periods = _period_columns(header_line, header, [cells for _, cells in rows[at + 1 : at + 51]])
     names: list[str] = []
     for number, cell in enumerate(header, start=1):
         names.append(
@@ -76,7 +83,51 @@ def csv_records(text: str) -> Records:
         # The index that pandas writes holds years, or else row numbers, which say nothing.
         skipped = not all(is_date(cells[0], numbers=True) for _, cells in rows)
         names[0] = "year" if "year" not in names else names[0]
-    return [(line, dict(zip(names[skipped:], cells[skipped:], strict=False))) for line, cells in rows]
+    records = [(line, dict(zip(names[skipped:], cells[skipped:], strict=False))) for line, cells in rows]
+    if not periods or "date" in names:
+        return records
+    return _by_period(records, {names[column]: header[column] for column in periods})
+
+
+def _is_one_column(text: str, rows: list[list[str]], delimiter: str) -> bool:
+    """Whether a lone first cell is the header, and the delimiters below it are only punctuation."""
+    if not rows or len(rows[0]) > 1 or rows[0][0].lower().startswith("sep="):
+        return False
+    wide = next((at for at, cells in enumerate(rows) if len(cells) > 1), None)
+    if wide is None or rows[0][0].lower() in TEXT_KEYS:
+        return True
+    # Under a title, the first wide row would be names. Programs put no space after a delimiter.
+    is_spaced = text.count(delimiter) == text.count(f"{delimiter} ")
+    is_prose = any(len(cell.split()) > 3 or cell.endswith((".", "!", "?")) for cell in rows[wide])
+    return is_spaced and (is_prose or len({len(cells) for cells in rows[wide:]}) > 1)
+
+
+def _period_columns(line: int, header: list[str], rows: list[list[str]]) -> list[int]:
+    """The columns that are headed by a date, as in `region,Jan 2023,Feb 2023`.
+
+    It is a ValueError if the "header" is only the first record, with more dates below its own.
+    """
+    dated = [column for column, cell in enumerate(header) if is_date(cell)]
+    for column in dated:
+        below = [cells[column] for cells in rows if cells[column:] and cells[column]]
+        if not rows or 2 * sum(map(is_date, below)) > len(below):
+            raise ValueError(f"line {line} should name the columns, but holds the date {header[column]!r}")
+    years = [column for column, cell in enumerate(header) if re.fullmatch(r"(?:19|20)\d\d", cell)]
+    return sorted(dated + years * (len(dated + years) > 1))
+
+
+def _by_period(records: Records, periods: dict[str, str]) -> Records:
+    """A record for each filled cell under a period, with its row's other fields. `periods` are by name."""
+    return [
+        (
+            line,
+            {key: value for key, value in row.items() if key not in periods or key == name}
+            | {"date": period},
+        )
+        for line, row in records
+        for name, period in periods.items()
+        if row.get(name)
+    ]
 
 
 def _may_be_header(cells: list[str], usual: int) -> bool:

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from temps_rag.cli.files.chunks import FileChunk
 from temps_rag.cli.files.draft import Draft
 from temps_rag.cli.files.html import read_html
+from temps_rag.cli.files.mail import read_mail, read_mailbox
 from temps_rag.cli.files.pdf import read_pdf
 from temps_rag.cli.files.prose import read_markdown, read_prose
 from temps_rag.cli.files.records import read_records
@@ -24,7 +25,8 @@ from temps_rag.times.values import shown_order
 _TABLES = {".csv": csv_records, ".tsv": csv_records, ".jsonl": json_records, ".ndjson": json_records}
 _PROSE = dict.fromkeys((".txt", ".md", ".markdown"), read_markdown)
 _PROSE |= {".rst": read_rst, ".html": read_html, ".htm": read_html}
-SUFFIXES = (*_PROSE, ".pdf", *_TABLES)
+_MAIL = {".eml": read_mail, ".mbox": read_mailbox}
+SUFFIXES = (*_PROSE, ".pdf", *_MAIL, *_TABLES)
 # A log saved from a terminal keeps its colour codes, which would run into its words and dates.
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _INSTALLED = ("node_modules", "site-packages")
@@ -36,6 +38,8 @@ class Folder:
     chunks: list[FileChunk] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """A message for each file that was left out."""
+    skipped: list[PurePath] = field(default_factory=list)
+    """The files of a kind that is not read."""
     day_first: bool | None = None
     """As it was given, or as the folder's dates show it; None if they don't."""
 
@@ -58,19 +62,22 @@ def read_folder(
     text_keys, date_keys = ([key.strip().lower() for key in keys] for keys in (text_keys, date_keys))
     files = list(_files(root, lambda error: folder.problems.append(f"{error.filename}: {error.strerror}")))
     conventions = Conventions(day_first=day_first, fiscal_start=fiscal_start, language=language)
-    contents: dict[PurePath, Draft | str] = {}
+    contents: list[tuple[PurePath, Draft | str]] = []
     for path in tqdm(files, desc="opening", unit="file", delay=1, disable=not progress):
         source = PurePath(path.relative_to(root if root.is_dir() else root.parent))
+        if path.suffix.lower() not in SUFFIXES:
+            folder.skipped.append(source)
+            continue
         with _leaving_out(source, folder):
-            contents[source] = _content(path, encoding)
+            contents += [(source, content) for content in _contents(path, encoding)]
     # A table's dates come from one program, so they vouch for each other; so do those of one person's notes.
     notes = shown_order(
         "\n".join([str(source), str(each.fields), *each.lines])
-        for source, each in contents.items()
+        for source, each in contents
         if isinstance(each, Draft)
     )
     orders = set()
-    for source, content in tqdm(contents.items(), desc="reading", unit="file", delay=1, disable=not progress):
+    for source, content in tqdm(contents, desc="reading", unit="file", delay=1, disable=not progress):
         shown = notes if isinstance(content, Draft) else shown_order([str(source), content])
         order = next((each for each in (conventions.day_first, shown) if each is not None), None)
         orders.add(order)
@@ -101,20 +108,20 @@ def _files(root: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
     walk = os.walk(root, onerror=on_error) if root.is_dir() else [(str(root.parent), [], [root.name])]
     for parent, folders, names in walk:
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _INSTALLED)
-        for name in sorted(names):
-            if not name.startswith(".") and name.lower().endswith(SUFFIXES):
-                yield Path(parent, name)
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 
-def _content(path: Path, encoding: str) -> Draft | str:
-    """Prose as Markdown, and a table as it is written."""
+def _contents(path: Path, encoding: str) -> Sequence[Draft | str]:
+    """The documents in a file: prose as Markdown, and a table as it is written."""
     if path.exists() and not path.is_file():
         raise ValueError("it is not a regular file")
     suffix = path.suffix.lower()
     if suffix == ".pdf":
-        return read_pdf(path)
+        return [read_pdf(path)]
+    if suffix in _MAIL:
+        return _MAIL[suffix](path.read_bytes(), encoding)
     text = _text(path, encoding)
-    return _PROSE[suffix](text) if suffix in _PROSE else text
+    return [_PROSE[suffix](text) if suffix in _PROSE else text]
 
 
 def _text(path: Path, encoding: str) -> str:
