@@ -61,10 +61,10 @@ def _check_limit(what: str, size: int, limit: int, unit: str) -> None:
         raise ValueError(f"{what} has {size:,} {unit}, over the limit of {limit:,}")
 
 
-def parallel(name: str, values: Sequence[Any] | None, texts: list[str]) -> list[Any] | None:
-    """`values` as a list with an item for each text."""
+def parallel(name: str, values: Sequence[Any] | None, texts: list[str]) -> list[Any]:
+    """`values` as a list with an item for each text. None stands for a list of None."""
     if values is None:
-        return None
+        return [None] * len(texts)
     items = as_list(name, values)
     if len(items) != len(texts):
         raise ValueError(f"{name} has length {len(items)}, but there are {len(texts)} passages")

@@ -21,7 +21,8 @@ def publish(package: str) -> None:
 def _restore_fields(result: Any, values: Sequence[object]) -> None:
     """A result pickles its fields in order. Those that a later release appended take their defaults."""
     for position, field in enumerate(dataclasses.fields(result)):
-        object.__setattr__(result, field.name, values[position] if position < len(values) else field.default)
+        default = field.default_factory() if callable(field.default_factory) else field.default
+        object.__setattr__(result, field.name, values[position] if position < len(values) else default)
 
 
 class ShallowCopied:

@@ -1,15 +1,14 @@
-"""`TemporalRanker` and its result type."""
+"""`TemporalRanker`: it checks the arguments, and runs the steps."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from math import inf
 from numbers import Integral, Real
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
 
 from temps_rag.arguments import During, as_list, check_query, checked_passages, parallel, read_window
-from temps_rag.arrays import Bools
 from temps_rag.clock import Now, read_clock
 from temps_rag.documents.candidates import in_context
 from temps_rag.intents import Question, for_fiscal_years, read_question
@@ -21,39 +20,19 @@ from temps_rag.scoring.candidate import Candidate
 from temps_rag.scoring.evidence import Evidence
 from temps_rag.scoring.formula import DEFAULT_ALPHA
 from temps_rag.scoring.pool import TimelessPools, read_pool
-from temps_rag.scoring.reasons import Account, Fit, accounts
-from temps_rag.scoring.retriever_scores import Ranking, RetrieverScores, rescale, weigh_scores
+from temps_rag.scoring.reasons import explain
+from temps_rag.scoring.recency import by_half_life
+from temps_rag.scoring.results import Explanation, RankedPassage, Ranking, results
+from temps_rag.scoring.retriever_scores import RetrieverScores, weigh_scores
 from temps_rag.scoring.scorer import Scorer
 from temps_rag.scoring.temps import judge_by_module
+from temps_rag.scoring.versions import in_force
+from temps_rag.timeline.passage import Passage
 from temps_rag.timeline.table import Timeline
 from temps_rag.times import Conventions, compile_rules
+from temps_rag.warn import WarnOnce
 
 ScorerName = Literal["combined", "temps", "calendar"]
-
-
-@dataclass(frozen=True, slots=True)
-class RankedPassage:
-    """One passage's place in a ranking. Higher is better in every number."""
-
-    index: int
-    """Its position in the `passages` that were given."""
-    score: float
-    """The fused score, on the range of the scores that came in, or from 0 to 1 if only an order did."""
-    semantic: float
-    """The retriever's part, from 0 to 1."""
-    temporal: float | None
-    """Time's part, from 0 to 1. None where time played no part, and order and scores stayed."""
-    reason: str
-    """The kind of question that was understood, and what the passage's time has to do with it."""
-    used_module: bool
-    """Whether the TEMPS module read this passage."""
-    fit: Fit | None = None
-    """`match` if it overlaps the asked time or was in force then, `near` if it is within one length of that
-    period, `clash` for any other time, or `undated`. None where no time was surely asked."""
-    first_day: np.datetime64 | None = None
-    """The first day of the time that `fit` speaks of; None at an open end, or if there is no such time."""
-    last_day: np.datetime64 | None = None
-    """Its last day, likewise."""
 
 
 class TemporalRanker(PickledAsOptions):
@@ -75,6 +54,8 @@ class TemporalRanker(PickledAsOptions):
         strict: Leave out the passages whose time clashes with the question's.
         prefer_current: Where a question shows no sign of time, put what still holds first.
         language: The language's code, or several to choose from. None detects it.
+        half_life: Where a question shows no sign of time, halve a passage's score for each so many days of
+            its age. None is off.
     """
 
     def __init__(
@@ -90,18 +71,29 @@ class TemporalRanker(PickledAsOptions):
         strict: bool = False,
         prefer_current: bool = False,
         language: str | Sequence[str] | None = None,
+        half_life: float | None = None,
     ) -> None:
         self._keep_options(locals())
         if scorer not in get_args(ScorerName):
             raise ValueError(f"unknown scorer {scorer!r}: choose from {', '.join(get_args(ScorerName))}")
         if alpha is not None and not (isinstance(alpha, Real) and 0 <= alpha <= 1):
             raise ValueError(f"alpha must be a number from 0 to 1, not {alpha!r}")
+        if half_life is not None:
+            if isinstance(half_life, bool) or not (
+                isinstance(half_life, Real) and 0 < float(half_life) < inf
+            ):
+                raise ValueError(f"half_life must be a positive number of days, not {half_life!r}")
+            if prefer_current:
+                raise ValueError(
+                    "half_life and prefer_current both act on a question with no time: choose one"
+                )
+        self.half_life = None if half_life is None else float(half_life)
         self.scorer, self.strict, self.prefer_current = scorer, strict, prefer_current
         self.alpha = DEFAULT_ALPHA if alpha is None else float(alpha)
         self.conventions = Conventions(day_first=day_first, fiscal_start=fiscal_start, language=language)
         self._module, self._relevance = LazyModule(model, device), Relevance(reader, device)
         self._reads_any_language = reader is not None
-        self._timeless = TimelessPools()
+        self._timeless, self._warn = TimelessPools(), WarnOnce(__name__)
 
     def load(self) -> Self:
         """Load the rules and the models now, ahead of traffic, and return the ranker."""
@@ -122,7 +114,10 @@ class TemporalRanker(PickledAsOptions):
         )
 
     def asks_time(self, query: str, *, now: Now = None) -> bool:
-        """Whether `query` shows any sign of time. If not, `rank` changes nothing. Needs no model."""
+        """Whether `query` shows any sign of time. Needs no model.
+
+        If not, `rank` changes nothing, unless `during`, `versions` or `half_life` asks for it.
+        """
         return self.parse(query, now=now).timed
 
     def rank(
@@ -136,6 +131,7 @@ class TemporalRanker(PickledAsOptions):
         top_n: int | None = None,
         contexts: Sequence[str | None] | None = None,
         during: During | None = None,
+        versions: Sequence[Hashable | None] | None = None,
     ) -> list[RankedPassage]:
         """Rank `passages`, which come best first, and return them best first.
 
@@ -148,46 +144,53 @@ class TemporalRanker(PickledAsOptions):
             top_n: How many to return; by default, all.
             contexts: Each passage's title and headings, one on each line, or None.
             during: The first and last date that are wanted, in place of the question's. Either may be None.
+            versions: For each passage, what the versions of its document share, such as a title, or None.
+                Passages from another version than the one in force at the asked time are left out.
         """
         question = query if isinstance(query, Question) else self.parse(query, now=now, during=during)
+        if top_n is not None and not (isinstance(top_n, Integral) and top_n >= 0):
+            raise ValueError(f"top_n must be a whole number, 0 or more, not {top_n!r}")
         items = as_list("passages", passages)
         texts = checked_passages([each.text if isinstance(each, Candidate) else each for each in items])
-        nothing = [None] * len(texts)
-        days = parallel("dates", dates, texts) or nothing
-        headings = parallel("contexts", contexts, texts) or nothing
-        headings = checked_passages([each or "" for each in headings], "contexts")
+        given, days = parallel("scores", scores, texts), parallel("dates", dates, texts)
+        headings = checked_passages(
+            [each or "" for each in parallel("contexts", contexts, texts)], "contexts"
+        )
+        documents = [
+            item.version_of if isinstance(item, Candidate) else name
+            for item, name in zip(items, parallel("versions", versions, texts), strict=True)
+        ]
+        needs_dates = question.timed or bool(self.half_life) or any(name is not None for name in documents)
         candidates = [
             item
             if isinstance(item, Candidate)
-            else in_context(item, date, context * question.timed, self.conventions)
-            for item, date, context in zip(items, days, headings, strict=True)
+            else in_context(item, day, context * needs_dates, self.conventions)
+            for item, day, context in zip(items, days, headings, strict=True)
         ]
-        given = parallel("scores", scores, texts)
-        if top_n is not None and not (isinstance(top_n, Integral) and top_n >= 0):
-            raise ValueError(f"top_n must be a whole number, 0 or more, not {top_n!r}")
-        if not texts:
+        if not candidates:
             return []
-        retriever, ranking = weigh_scores(given, len(texts)), None
-        evidence = self._examine(question, candidates, retriever)
-        if isinstance(evidence, str):
-            told = [Account(evidence)] * len(texts)
-        else:
-            told, ranking = accounts(evidence), self._judge(evidence)
-        padding = np.array([candidate.padding and not question.only_time for candidate in candidates])
-        results = _results(retriever, ranking, told, padding)
-        return [result for result in results if not (self.strict and result.fit == "clash")][:top_n]
+        pool = read_pool(question, candidates, self.conventions) if needs_dates else []
+        kept = in_force(question, pool, documents, self._warn) if pool else range(len(candidates))
+        retriever = weigh_scores([given[at] for at in kept], len(kept))
+        ranking, explanations = self._order(question, pool and [pool[at] for at in kept], retriever)
+        padding = np.array([candidates[at].padding and not question.only_time for at in kept])
+        ranked = results(kept, retriever, ranking, explanations, padding)
+        return [each for each in ranked if not (self.strict and each.fit == "clash")][:top_n]
 
-    def _examine(
-        self, question: Question, candidates: Sequence[Candidate], retriever: RetrieverScores
-    ) -> Evidence | str:
-        """The evidence, or the reason why the order stays."""
-        if question.intent is None:
-            return question.said
-        passages = read_pool(question, candidates, self.conventions)
-        self._timeless.note(passages)
-        intent = for_fiscal_years(question, self.conventions, {each.fiscal_start for each in candidates})
-        evidence = self._scorer(question).examine(question, intent, retriever, Timeline(passages))
-        return f"{question.said}; {evidence}, so the order stays" if isinstance(evidence, str) else evidence
+    def _order(
+        self, question: Question, pool: Sequence[Passage], retriever: RetrieverScores
+    ) -> tuple[Ranking | None, list[Explanation]]:
+        """The new order, or None where it stays, and why."""
+        if not question.timed:
+            if self.half_life:
+                return by_half_life(question, pool, retriever, self.half_life)
+            return None, [Explanation(question.said)] * len(retriever.semantic)
+        self._timeless.note(pool)
+        intent = for_fiscal_years(question, self.conventions, {each.fiscal_start for each in pool})
+        evidence = self._scorer(question).examine(question, intent, retriever, Timeline(pool))
+        if isinstance(evidence, str):
+            return None, [Explanation(f"{question.said}; {evidence}, so the order stays")] * len(pool)
+        return self._judge(evidence), explain(evidence)
 
     def _trusts_module(self, language: str) -> bool:
         return self.scorer != "calendar" and language == "en"
@@ -206,23 +209,3 @@ class TemporalRanker(PickledAsOptions):
         if self.scorer == "temps" and self._trusts_module(evidence.question.language):
             return judge_by_module(evidence, self.alpha, self._module)
         return self._scorer(evidence.question).judge(evidence, self.alpha, self.conventions.codes)
-
-
-def _results(
-    retriever: RetrieverScores, ranking: Ranking | None, told: Sequence[Account], padding: Bools
-) -> list[RankedPassage]:
-    """Every passage, best first. Padding never outranks a real hit."""
-    semantic = retriever.semantic.tolist()
-    if ranking is None:
-        rows = zip(retriever.incoming, semantic, told, strict=True)
-        return [
-            RankedPassage(i, score, own, None, account.reason, False, *account[1:])
-            for i, (score, own, account) in enumerate(rows)
-        ]
-    order = ranking.order[np.argsort(padding[ranking.order], kind="stable")].tolist()
-    scores = rescale(np.sort(ranking.scores)[::-1], retriever.scale).tolist()
-    temporal = ranking.temporal.tolist()
-    return [
-        RankedPassage(i, score, semantic[i], temporal[i], told[i].reason, i in ranking.read, *told[i][1:])
-        for i, score in zip(order, scores, strict=True)
-    ]

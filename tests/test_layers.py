@@ -7,7 +7,7 @@ import temps_rag
 
 LAYERS = [
     {"old_pickles"}, {"pickles"},
-    {"arrays", "display", "extras", "files", "forks", "languages"}, {"text"}, {"times"},
+    {"arrays", "display", "extras", "files", "forks", "languages", "warn"}, {"text"}, {"times"},
     {"arguments", "clock", "model"}, {"embedding", "timeline"}, {"intents"}, {"scoring"},
     {"documents"}, {"ranker"}, {"reach"}, {"index"}, {"adapters"}, {"langchain", "llama_index"}, {"eval"},
     {"train"}, {"cli"}, {"__init__", "__main__"},

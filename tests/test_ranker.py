@@ -69,7 +69,7 @@ def test_alpha_zero_keeps_the_order_and_top_n_cuts():
 def test_now_is_the_time_of_the_call(monkeypatch):
     ranker, dates = TemporalRanker(scorer="calendar"), ["2031-05-01", "2031-05-02"]
     for moment, expected in ((datetime(2031, 5, 2, 12), 0), (datetime(2031, 5, 3, 12), 1)):
-        frozen = type("Frozen", (datetime,), {"now": staticmethod(lambda moment=moment: moment)})
+        frozen = type("Frozen", (datetime,), {"now": staticmethod(lambda zone, moment=moment: moment)})
         monkeypatch.setattr("temps_rag.clock.datetime", frozen)
         assert ranker.rank("What failed yesterday?", ["It failed."] * 2, dates=dates)[0].index == expected
 

@@ -1,32 +1,21 @@
 """What each passage's time has to do with the question: as a label, as days and in words."""
 
-from typing import Literal, NamedTuple
-
 import numpy as np
 
 from temps_rag.intents.cues import SURE
 from temps_rag.scoring.evidence import Evidence
+from temps_rag.scoring.results import Explanation
 
-Fit = Literal["match", "near", "clash", "undated"]
 _STAYS = "no passage's time bears on it, so the order stays"
 # A match that holds less than this of what the best holds of the question's words is said to be off topic.
 _OFF_TOPIC = 0.2
 
 
-class Account(NamedTuple):
-    """One passage's."""
-
-    reason: str
-    fit: Fit | None = None
-    first_day: np.datetime64 | None = None
-    last_day: np.datetime64 | None = None
-
-
-def accounts(evidence: Evidence) -> list[Account]:
-    """An account of each passage, from the time that bears most on the question."""
+def explain(evidence: Evidence) -> list[Explanation]:
+    """An explanation of each passage, from the time that bears most on the question."""
     times, time_match = evidence.times, evidence.time_match
     asked, is_sure = evidence.question.said + time_match.note, evidence.intent.certainty == SURE
-    undated = Account(
+    undated = Explanation(
         f"{asked}; {'the passage has no time' if evidence.bears else _STAYS}", "undated" if is_sure else None
     )
     found = [undated] * len(times.passages)
@@ -46,7 +35,7 @@ def accounts(evidence: Evidence) -> list[Account]:
         *(each.tolist() for each in columns), strict=True
     ):
         why = f"{times.quote(row)} {words[which]}{', but seems to be about something else' * is_aside}"
-        found[owner] = Account(
+        found[owner] = Explanation(
             f"{asked}; {why if evidence.bears else _STAYS}", fit if is_sure else None, _day(first), _day(last)
         )
     return found

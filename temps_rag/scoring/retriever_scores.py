@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isfinite, log, nan
-from typing import NamedTuple
 
 import numpy as np
 
-from temps_rag.arrays import Floats, Ints
+from temps_rag.arrays import Floats
 
 # In a pool this large, the last passage is as unlikely an answer as any. Of two, it is a close second.
 FULL_POOL = 50
@@ -26,17 +25,12 @@ class RetrieverScores:
     scale: tuple[float, float]
     """The range that fused scores are mapped onto."""
 
-
-class Ranking(NamedTuple):
-    """A scorer's opinion."""
-
-    order: Ints
-    scores: Floats
-    """On any scale. They are handed out along `order`, highest first."""
-    temporal: Floats
-    """Time's part, from 0 to 1."""
-    read: frozenset[int]
-    """The passages that the module read."""
+    def rescale(self, fused: Floats) -> Floats:
+        """Map fused values onto the range of the scores that came in."""
+        low, high = self.scale
+        spread = fused.max() - fused.min()
+        share = (fused - fused.min()) / spread if spread else np.ones_like(fused)
+        return np.clip(share * high + (1 - share) * low, low, high)
 
 
 def weigh_scores(scores: Sequence[object] | None, count: int) -> RetrieverScores:
@@ -62,11 +56,3 @@ def _number(score: object) -> float:
         return float(score)  # type: ignore[arg-type]
     except (TypeError, ValueError, OverflowError):
         return nan
-
-
-def rescale(fused: Floats, scale: tuple[float, float]) -> Floats:
-    """Map fused values onto the range of the scores that came in."""
-    low, high = scale
-    spread = fused.max() - fused.min()
-    share = (fused - fused.min()) / spread if spread else np.ones_like(fused)
-    return np.clip(share * high + (1 - share) * low, low, high)

@@ -15,7 +15,8 @@ from temps_rag.scoring.evidence import Evidence, examine
 from temps_rag.scoring.features import NAMES, measure, smallness
 from temps_rag.scoring.formula import DEFAULT_ALPHA, IS_TIME, Weights, emphasis, fitted, formula
 from temps_rag.scoring.models import module_agreement, relevance
-from temps_rag.scoring.retriever_scores import Ranking, RetrieverScores
+from temps_rag.scoring.results import Ranking
+from temps_rag.scoring.retriever_scores import RetrieverScores
 from temps_rag.scoring.rewording import reworded
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
@@ -82,4 +83,4 @@ class Scorer:
             order = among_near_ties(scores, evidence, is_foreign, fit * min(alpha / DEFAULT_ALPHA, 1))
         elif alpha:
             order = spread(order, evidence)
-        return Ranking(order, scores, time, frozenset(read.tolist()))
+        return Ranking(order, {"formula": scores}, time, frozenset(read.tolist()))

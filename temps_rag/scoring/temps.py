@@ -9,7 +9,7 @@ from temps_rag.model.lazy import LazyModule, Window
 from temps_rag.model.protocol import Reading
 from temps_rag.model.windows import date_window, opening_words, question_window, window
 from temps_rag.scoring.evidence import Evidence
-from temps_rag.scoring.retriever_scores import Ranking
+from temps_rag.scoring.results import Ranking
 from temps_rag.timeline.gaussians import two_way_kl
 from temps_rag.timeline.passage import COLUMNS, Passage
 
@@ -32,8 +32,9 @@ def judge_by_module(evidence: Evidence, alpha: float, module: LazyModule) -> Ran
     if fits.max(where=evidence.has_time, initial=0) < _NOISE or not np.ptp(fits):
         return None
     temporal = (fits - fits.min()) / np.ptp(fits)
-    scores = (1 - alpha) * evidence.retriever.semantic + alpha * temporal
-    return Ranking(np.argsort(-scores, kind="stable"), scores, temporal, frozenset(range(len(fits))))
+    parts = {"retriever": (1 - alpha) * evidence.retriever.semantic, "module": alpha * temporal}
+    order = np.argsort(-parts["retriever"] - parts["module"], kind="stable")
+    return Ranking(order, parts, temporal, frozenset(range(len(fits))))
 
 
 def asked_windows(question: Question) -> list[Window]:

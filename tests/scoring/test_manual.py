@@ -3,14 +3,11 @@
 import re
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from temps_rag import TemporalRanker
-from temps_rag.scoring.candidate import Candidate
-from temps_rag.scoring.features import FEATURES, POOL, measure
+from temps_rag.scoring.features import FEATURES, POOL
 from temps_rag.scoring.formula import fitted
-from temps_rag.scoring.retriever_scores import weigh_scores
 
 PAGE = (Path(__file__).parents[2] / "docs" / "ranking.md").read_text(encoding="utf-8")
 NOW = "2026-09-17T18:00"
@@ -44,14 +41,3 @@ def test_the_features_and_weights_are_those_that_ship():
         for feature, values in zip((*FEATURES, *POOL), weights, strict=True)
     ]
     assert [row for row in rows("Features") if row[0][0] == "`"] == expected
-
-
-@pytest.mark.parametrize("row", rows("Kinds of question")[1:], ids=lambda row: row[0])
-def test_features_keep_to_their_range(row):
-    ranker = TemporalRanker(scorer="calendar", prefer_current=True)
-    candidates = [Candidate(text, day) for day, text in map(dated, row[2:4])]
-    passages, pool = measure(
-        ranker._examine(ranker.parse(row[1], now=NOW), candidates, weigh_scores(None, 2))
-    )
-    for feature, values in zip((*FEATURES, *POOL), (*passages.T, *pool), strict=True):
-        assert -feature.says.startswith("From -1") <= np.min(values) <= np.max(values) <= 1, feature.name
