@@ -14,7 +14,7 @@ _DATE = (
     r"|\d{4}(?:[^\W\da-z] ?\d\d?){2}[^\W\da-z])"
 )
 _TIME = rf"(?:{_HALF} ?)?\d\d?:\d\d(?::\d\d)?(?:[^\S\n]?[ap]\.?\s?m\b\.?)?(?:Z| ?[+-]\d\d:?\d\d| UTC| GMT)?"
-_STAMP = f"(?:{_DATE}[, T]{{1,3}}{_TIME}|{_TIME}, {_DATE})"
+_STAMP = rf"(?:{_DATE}[, \xa0T]{{1,3}}{_TIME}|{_TIME}, {_DATE})"
 _NAME = r"[^\W\d][^\n:]{0,40}?"
 _CHAT = re.compile(
     rf"^[\ufeff\u200e]?(?:\[({_STAMP})\]"

@@ -349,7 +349,10 @@ def test_columns_that_are_headed_by_dates(read):
     ]
 
 
-@pytest.mark.parametrize(("header", "label"), [("text", ""), ("Remark", "Remark: ")])
+@pytest.mark.parametrize(
+    ("header", "label"),
+    [("text", ""), ("Plant log\n\ntext", ""), ("sep=;\ntext", ""), ("Remark", "Remark: ")],
+)
 @pytest.mark.parametrize(
     "lines", [["It failed; we fixed it.", "It rained."], ["One; two; three.", "A, b; c."]]
 )
@@ -357,8 +360,7 @@ def test_one_column_with_delimiters_in_its_text(read, header, label, lines):
     assert dated(read({"a.csv": "\n".join([header, *lines])})) == [(label + line, None) for line in lines]
 
 
-MAIL = "From: =?utf-8?q?Ren=C3=A9?= <rene@example.com>\nDate: Mon, 25 Nov 2024 09:03:00 +0100\n"
-    "Subject: Café\n{}\n{}\n"
+MAIL = "From: =?utf-8?q?Ren=C3=A9?= <r@example.com>\nDate: 25 Nov 2024 09:03 +0100\nSubject: Café \n{}\n{}\n"
 
 
 @pytest.mark.parametrize(
@@ -374,8 +376,9 @@ MAIL = "From: =?utf-8?q?Ren=C3=A9?= <rene@example.com>\nDate: Mon, 25 Nov 2024 0
         ),
     ],
 )
-def test_a_mail(read, fields, body):
-    folder = read({"a.eml": MAIL.format(fields, body).replace("\n", "\r\n")})
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_mail(read, fields, body, newline):
+    folder = read({"a.eml": MAIL.format(fields, body).replace("\n", newline)})
     assert (dated(folder), folder.chunks[0].context) == (LOG[1:], "Café. From René")
 
 
@@ -388,6 +391,10 @@ def test_a_mailbox_dates_each_mail_and_each_quote(read):
         (8, "On 1 June 2024, Kim wrote: > Is it shut?", "2024-06-01"),
         (15, "From noon it failed.", "2024-03-04"),
     ]
+
+
+def test_a_missing_value_is_no_context(read):
+    assert read({"a.csv": "text,a,b,c,d\nRain.,NaN,n/a,#DIV/0!,North\n"}).chunks[0].context == "North"
 
 
 def test_a_file_that_is_no_mail_is_named(read):

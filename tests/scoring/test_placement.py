@@ -136,6 +136,7 @@ def test_a_quote_with_no_date_is_plain_text(text):
         "\u200e[21.08.26, 15:34:00] Kim: {}",
         "8/21/26, 3:34\u202fPM - Kim: {}",
         "21/8/26, 3:34 p. m. - Kim: {}",
+        "[21/08/2026,\xa03:34\xa0PM]\xa0Kim: {}",
         "[3:34 PM, 21/08/2026] Kim: {}",
         "[21-Aug-26 03:34 PM] kim\n{}",
         "[Aug 21, 2026, 3:34 PM] Kim: {}",

@@ -8,15 +8,15 @@ from email.message import EmailMessage
 from temps_rag.cli.files.draft import Draft
 from temps_rag.cli.files.html import read_html
 
-_SEPARATOR = re.compile(rb"^(?=From \S+ .*\d:\d\d)", re.M)
+_SEPARATOR = re.compile(rb"^(?=From \S+ .*\d:\d\d.*\n[\w-]+:)", re.M)
 _ESCAPED = re.compile(rb"^>(?=>*From )", re.M)
-_END_OF_HEADER = re.compile(rb"\n\r?\n")
+_END_OF_HEADER = re.compile(rb"\n\n")
 
 
 def read_mailbox(data: bytes, encoding: str) -> list[Draft]:
     """A draft for each mail of an mbox file."""
     drafts, line = [], 1
-    for mail in _SEPARATOR.split(data.removeprefix(codecs.BOM_UTF8)):
+    for mail in _SEPARATOR.split(_tidy(data)):
         if mail.strip():
             drafts += read_mail(_ESCAPED.sub(b"", mail), encoding, line)
         line += mail.count(b"\n")
@@ -28,7 +28,7 @@ def read_mail(data: bytes, encoding: str, line: int = 1) -> list[Draft]:
 
     `encoding` is for a body that names none.
     """
-    data = data.removeprefix(codecs.BOM_UTF8)
+    data = _tidy(data) + b"\n"
     line, data = line + data.count(b"\n") - data.lstrip().count(b"\n"), data.lstrip()
     mail = message_from_bytes(data, policy=policy.default)
     # The raw fields are taken, since the parsed ones raise on malformed addresses and drop an unusual date.
@@ -45,16 +45,20 @@ def read_mail(data: bytes, encoding: str, line: int = 1) -> list[Draft]:
     is_plain = mail.get_content_type() == "text/plain" and not is_encoded
     header = _END_OF_HEADER.search(data)
     first = line + data.count(b"\n", 0, header.end()) if is_plain and header else None
-    for below, words in enumerate((_body(mail, encoding).rstrip() or subject).split("\n")):
+    for below, words in enumerate((_body(mail, encoding).rstrip() or subject).splitlines()):
         draft.add(words, line if first is None else first + below)
         if not words.strip():
             draft.end_paragraph()
     return [draft]
 
 
+def _tidy(data: bytes) -> bytes:
+    return b"\n".join(data.removeprefix(codecs.BOM_UTF8).splitlines())
+
+
 def _decoded(field: str) -> str:
     """A field as plain text: unfolded, and with its encoded words decoded."""
-    return str(policy.default.header_fetch_parse("subject", field))
+    return str(policy.default.header_fetch_parse("subject", field)).strip()
 
 
 def _body(mail: EmailMessage, encoding: str) -> str:

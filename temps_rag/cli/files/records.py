@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 TEXT_KEYS = ("text", "content", "page_content", "body", "message", "passage")
 _NOT_WORDS = re.compile(r"(?:^|[\W_])(?:id|uuid|url|link|path)$")
+_NO_VALUE = re.compile(r"nan|-?inf|n/a|null|none|#[\w/]+[!?]|#n/a", re.I)
+"""What programs and spreadsheets write in a cell that has no value."""
 _LONGEST_LABEL = 200
 
 
@@ -89,7 +91,8 @@ def _present(source: PurePath, keys: Sequence[str], names: list[str]) -> list[st
 
 
 def _is_label(words: str) -> bool:
-    return len(words) < _LONGEST_LABEL and bool(re.search(r"(?<!\d)[^\W\d]", words))
+    has_words = re.search(r"(?<!\d)[^\W\d]", words) and not _NO_VALUE.fullmatch(words)
+    return len(words) < _LONGEST_LABEL and bool(has_words)
 
 
 def _in_iso(written: str, conventions: Conventions, line: int) -> str:

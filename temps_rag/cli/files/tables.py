@@ -65,6 +65,8 @@ def csv_records(text: str) -> Records:
         return []
     usual = median_low(sum(map(bool, cells)) for _, cells in rows[len(rows) // 2 :])
     at = next(at for at, (_, cells) in enumerate(rows) if _may_be_header(cells, usual))
+    if delimiter == _NO_DELIMITER:  # Only its name tells a lone header from a title above it.
+        at = next((at for at, (_, cells) in enumerate(rows[:10]) if cells[0].lower() in TEXT_KEYS), at)
     header_line, header = rows[at]
     periods = _period_columns(header_line, header, [cells for _, cells in rows[at + 1 : at + 51]])
     names: list[str] = []
@@ -91,11 +93,11 @@ def csv_records(text: str) -> Records:
 
 def _is_one_column(text: str, rows: list[list[str]], delimiter: str) -> bool:
     """Whether a lone first cell is the header, and the delimiters below it are only punctuation."""
-    if not rows or len(rows[0]) > 1 or rows[0][0].lower().startswith("sep="):
-        return False
-    wide = next((at for at, cells in enumerate(rows) if len(cells) > 1), None)
-    if wide is None or rows[0][0].lower() in TEXT_KEYS:
+    wide = next((at for at, cells in enumerate(rows) if len(cells) > 1 and cells[0].lower() != "sep="), None)
+    if wide is None or any(cells[0].lower() in TEXT_KEYS for cells in rows[:wide]):
         return True
+    if wide == 0 or len(rows[0]) > 1:
+        return False
     # Under a title, the first wide row would be names. Programs put no space after a delimiter.
     is_spaced = text.count(delimiter) == text.count(f"{delimiter} ")
     is_prose = any(len(cell.split()) > 3 or cell.endswith((".", "!", "?")) for cell in rows[wide])
