@@ -10,6 +10,7 @@ from temps_rag.intents import Question
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.scoring.placement import placed
 from temps_rag.text.language import detect_language
+from temps_rag.timeline.caching import cached_by_text
 from temps_rag.timeline.habits import find_habits
 from temps_rag.timeline.messages import find_messages
 from temps_rag.timeline.passage import Passage, anchor_of, read_times, rows_of
@@ -22,6 +23,7 @@ logger = logging.getLogger(__name__)
 _LONGEST_CONTEXT = 500
 # One small pool with no times may be chance.
 _ENOUGH_POOLS, _ENOUGH_PASSAGES, _NEARLY_NOTHING = 3, 20, 0.05
+_language_of = cached_by_text(detect_language)
 
 
 class TimelessPools:
@@ -55,7 +57,7 @@ def read_pool(question: Question, candidates: Sequence[Candidate], conventions: 
     for position, candidate in enumerate(candidates):
         own = conventions_of(conventions, candidate.fiscal_start, question.fiscal)
         # A text that shows no language, such as "Umsatz 2021", is in the question's; and so is its date.
-        language = detect_language(candidate.text, own.codes, question.language)
+        language = _language_of(candidate.text, own.codes, question.language)
         is_open = own.day_first is None and isinstance(candidate.date, str)
         dating = replace(own, day_first=True) if is_open and day_first_in(language) else own
         try:

@@ -1,7 +1,7 @@
 """What a text says of how long it holds: "Effective date: …", "backdated to …", "valid for 7 days"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from functools import cache
 from math import isinf, isnan
@@ -48,16 +48,22 @@ class Limit(NamedTuple):
 
 def find_limits(text: str, written: Interval | None, rows: Floats, language: str) -> list[Limit]:
     """The limits that `text` states. `written` is its date, and `rows` are its times."""
-    limits: list[Limit] = []
-    times = rows.tolist() if len(rows) and (written or _cues(text, language)) else []
-    if written and written.first is not None and len(text) <= _NOTICE:
-        # The grammar reads "expires in 30 days" as a day too.
-        for limit in _lifetimes(text, written.first, language):
-            same = (at for at, time in enumerate(times) if time[_LAST] == limit.last)
-            limits.append(limit._replace(row=next(same, None)))
-    for at, time in enumerate(times):
-        if _is_until(time) or _cues(text, language):
-            limits += filter(None, [_limit(text, at, time, language)])
+    is_notice = written is not None and len(text) <= _NOTICE
+    cues = _cues(text, language) if len(rows) else ()
+    times = rows.tolist() if cues or is_notice else []
+    limits = [
+        limit for at, time in enumerate(times if cues else ()) if (limit := _limit(text, at, time, cues))
+    ]
+    if is_notice and written and written.first is not None:
+        for last in _lifetimes(text, written.first, language):
+            same = (at for at, time in enumerate(times) if time[_LAST] == last)  # As in "expires in 30 days".
+            limits.append(Limit((0, len(text)), last=last, row=next(same, None)))
+        # A plain "until Friday" starts at the text's date, and so is the only time that names no opening.
+        limits += [
+            Limit((int(time[-2]), int(time[-1])), last=int(time[_LAST]), row=at)
+            for at, time in enumerate(times)
+            if isnan(time[_OPENING]) and not isinf(time[_FIRST]) and not is_event(text, language)
+        ]
     return limits
 
 
@@ -82,13 +88,14 @@ def validity_of(limits: list[Limit], written: Interval | None) -> Interval | Non
     return Validity(opening.first, last) if opening.first <= last else None
 
 
-def _limit(text: str, row: int, values: list[float], language: str) -> Limit | None:
+def _limit(text: str, row: int, values: list[float], cues: Sequence[tuple[str, int, int]]) -> Limit | None:
+    """The limit that a time is, if one of the `cues` stands beside it."""
     time = dict(zip(COLUMNS, values, strict=True))
     start, end = int(time["start"]), int(time["end"])
     clause = int(time["clause_start"]), int(time["clause_end"])
     whole = (0, len(text)) if len(text) <= _NOTICE else clause
     last = None if isinf(time["last"]) else int(time["last"])
-    for cue, cue_start, cue_end in _cues(text, language):
+    for cue, cue_start, cue_end in cues:
         if cue.endswith("_after"):
             touches = start < cue_start <= end or _GAP.fullmatch(text, end, cue_start)
         else:
@@ -110,12 +117,7 @@ def _limit(text: str, row: int, values: list[float], language: str) -> Limit | N
             last = last if side == "opening" and time["last"] > last_day else None  # "valid from … to …"
             opening = Interval(int(first_day), int(last_day))
             return Limit((0, len(text)) if is_label else clause, opening, last, row, is_label, (start, end))
-    return Limit(clause, last=last, row=row) if _is_until(values) and not is_event(text, language) else None
-
-
-def _is_until(time: list[float]) -> bool:
-    """Whether a row is a plain "until Friday", which starts at its text's date and names no opening."""
-    return isnan(time[_OPENING]) and not isinf(time[_FIRST])
+    return None
 
 
 @cached_by_text
@@ -138,11 +140,11 @@ def _folded(text: str) -> str:
 
 
 @cached_by_text
-def _lifetimes(text: str, first: int, language: str) -> tuple[Limit, ...]:
-    """The lengths of time for which a notice of the day `first` holds."""
+def _lifetimes(text: str, first: int, language: str) -> tuple[int, ...]:
+    """The last day of each length of time for which a notice of the day `first` says that it holds."""
     folded = _folded(text)
     return tuple(
-        Limit((0, len(text)), last=last)
+        last
         for found in _lifetime(language).finditer(folded)
         if (found["lead"] or found["tail"])
         and not passage_words("general", language).search(_sentence_at(folded, found.start()))

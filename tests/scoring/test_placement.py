@@ -1,14 +1,18 @@
 """A passage's own date, where its text quotes a mail, stamps its lines or says how long it holds."""
 
 import logging
+import random
+import re
 from math import isnan
 
 import numpy as np
 import pytest
 
 from temps_rag import TemporalRanker
+from temps_rag.adapters.dated_text import with_dates
 from temps_rag.documents import as_candidates
 from temps_rag.documents.chunks import Chunk
+from temps_rag.documents.outline import outline
 from temps_rag.documents.stamping import stamp_all
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.scoring.pool import read_pool
@@ -276,3 +280,28 @@ def test_a_validity_that_ends_before_it_starts_gets_one_warning(caplog, date_key
     with caplog.at_level(logging.WARNING):
         assert find_dates(rows, date_key, warned=set()) == [dated] * 2
     assert ["'valid_to' is before its 'valid_from'" in message for message in caplog.messages] == [True]
+
+
+def test_any_mixture_of_headers_is_read_in_order_and_loses_no_text():
+    chance = random.Random(0)
+    lines = "\n".join(QUOTES[:10]).format(*["The roof leaked yesterday."] * 10).split("\n")
+    lines += [
+        "",
+        "# 4 May 2026",
+        "```",
+        "[03/08/2026, 3:34 PM] Kim: roof",
+        "Date: 9999-12-31",
+        "From: Kim",
+    ] * 2
+    lines += ["Effective date: 1 May 2026", "valid for 999 years", "until Friday", "Kim, [21.08.2026 25:61]"]
+    for _ in range(400):
+        text = "\n".join(chance.choice(["", "", "> ", "  "]) + line for line in chance.choices(lines, k=8))
+        date = chance.choice([None, "2026-09-10", "2026", ("2020", None)])
+        for candidate in (Candidate(text, date), *stamped([text], date)):
+            starts = pool("What is the latest on the roof?", [candidate])[0].rows[:, -2].tolist()
+            assert starts == sorted(starts)
+            shown = with_dates(candidate, Conventions())
+            assert re.sub(r" \(\d{4}-[-\d to]*\)", "", shown).endswith(text)
+        sections = outline(text, read_date(date), Conventions())
+        assert "".join(text[each.start : each.end] for each in sections) == text
+        assert all(each.start <= each.body <= each.end for each in sections)

@@ -27,7 +27,8 @@ STATES = {
     "en": """Fee: 30; The fee remains 30.; The updated fee is 25.; Updated fee: 25; | Supplier | Goods |
         Kim became chair.; We switched to Postgres.; Kim was appointed treasurer.
         The bank raised the rate to 4%.
-        Items purchased online are refundable.; Dogs are not allowed.; Services provided by Weftly
+        Items purchased online are refundable.; Dogs are not allowed.
+        If you were charged twice, write to us.; Services provided by Weftly
         United Mills
         The Board decided to leave the cash rate at 1.5 per cent.; Sparkline cleans the offices for us.
         If you paid by card, we will refund you. You must ask in writing. Fees may apply.""",
