@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from temps_rag.intents.cues import says_as_of
 from temps_rag.intents.intent import Intent, TimeMatch, TimeSearch
 from temps_rag.intents.order import ALMOST_A_DAY, Latest
 from temps_rag.intents.overlap import on_mention
@@ -28,9 +27,9 @@ def in_force(times: Timeline, topic: Topic, asked: Mention) -> TimeMatch:
     """How each time stands to "as of" a period."""
     assert asked.first is not None and asked.last is not None
     newest = Latest(
-        said="", days=(asked.first, asked.last + ALMOST_A_DAY), told=("is the newest by then", "is older")
+        said="", days=(asked.first, asked.last + ALMOST_A_DAY), words=("is the newest by then", "is older")
     )
-    line, named = newest.line(times, topic, np.ones(len(times))), on_mention(times, topic, asked)
+    line, named = newest.first_in_line(times, topic, np.ones(len(times))), on_mention(times, topic, asked)
     signals = line.signals._replace(inside=named.signals.inside, contains=named.signals.contains)
     return replace(
         line,
@@ -43,12 +42,14 @@ def in_force(times: Timeline, topic: Topic, asked: Mention) -> TimeMatch:
 
 def read_as_of(parser: QueryParser) -> AsOf | None:
     """The one period that a question asks "as of"."""
-    if len(parser.mentions) != 1 or not says_as_of(parser, asked := parser.mentions[0]):
+    if len(parser.mentions) != 1:
         return None
-    if asked.first is None or asked.last is None:
+    asked = parser.mentions[0]
+    if asked.first is None or asked.last is None or not (cue := parser.find_around("as_of", *asked[:2])):
         return None
+    parser.take(cue.start, cue.end)
     return AsOf(
-        said=f"asked as of {parser.take_all([asked])}",
+        said=f"asked as of {parser.quote(asked.start, asked.end)}",
         searches=(TimeSearch(Interval(None, asked.last), "latest"),),
         mentions=(asked,),
         follows_updates=True,

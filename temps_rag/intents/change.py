@@ -1,6 +1,5 @@
 """A change over time: "How has the fee changed since 2019?"."""
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,23 +7,12 @@ import numpy as np
 from temps_rag.intents.intent import Intent, TimeMatch, TimeSearch
 from temps_rag.intents.order import horizon
 from temps_rag.intents.parser import QueryParser
-from temps_rag.intents.period import Periods, read_periods
+from temps_rag.intents.period import read_periods
 from temps_rag.intents.window import Within
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval
 
-_OVER_TIME = re.compile(
-    r"\b(?:(?:over|through(?:out)?|across) (?:time|the (?:years|months|decades))"
-    r"|(?:year|month) by (?:year|month)|timeline of)\b",
-    re.I,
-)
-_CHANGED = re.compile(
-    r"\bhow (?:much )?(?:has|have|had|did)\b[^?]{1,120}?\b(?P<verb>chang|evolv|develop|gr[eo]w|mov"
-    r"|shift|var[iy]|progress|trend|fluctuat|ris|f[ae]ll|improv|increas|decreas)\w*"
-    r"|\b(?P<noun>trends?|evolution|history|trajectory|progression|development)\b",
-    re.I,
-)
 # So many passages are shown from different parts of the period.
 _PARTS = 5
 # A passage counts as one of them if it holds this much of what the best holds of the question's words.
@@ -56,28 +44,27 @@ class Change(Intent):
 
 def read_change(parser: QueryParser) -> Change | None:
     """A question about how something changed, over one long period or over all time."""
-    explicit, changed = _OVER_TIME.search(parser.rest), _CHANGED.search(parser.rest)
-    if not (explicit or changed) or len(parser.mentions) > 1:
+    over_time = parser.find("over_time")
+    changed = parser.find("changed") if over_time or parser.mentions else parser.find("has_changed")
+    if not (over_time or changed) or len(parser.mentions) > 1:
         return None
     days = Interval(*parser.mentions[0][2:4]) if parser.mentions else Interval(None, None)
-    is_short = days.first is not None and days.last is not None and days.last - days.first < _SHORTEST
-    if is_short or not (
-        explicit or parser.mentions or (changed and changed["verb"] and "how ha" in changed[0].lower())
-    ):
+    if days.first is not None and days.last is not None and days.last - days.first < _SHORTEST:
         return None
-    within: Intent | None = Within(said="", windows=(days,))
-    said = ""
-    if periods := read_periods(parser):
-        said = periods.said.removeprefix("asked")
-        within = periods if None not in days else within
-    if explicit:
-        parser.take(*explicit.span())
-    if changed:
-        parser.take(changed.start(changed.lastgroup or 0), changed.end())
-    assert isinstance(within, Periods | Within)
+    periods = read_periods(parser)
+    for cue in filter(None, (over_time, changed)):
+        parser.take_cue(cue)
+    within = periods if periods and None not in days else Within(said="", windows=(days,))
     return Change(
-        said=f"asked for a change over time{said and ','}{said}",
-        searches=(TimeSearch(days, exhaustive=True),) * bool(parser.mentions),
+        said=f"asked for a change over time{periods.said.replace('asked', ',', 1) if periods else ''}",
+        searches=(TimeSearch(days, exhaustive=True),) * bool(periods),
         mentions=within.mentions,
         within=within,
+    )
+
+
+def any_change() -> Change:
+    """The intent of "What changed in the policy?", which names no time."""
+    return Change(
+        said="asked for a change over time", within=Within(said="", windows=(Interval(None, None),))
     )

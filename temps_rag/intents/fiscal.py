@@ -28,7 +28,7 @@ class ByFiscalYear(Intent):
                     time_match.signals.times(own),
                     time_match.match & own,
                     time_match.near & own,
-                    [(applies & own, told) for applies, told in time_match.words],
+                    [(applies & own, words) for applies, words in time_match.words],
                     [group & own for group in time_match.groups],
                 )
             )

@@ -1,8 +1,8 @@
 """Hours: "this morning", "in the past 30 minutes", "yesterday between 2 and 4pm"."""
 
-import re
 from dataclasses import dataclass
 from math import floor, isnan
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,39 +10,15 @@ from temps_rag.intents.intent import Intent, TimeMatch, TimeSearch, fade
 from temps_rag.intents.overlap import on_mention
 from temps_rag.intents.parser import QueryParser
 from temps_rag.intents.period import period
-from temps_rag.intents.window import COUNT, count_of, falling_in
+from temps_rag.intents.window import falling_in
+from temps_rag.text.cues import Cues, Found, cues_of, fold
 from temps_rag.timeline.passage import Passage
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval
 
-_PARTS = {
-    "morning": (4, 12), "lunchtime": (11.5, 14.5), "afternoon": (12, 18), "evening": (17, 24),
-    "tonight": (17, 28), "night": (18, 30), "overnight": (-3, 7),
-}  # fmt: skip
-_NAMED = {"noon": 12, "midday": 12, "lunch": 12.5, "midnight": 0}
-_TIME = r"(?:\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b\.?|\d\d?:\d\d\b|\d\d? o['’]clock|noon|midday|midnight)"
-_UNIT = r"(?P<unit>hour|hr|h|minute|min)s?\b"
-_ANY_HOUR = re.compile(r"hour|min|morning|noon|evening|night|lunch|midday|clock|\d ?(?:[ap]\.?m|:\d|h)", re.I)
-_PAST = re.compile(
-    rf"\b(?:past|last|previous|within the|(?P<ahead>next))"
-    rf" (?:{COUNT} ?|(?P<few>few |couple of |half ))?{_UNIT}",
-    re.I,
-)
-_AGO = re.compile(rf"\b(?:(?P<within>less than|under) )?{COUNT} ?{_UNIT} ago\b", re.I)
-_BETWEEN = re.compile(rf"\b(?:between|from) ({_TIME}|\d\d?) ?(?:and|to|until|till|-|–) ?({_TIME})", re.I)
-_AT = re.compile(
-    r"\b(?P<word>at|around|about|before|until|by|after|since)"
-    rf" (?P<time>{_TIME}|(?<=re )lunch|(?<=er )lunch)",
-    re.I,
-)
-_PART = re.compile(
-    r"\b(?:(?P<lead>in the|during the|at|every)\s+)?"
-    rf"(?:(?:early|late) )?(?P<part>{'|'.join(_PARTS)})s?\b(?![\s-]+(?:sickness|shift|star|after|owl|club))",
-    re.I,
-)
-_IN_TEXT, _OPENING = re.compile(rf"\b{_TIME}", re.I), 400
-_CLOCK_PARTS = re.compile(r"(\d+)(?:[:.](\d\d))? ?([ap])?", re.I)
+# In characters: how far into a passage a clock time is looked for, and how far "evening" is from its day.
+_OPENING, _BESIDE = 400, 4
 # "At 3pm" is met within this many hours, and "two hours ago" within this share of its distance.
 _AT_SLACK, _AGO_SLACK = 0.5, 0.35
 # What is left of a time on the right day with no clock, and of the right hour on a day other than today.
@@ -58,13 +34,16 @@ class Hours(Intent):
     days: tuple[int, int] | None
     """The days that they are counted on; None for any."""
     today: int
+    language: str
 
     def compare(self, times: Timeline, topic: Topic) -> TimeMatch | str:
         start, end = (hour / 24 for hour in self.hours)
         by_day = None
         if self.days:
             by_day = on_mention(times, topic, period(*covered(self.days, self.hours)))
-        clocks = np.array([_clock_of(passage) for passage in times.passages])[times.owner]
+        clocks = np.array([_clock_of(passage, cues_of(self.language)) for passage in times.passages])[
+            times.owner
+        ]
         # A timestamp is its date's alone. A clock time in a text is of whichever day the passage has.
         in_text = np.isnan([passage.clock for passage in times.passages])[times.owner]
         clock = np.where((times.first == times.last) & (times.is_date | in_text), clocks, np.nan)
@@ -90,10 +69,10 @@ class Hours(Intent):
         return TimeMatch(signals, time_match.match, (gap > 0) & (gap <= end - start), time_match.words)
 
 
-def _clock_of(passage: Passage) -> float:
+def _clock_of(passage: Passage, cues: Cues) -> float:
     """How far into its day a passage is, by its timestamp or else by the first clock time in its text."""
-    found = _IN_TEXT.search(passage.text[:_OPENING]) if isnan(passage.clock) else None
-    return _hour(found[0]) / 24 if found else passage.clock
+    found = cues.find("clock", fold(passage.text[:_OPENING])) if isnan(passage.clock) else None
+    return _hour(found) / 24 if found else passage.clock
 
 
 def covered(days: tuple[int, int], hours: tuple[float, float]) -> tuple[int, int]:
@@ -101,68 +80,86 @@ def covered(days: tuple[int, int], hours: tuple[float, float]) -> tuple[int, int
     return days[0] + floor(hours[0] / 24), days[1] + floor((hours[1] - 1e-6) / 24)
 
 
+class _Asked(NamedTuple):
+    """Hours as a question words them."""
+
+    cue: Found
+    hours: tuple[float, float]
+    is_today: bool = False
+    """Whether they are today's, if the question names no day."""
+
+
 def read_hours(parser: QueryParser) -> Hours | None:
     """The hours that a question names, on the days that it names."""
-    if not _ANY_HOUR.search(parser.rest):
+    from_now = _from_now(parser)
+    if not (asked := from_now or _by_the_clock(parser) or _part_of_a_day(parser)):
         return None
-    today, text = parser.clock.today, parser.rest
-    closed = [(m, (m.first, m.last)) for m in parser.mentions if m.first is not None and m.last is not None]
-    days = closed[0][1] if closed else None
-    if found := _PAST.search(text) or _AGO.search(text):
-        if re.match(r"\s+of\b|-", text[found.end() :]) or found[0].lower() == "last minute":
-            return None
-        hours, days, closed = _counted_back(found, parser.clock.time), (today, today), []
-    elif found := _BETWEEN.search(text):
-        end = _hour(found[2])
-        start = _hour(found[1])
-        start += 12 * (start + 12 < end and not re.search("[ap]|:", found[1], re.I))
-        hours = start, end + 24 * (end <= start)
-    elif found := _AT.search(text):
-        word, hour = found["word"].lower(), _hour(found["time"])
-        part = _PART.search(text)
-        hour += 12 * bool(part and hour < 12 <= _PARTS[part["part"].lower()][0] and "m" not in found["time"])
-        hours = hour - _AT_SLACK, hour + _AT_SLACK
-        if word in ("before", "until", "by", "after", "since"):
-            hours = (hour, 24) if word in ("after", "since") else (0, hour or 24)
-        days = days or ((today, today) if word == "since" else None)
-    elif found := next((each for each in _PART.finditer(text) if _is_part_of_a_day(each, parser)), None):
-        hours = _PARTS[found["part"].lower()]
-        days = days or ((today, today) if found["part"].lower() in ("tonight", "overnight") else None)
-    else:
-        return None
-    spans = [found.span(), *((m.start, m.end) for m, _ in closed[:1])]
+    today, hours, spans = parser.clock.today, asked.hours, [asked.cue[:2]]
+    days = (today, today) if asked.is_today else None
+    for start, end, first, last, *_ in () if from_now else parser.mentions:
+        if first is not None and last is not None:
+            days, spans = (first, last), [*spans, (start, end)]
+            break
     said = parser.quote(min(start for start, _ in spans), max(end for _, end in spans))
     for span in spans:
         parser.overrule(*span)
-    searches = (TimeSearch(Interval(*covered(days, hours))),) if days else ()
-    return Hours(said=f"asked for hours ('{said}')", searches=searches, hours=hours, days=days, today=today)
+    return Hours(
+        said=f"asked for hours ('{said}')",
+        searches=(TimeSearch(Interval(*covered(days, hours))),) if days else (),
+        hours=hours,
+        days=days,
+        today=today,
+        language=parser.language,
+    )
 
 
-def _is_part_of_a_day(found: re.Match[str], parser: QueryParser) -> bool:
-    """Whether the word is tied to a day or a preposition, as it is not in "the morning paper"."""
-    part = found["part"].lower()
-    touches = any(m.start <= found.end() + 4 and found.start() - 1 <= m.end for m in parser.mentions)
-    ends_phrase = bool(re.match(r"\W*$|\s*[,?.]|\s+(?:on|of|and|or|when)\b", parser.text[found.end() :]))
-    return touches or (ends_phrase and (part == "overnight" or bool(found["lead"])))
-
-
-def _counted_back(found: re.Match[str], time: float | None) -> tuple[float, float]:
+def _from_now(parser: QueryParser) -> _Asked | None:
     """The hours of "the past 30 minutes" or "an hour ago". Where the asker's clock is unknown, all day."""
-    groups = found.groupdict()
-    vague = {"few ": 3, "couple of ": 2, "half ": 0.5}.get((groups.get("few") or "").lower(), 1)
-    length = (count_of(found) if found["count"] else vague) / (60 if found["unit"][0] in "mM" else 1)
-    if time is None:
-        return -length * (length >= 24), 24
-    now = 24 * time
-    if groups.get("ahead"):
-        return now, now + length
-    if found.re is _PAST or groups.get("within"):
-        return now - length, now + 1e-6
-    return now - length * (1 + _AGO_SLACK), now - length * (1 - _AGO_SLACK)
+    # For each cue, where the hours start and end, in lengths from now.
+    reaches = {"past_hours": (-1, 1e-6), "next_hours": (0, 1), "hours_ago": (-1 - _AGO_SLACK, _AGO_SLACK - 1)}
+    for name, (start, end) in reaches.items():
+        if cue := parser.find(name):
+            length = float(cue.value("count", "1")) * int(cue.value("minutes")) / 60
+            if (time := parser.clock.time) is None:
+                return _Asked(cue, (-length * (length >= 24), 24), is_today=True)
+            return _Asked(cue, (24 * time + start * length, 24 * time + end * length), is_today=True)
+    return None
 
 
-def _hour(words: str) -> float:
-    if (parts := _CLOCK_PARTS.match(words)) is None:
-        return _NAMED[words.lower()]
-    hour = int(parts[1]) % 12 + 12 * (parts[3].lower() == "p") if parts[3] else int(parts[1])
-    return min(hour + int(parts[2] or 0) / 60, 24)
+def _by_the_clock(parser: QueryParser) -> _Asked | None:
+    """The hours of "between 2 and 4pm", "at 14:00" or "before noon"."""
+    if cue := parser.find("between_clocks"):
+        one, two = (cue.inside(slot) for slot in cue.slots if slot.name in ("clock", "bare_hour"))
+        start, end = _hour(one), _hour(two)
+        start += 12 * (start + 12 < end and not (one.value("half_of_day") or one.value("minute")))
+        return _Asked(cue, (start, end + 24 * (end <= start)))
+    if not (cue := parser.find("at_clock")):
+        return None
+    hour, side = _hour(cue), cue.value("clock_side", "at")
+    if not (cue.value("half_of_day") or cue.value("named_hour")) and (part := parser.find("part_of_a_day")):
+        hour += 12 * (hour < 12 <= _hours_of(part)[0])
+    hours = {"at": (hour - _AT_SLACK, hour + _AT_SLACK), "before": (0, hour or 24)}.get(side, (hour, 24))
+    return _Asked(cue, hours, is_today=side == "since")
+
+
+def _part_of_a_day(parser: QueryParser) -> _Asked | None:
+    """The hours of "yesterday evening" or "at night", but not of "the morning paper"."""
+    if cue := parser.find("part_of_today"):
+        return _Asked(cue, _hours_of(cue), is_today=True)
+    for cue in parser.cues.find_all("part_of_a_day", parser.folded) if parser.mentions else ():
+        if any(each.start <= cue.end + _BESIDE and cue.start - 1 <= each.end for each in parser.mentions):
+            return _Asked(cue, _hours_of(cue))
+    cue = parser.find("part_of_any_day")
+    return cue and _Asked(cue, _hours_of(cue))
+
+
+def _hours_of(cue: Found) -> tuple[float, float]:
+    start, end = map(float, (cue.value("part") or cue.value("named_part")).split())
+    return start, end
+
+
+def _hour(clock: Found) -> float:
+    hour = float(clock.value("named_hour") or clock.value("hour") or clock.value("count"))
+    if half := clock.value("half_of_day"):
+        hour = hour % 12 + int(half)
+    return min(hour + int(clock.value("minute") or clock.value("named_minute", "0")) / 60, 24)

@@ -1,6 +1,5 @@
 """A named time: "in 1996", "last week", "from 1994 to 1998", "before 1990", "in 2018 and 2023"."""
 
-import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,22 +10,9 @@ from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval, Mention
 
-MOST_PERIODS = 12
 _A_WEEKEND = 3
-# "the driver born in 1986" and "the 1984 film" tell which one is meant, not which time is asked about.
-_DESCRIBES = re.compile(
-    r"(?:\b(?:born|founded|built|established|formed|created|launched|opened|died)\b[^,;?]{0,30}|\([^)]*)$",
-    re.I,
-)
-_NAMES_A_WORK = re.compile(
-    r"(?: [\w-]+){0,2} (?:film|movie|novel|book|album|song|single|hit|play|musical|opera|game|series|sitcom"
-    r"|show|painting|poem|memoir|classic|thriller|comedy|drama|documentary|remake|bestseller|model)\b",
-    re.I,
-)
-_DETERMINER = re.compile(r"(?:\b(?:the|a|an|his|her|their|its|my|our|which|that)|['’]s)\s+$", re.I)
-_JOINS = re.compile(
-    r"\b(?:and|or|vs|versus|than|to|with|against)\b(?:\W+\w+){0,3}\W*$|^\W*$|^\W*\w{1,3}\W*$", re.I
-)
+# Two times with no more than this many characters between them are a list.
+_SHORT_WORD = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,16 +27,24 @@ class Periods(Intent):
 
 def read_periods(parser: QueryParser) -> Periods | None:
     """The times that the grammar read, if the answer must fit any."""
-    if not (asked := _choose(parser)):
+    named = [
+        _from_a_dated_one(parser, mention) or mention
+        for mention in parser.mentions
+        if not (
+            parser.text[mention.start : mention.end].isdigit() and parser.find_around("title", *mention[:2])
+        )
+    ]
+    if not (asked := _choose(parser, named)):
         return None
-    parser.take_all([each for each in parser.mentions if not _names_a_work(parser.text, each)])
+    for mention in (*named, *asked):
+        parser.take(mention.start, mention.end)
     days = [
         first
         for _, _, first, last, *_ in asked
         if first is not None and last is not None and last - first < _A_WEEKEND
     ]
     return Periods(
-        said=f"asked {parser.take_all(asked)}",
+        said=f"asked {' and '.join(parser.quote(each.start, each.end) for each in asked)}",
         searches=tuple(TimeSearch(Interval(each.first, each.last)) for each in asked),
         mentions=asked,
         asked=asked,
@@ -58,28 +52,36 @@ def read_periods(parser: QueryParser) -> Periods | None:
     )
 
 
-def _choose(parser: QueryParser) -> tuple[Mention, ...]:
+def _from_a_dated_one(parser: QueryParser, mention: Mention) -> Mention | None:
+    """The days that are meant by "before the one in June" or "after the meeting of 3 May"."""
+    first, last = mention.first, mention.last
+    if first is None or last is None or not (cue := parser.find_around("dated_one", *mention[:2])):
+        return None
+    if cue.value("side") == "before":
+        return Mention(cue.start, cue.end, None, first - 1, "before", None, (first, last))
+    return Mention(cue.start, cue.end, last + 1, None, "after", (first, last), None)
+
+
+def _choose(parser: QueryParser, named: list[Mention]) -> tuple[Mention, ...]:
     """The times that the answer must fit, without those that only describe its subject."""
-    text, named = parser.text, parser.mentions
-    if len(named) > MOST_PERIODS:
-        parser.notes.append(f"only the first {MOST_PERIODS} of {len(named)} times were read")
-        named = named[:MOST_PERIODS]
-    plain = [mention for mention in named if not _names_a_work(text, mention)]
-    if len(plain) == 2 and (both := _between(*plain)):
+    if len(named) == 2 and (both := _between(*named)):
         return (both,)
-    if parser.language != "en" or all(_JOINS.search(text[a.end : b.start]) for a, b in pairwise(plain)):
-        return tuple(plain)
-    leads = zip([0, *(mention.end for mention in plain)], plain, strict=False)
-    direct = [m for after, m in leads if not _DESCRIBES.search(text, max(m.start - 50, after), m.start)]
-    return tuple([mention for mention in direct if mention.form == "range"] or direct or plain)
+    gaps = (parser.folded[one.end : two.start] for one, two in pairwise(named))
+    if all(len(gap.strip(" ,")) <= _SHORT_WORD or parser.cues.ends("joins", gap, len(gap)) for gap in gaps):
+        return tuple(named)
+    direct = [mention for mention in named if not parser.find_around("describes", *mention[:2])]
+    return tuple([mention for mention in direct if mention.form == "range"] or direct or named)
 
 
-def _names_a_work(text: str, mention: Mention) -> bool:
-    return bool(
-        text[mention.start : mention.end].isdigit()
-        and _NAMES_A_WORK.match(text, mention.end)
-        and _DETERMINER.search(text, max(mention.start - 10, 0), mention.start)
-    )
+def drop_quoted_times(parser: QueryParser) -> None:
+    """Leave in the topic a time that is part of what was said: "promised to freeze rents through 2030"."""
+    parser.quoted = [
+        mention
+        for mention in parser.mentions
+        if parser.find_around("quoted_time", *mention[:2])
+        and not (mention.anchored and mention.last is not None and mention.last <= parser.clock.today)
+    ]
+    parser.mentions = [mention for mention in parser.mentions if mention not in parser.quoted]
 
 
 def _between(one: Mention, two: Mention) -> Mention | None:

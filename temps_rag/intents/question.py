@@ -4,42 +4,70 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import tzinfo
-from math import inf
 
 import numpy as np
 
 from temps_rag.clock import Clock
 from temps_rag.intents.as_of import read_as_of
-from temps_rag.intents.change import read_change
-from temps_rag.intents.cues import SURE, find_extreme
-from temps_rag.intents.event import read_event
+from temps_rag.intents.change import any_change, read_change
+from temps_rag.intents.event_cues import (
+    read_between_events,
+    read_during_event,
+    read_event,
+    read_event_offset,
+    read_sequence,
+)
 from temps_rag.intents.fiscal import ByFiscalYear
 from temps_rag.intents.hours import read_hours
 from temps_rag.intents.intent import Intent, TimeSearch
-from temps_rag.intents.order import ALMOST_A_DAY, Earliest, Latest, Next
-from temps_rag.intents.parser import QueryParser
-from temps_rag.intents.period import Periods, read_periods
+from temps_rag.intents.order_cues import current, read_in_force, read_order
+from temps_rag.intents.parser import SURE, QueryParser
+from temps_rag.intents.period import Periods, drop_quoted_times, read_periods
 from temps_rag.intents.recurring import read_recurring
 from temps_rag.intents.version import read_version
 from temps_rag.intents.window import read_age, read_exclusions, read_operators, stated
+from temps_rag.text.cues import fold
 from temps_rag.text.language import question_language
 from temps_rag.text.words import content_words
-from temps_rag.times import Conventions, Interval, scan, support
+from temps_rag.times import Conventions, Interval, Mention, scan, support
+from temps_rag.times.plain_text import plain_text
 
-# A question whose only words are these asks for whatever is from its time.
-_IDLE = frozenset(
-    """accomplish accomplished achieve achieved activities activity brief busy came catch chat chatted
-    chatting come day deal dealing dealt events everything focus focused focusing going highlights important
-    key like look looked main mind month new news note noted notes occupied occurred overview place progress
-    recall recap remember remind review roundup rundown speak spend spent spoke stuff summary things think
-    thinking took update updates week work worked working write writing written wrote""".split()
+KINDS: Mapping[str, Callable[[QueryParser], Intent | None]] = {
+    "operator": read_operators,
+    "age": read_age,
+    "version": read_version,
+    "recurring": read_recurring,
+    "event_offset": read_event_offset,
+    "hours": read_hours,
+    "exclusion": read_exclusions,
+    "change": read_change,
+    "current": read_in_force,
+    "as_of": read_as_of,
+    "period": read_periods,
+    "sequence": read_sequence,
+    "between_events": read_between_events,
+    "event": read_event,
+    "during_event": read_during_event,
+}
+"""Each kind's name and its parser. The first to find its kind wins, and `read_order` may narrow it."""
+
+# These kinds ask for one time, or for whatever is from their times. The rest are about order or change.
+_OF_ONE_VERSION = (
+    None,
+    "operator",
+    "age",
+    "recurring",
+    "hours",
+    "exclusion",
+    "current",
+    "latest",
+    "as_of",
+    "period",
 )
+# With basic support, "before 2015" is read as "2015", so a question's time is not sure.
+_TRUST = {"full": SURE, "basic": 0.6, "none": 0.0}
 # More distinct words than this are a pasted document, whose opening is topic enough.
 _MOST_WORDS = 48
-_OF_A_SERIES = re.compile("last|latest|newest|recent", re.I)
-
-
-_ORDER_OR_CHANGE = frozenset({"earliest", "next", "event", "change", "version"})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
@@ -62,6 +90,8 @@ class Question:
     """What was understood, as every reason starts."""
     fiscal: bool
     """Whether it names a fiscal period, whose days differ from one company to the next."""
+    spans_versions: bool
+    """Whether it is about order or change, and so needs several versions of a document."""
 
     def __repr__(self) -> str:
         windows = ", ".join(_shown(window) for window in self.windows)
@@ -77,11 +107,6 @@ class Question:
             return []
         limits = dict.fromkeys(each.days for each in self.intent.searches if each.days != (None, None))
         return [(_day(first), _day(last)) for first, last in limits]
-
-    @property
-    def spans_versions(self) -> bool:
-        """Whether it is about order or change, and so needs several versions of a document."""
-        return self.kind in _ORDER_OR_CHANGE
 
     @property
     def today(self) -> int:
@@ -108,17 +133,6 @@ class Question:
         return tuple(each._replace(exhaustive=each.exhaustive or self.only_time) for each in searches)
 
 
-KINDS: Mapping[str, Callable[[QueryParser], Intent | None]] = {
-    "operator": read_operators, "age": read_age, "version": read_version, "recurring": read_recurring,
-    "hours": read_hours, "exclusion": read_exclusions, "change": read_change, "as_of": read_as_of,
-    "period": read_periods, "event": read_event,
-}  # fmt: skip
-"""The readers of a question's time. The first that finds its kind wins."""
-_ANY_LANGUAGE = read_operators, read_as_of, read_periods, read_event
-# With basic support, "before 2015" is read as "2015", so a question's time is not sure.
-_TRUST = {"full": SURE, "basic": 0.6, "none": 0.0}
-
-
 def read_question(
     text: str,
     clock: Clock,
@@ -128,35 +142,53 @@ def read_question(
     prefer_current: bool = False,
 ) -> Question:
     """What `text` wants of time. `during` overrides the times that it names."""
-    language = question_language(text, conventions.codes)
-    mentions = scan(text, clock.today, conventions, question=True, language=language)
-    parser = QueryParser(text, mentions, clock, conventions, language)
-    readings = (
-        (name, read(parser)) for name, read in KINDS.items() if language == "en" or read in _ANY_LANGUAGE
-    )
-    kind, intent = next((each for each in readings if each[1]), (None, None))
-    if isinstance(intent, Periods) and intent.mentions and (trust := _TRUST[support(language)]) < SURE:
-        intent = replace(intent, certainty=trust, searches=()) if trust else None
-    if during:
-        kind, intent = "period", stated(f"asked for a given window ({_shown(map(_day, during))})", during)
-    if extreme := _read_extreme(parser, intent):
-        kind, intent = type(extreme).__name__.lower(), extreme
+    plain, restore = plain_text(text)
+    language = question_language(plain, conventions.codes)
+    mentions = scan(plain, clock.today, conventions, question=True, language=language)
+    parser = QueryParser(plain, mentions, clock, conventions, language)
+    asks_change = parser.find("what_changed") is not None
+    kind, intent = _read_kind(parser, during)
+    if intent is None and asks_change:
+        kind, intent = "change", any_change()
     if intent is None and prefer_current:
-        kind, intent = "latest", _latest(parser, said="asked for what is current (prefer_current)")
+        kind, intent = "current", current(parser, "asked for what is current (prefer_current)")
+    if intent and restore:
+        in_text = (Mention(*restore(each.start, each.end), *each[2:]) for each in intent.mentions)
+        intent = replace(intent, mentions=tuple(in_text))
     topic = re.sub(r"\s+(?=[?.,!])", "", " ".join(parser.rest.split())) if intent else text
-    words = content_words(topic, language)[:_MOST_WORDS] if intent else []
     return Question(
         text=text,
-        kind=kind if intent else None,
+        kind=kind,
         topic=topic,
-        words=() if _IDLE.issuperset(words) else tuple(words),
+        words=_topic_words(topic, parser) if intent else (),
         language=language,
         clock=clock,
         during=during,
         intent=intent,
         said="; ".join([intent.said if intent else "no time asked", *parser.notes]),
         fiscal=during is None and any(mention.fiscal for mention in mentions),
+        spans_versions=asks_change or kind not in _OF_ONE_VERSION,
     )
+
+
+def _read_kind(parser: QueryParser, during: Interval | None) -> tuple[str | None, Intent | None]:
+    drop_quoted_times(parser)
+    readings = ((name, read(parser)) for name, read in KINDS.items())
+    kind, intent = next((each for each in readings if each[1]), (None, None))
+    if isinstance(intent, Periods) and intent.mentions and (trust := _TRUST[support(parser.language)]) < SURE:
+        kind, intent = (kind, replace(intent, certainty=trust, searches=())) if trust else (None, None)
+    if during:
+        kind, intent = "period", stated(f"asked for a given window ({_shown(map(_day, during))})", during)
+    return read_order(parser, intent) or (kind, intent)
+
+
+def _topic_words(topic: str, parser: QueryParser) -> tuple[str, ...]:
+    """None of them where all are like "happen" or "work on": such a question wants whatever is from then."""
+    folded = fold(topic)
+    for idle in parser.cues.find_all("idle", folded):
+        folded = folded[: idle.start] + " " * (idle.end - idle.start) + folded[idle.end :]
+    has_topic = content_words(folded, parser.language)
+    return tuple(content_words(topic, parser.language)[:_MOST_WORDS]) if has_topic else ()
 
 
 def for_fiscal_years(question: Question, conventions: Conventions, starts: set[int | None]) -> Intent:
@@ -178,50 +210,3 @@ def _day(day: int | None) -> np.datetime64 | None:
 
 def _shown(days: Iterable[np.datetime64 | None]) -> str:
     return " to ".join("…" if day is None else str(day) for day in days)
-
-
-def _latest(parser: QueryParser, said: str) -> Latest:
-    today = parser.clock.today
-    return Latest(
-        said=said,
-        searches=(TimeSearch(Interval(None, today), "latest"),),
-        follows_updates=True,
-        days=(today, today + ALMOST_A_DAY),
-    )
-
-
-def _read_extreme(parser: QueryParser, within: Intent | None) -> Intent | None:
-    """The latest, the first or the next: of all time, or `within` the time that the question names."""
-    if within and not (within.searches and len(within.searches) == 1 and not any(within.searches[0][1:])):
-        return None
-    if not (cue := find_extreme(parser)):
-        return None
-    if within and (
-        not (cue.certainty == SURE or cue.phrase)
-        or any(mention.form == "range" for mention in within.mentions)
-    ):
-        return None
-    said = f"asked for the {cue.kind} ('{parser.take(cue.start, cue.end)}')"
-    today, intent = parser.clock.today, _latest(parser, said)
-    # "The latest audit" is one of a series. "Her editor now" may have been replaced in other words.
-    found: Latest | Earliest | Next = replace(
-        intent, follows_updates=not _OF_A_SERIES.search(parser.text, cue.start, cue.end)
-    )
-    if cue.kind == "earliest":
-        found = Earliest(said=said, searches=(TimeSearch(Interval(None, None), "earliest"),))
-    elif cue.kind == "next":
-        ahead = TimeSearch(Interval(today, None), "earliest")
-        found = Next(said=said, searches=(ahead,), now=today + (parser.clock.time or 0))
-    found = replace(found, certainty=cue.certainty, phrase=cue.phrase)
-    if within is None:
-        return found if cue.certainty == SURE else replace(found, searches=())
-    if isinstance(found, Latest):
-        found = replace(found, days=(-inf, 1e9), follows_updates=False)
-    return replace(
-        found,
-        said=f"{within.said}, and {said.removeprefix('asked ')}",
-        searches=(within.searches[0]._replace(end=found.searches[0].end),),
-        certainty=within.certainty,
-        mentions=within.mentions,
-        within=within,
-    )

@@ -1,35 +1,18 @@
 """Recurring days: "on Fridays", "at weekends", "every March"."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from temps_rag.intents.intent import Intent, TimeMatch, TimeSearch
 from temps_rag.intents.parser import QueryParser
-from temps_rag.intents.window import exclusion, falling_in
-from temps_rag.model.windows import MONTHS
-from temps_rag.timeline.habits import HABIT, weekdays_in
+from temps_rag.intents.window import falling_in
+from temps_rag.timeline.habits import habits_in
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval
 from temps_rag.times.days import weekday
 
-_MONTHS_OF = {name.lower(): {number} for number, name in enumerate(MONTHS)} | {
-    "spring": {2, 3, 4}, "summer": {5, 6, 7}, "autumn": {8, 9, 10}, "fall": {8, 9, 10}, "winter": {11, 0, 1},
-}  # fmt: skip
-_NAMES = "|".join(_MONTHS_OF)
-_YEARLY = re.compile(
-    rf"\b(?:(?:every|each) ({_NAMES})|(?:in|during|over) (?:the )?({_NAMES})s"
-    rf"|({_NAMES}) (?:of )?(?:each|every) year)\b",
-    re.I,
-)
-_USUALLY = re.compile(
-    r"\b(?:usual(?:ly)?|(?:normal|typical|regular)(?:ly)?|generally|always|tend to)\b", re.I
-)
-_ONE_DAY = re.compile(
-    r"(?:on |at |over )?(?:a |the )?((?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend)", re.I
-)
 # A longer time than this many days, for weekdays and for months, falls on no one of them.
 _LONGEST = {"D": 3, "M": 93}
 
@@ -58,17 +41,17 @@ class Recurring(Intent):
 
 def read_recurring(parser: QueryParser) -> Recurring | None:
     """The days of the week or the year that a question asks about, within any time that it names."""
-    text = parser.rest
-    if found := HABIT.search(text.lower()):
-        unit, wanted, span = "D", weekdays_in(found[0]), found.span()
-    elif found := _YEARLY.search(text):
-        unit, wanted, span = "M", _MONTHS_OF[found[found.lastindex or 0].lower()], found.span()
-    elif _USUALLY.search(text) and (found := _ONE_DAY.search(text)):
-        unit, wanted, span = "D", weekdays_in(found[1].lower()), found.span()
+    habits = (
+        habit for name in ("habit", "usual_day") for habit in habits_in(parser.folded, parser.cues, name)
+    )
+    if habit := next(habits, None):
+        unit, wanted, span = "D", habit.weekdays, habit[:2]
+    elif cue := parser.find("yearly"):
+        unit, wanted, span = "M", {int(month) - 1 for month in cue.value("month").split()}, cue[:2]
     else:
         return None
-    if words := exclusion(text, span[0]):
-        wanted, span = set(range(7 if unit == "D" else 12)) - wanted, (words.start(), span[1])
+    if cue := parser.find_around("not_then", *span):
+        wanted, span = set(range(7 if unit == "D" else 12)) - wanted, cue[:2]
     said, days = parser.overrule(*span), Interval(None, None)
     if parser.mentions:
         days = Interval(parser.mentions[0].first, parser.mentions[0].last)

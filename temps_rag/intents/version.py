@@ -16,18 +16,6 @@ from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval
 
-_NUMBER = r"\d{1,4}(?:\.\d{1,4}){1,3}(?:(?:a|b|rc)\d+)?"
-_UNITS = "k|m|bn|x|kg|km|mm|cm|ml|[kmgt]b|percent|[mb]illion|seconds?|minutes?|hours?|days?|years?"
-_NO_AMOUNT = rf"(?![\d%]|\.\d| ?(?:%|(?:{_UNITS})\b))"
-_MARK = r"(?:(?:version|release) v?|v)"
-_VERSION = rf"(?:{_MARK}({_NUMBER}|\d{{1,3}}\b)|({_NUMBER}){_NO_AMOUNT})"
-_ASKED = re.compile(
-    rf"\b(as of|as at|since|after|before|prior to|until|up to|between|from|in|at|with) "
-    rf"(?:the )?(?:(?!section|table|figure|chapter|note|clause|step)\w+ )??"
-    rf"{_VERSION}(?: (?:and|to) {_VERSION})?",
-    re.I,
-)
-_HAS_VERSION = re.compile(r"\d\.\d|v\d|(?:version|release) \d", re.I)
 # A version dates a passage if it stands this near the start of a line, or in its context.
 _HEADING = 24
 _MOST_MENTIONS = 200
@@ -37,7 +25,8 @@ _MOST_MENTIONS = 200
 class Version(Intent):
     """As for the day of the version."""
 
-    word: str
+    side: str
+    """One of "in", "as_of", "after", "before" and "until"."""
     versions: tuple[str, ...]
 
     def compare(self, times: Timeline, topic: Topic) -> TimeMatch | str:
@@ -46,16 +35,14 @@ class Version(Intent):
             return f"no passage dates version {self.versions[rows.index(None)]}"
         days = sorted(int(edge[row]) for row in rows for edge in (times.first, times.last))
         first, last = days[0], days[-1]
-        if len(rows) > 1 or self.word in ("in", "with", "from", "between"):
+        if len(rows) > 1 or self.side == "in":
             time_match = on_mention(times, topic, period(first, last))
-        elif self.word in ("as of", "as at", "at"):
+        elif self.side == "as_of":
             time_match = in_force(times, topic, period(first, last))
-        elif self.word in ("since", "after"):
+        elif self.side == "after":
             time_match = beyond(times, topic, Interval(last + 1, None))
         else:
-            time_match = beyond(
-                times, topic, Interval(None, last if self.word in ("until", "up to") else first - 1)
-            )
+            time_match = beyond(times, topic, Interval(None, last if self.side == "until" else first - 1))
         return replace(time_match, note=f", dated {np.datetime64(first, 'D')}")
 
 
@@ -76,19 +63,18 @@ def _row_of(version: str, times: Timeline, topic: Topic) -> int | None:
 
 def read_version(parser: QueryParser) -> Version | None:
     """The version, or the two, that a question counts from."""
-    if not (_HAS_VERSION.search(parser.rest) and (found := _ASKED.search(parser.rest))):
+    if not (any(map(str.isdigit, parser.folded)) and (cue := parser.find("version"))):
         return None
-    word, *numbers = found.groups()
-    is_marked = bool(numbers[0]) or numbers[1].count(".") > 1
+    side = cue.value("version_side") or cue.value("marked_side")
     # A bare number may be an amount or a date, so it yields to any time that the question names.
-    if (parser.mentions and not numbers[0]) or (not is_marked and word.lower() in ("at", "with", "from")):
+    if parser.mentions and (side == "in" or not cue.values("marked_version")):
         return None
-    if parser.mentions and word.lower() in ("in", "with"):
-        return None
-    said = parser.quote(*found.span()) if word.lower() in ("in", "with") else parser.overrule(*found.span())
+    # What is "in 1.10" mostly says so, and then the number is part of the topic.
+    versions = tuple(slot.value for slot in cue.slots if slot.name in ("dotted", "number"))
+    stays = side == "in" and len(versions) == 1
     return Version(
-        said=f"asked by version ('{said}')",
-        follows_updates=word.lower().startswith("as"),
-        word=word.lower(),
-        versions=tuple(number.lower() for number in numbers if number),
+        said=f"asked by version ('{parser.quote(cue.start, cue.end) if stays else parser.take_cue(cue)}')",
+        follows_updates=side == "as_of",
+        side=side,
+        versions=versions,
     )

@@ -124,7 +124,7 @@ def _mentions(
     """A text's stored times, and its habits if those are asked for. None means that it must be read."""
     mentions = None if question.fiscal else candidate.mentions
     near = question.intent.habits_near if question.intent else None
-    if near is not None and (habits := find_habits(candidate.text, near)):
+    if near is not None and (habits := find_habits(candidate.text, near, question.language)):
         named = scan(candidate.text, anchor, conventions) if mentions is None else mentions
         apart = [m for m in named if not any(m.start < habit.end and habit.start < m.end for habit in habits)]
         return sorted([*apart, *habits], key=lambda mention: mention.start)

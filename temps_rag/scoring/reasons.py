@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from temps_rag.intents.cues import SURE
+from temps_rag.intents.parser import SURE
 from temps_rag.scoring.evidence import Evidence
 from temps_rag.scoring.results import Explanation
 

@@ -68,7 +68,7 @@ _LIST_ENTRY = re.compile(r"[-*] +(?:\d+ )?[A-ZÀ-Þ][^\n]*\s*\Z")
 _DATED_CLAUSE = re.compile(r"\b[a-zà-ÿ]+ [12]\d\d\d|\d[./-]\d\d?[./-]\d")
 _NATIVE_DATE = re.compile(r"\d ?[年月년월]|\d [\u0400-\u04ff]")
 _FOREIGN_TIME_WORDS = frozenset(" ".join(SIGNS[code] for code in MAIN if code in SIGNS).split()) - _ENGLISH
-_GERMAN_WAS = re.compile(r"Was (?:war|[a-zäöüß]+(?:t|te|en)) ")
+_GERMAN_WAS = re.compile(r"Was (?:war|[a-zäöüß]+(?:t|te|en| d(?:er|ie|as|en|em))) ")
 """German's "what" before a verb, where English's "was" would have a subject."""
 _LATIN = re.compile(r"(?<![A-Za-z0-9_./-])[A-Za-z][a-z]+(?=[ ,?\n]|\Z)")
 

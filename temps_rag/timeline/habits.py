@@ -1,45 +1,45 @@
 """Habits, such as "on Thursdays". The grammar leaves them out, since they name no day."""
 
-import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from temps_rag.text.cues import Cues, Found, cues_of, fold
 from temps_rag.times import Mention
 from temps_rag.times.days import weekday
 
-_NAMES = "monday tuesday wednesday thursday friday saturday sunday".split()
-_DAYS_OF = {name: {number} for number, name in enumerate(_NAMES)} | {
-    "weekend": {5, 6},
-    "weekday": {0, 1, 2, 3, 4},
-    "workday": {0, 1, 2, 3, 4},
-}
-_DAY = re.compile("|".join(_DAYS_OF))
-_ONE = f"(?:{_DAY.pattern})"
-_MORE = rf"(?:(?:, |,? and |,? or | & | to | through |[-–/]){_ONE}s?)*"
-HABIT = re.compile(
-    rf"\b(?:(?:every|each|on a(?: typical| normal)?) (?:other )?{_ONE}"
-    rf"|{_ONE}(?:s| (?:morning|afternoon|evening|night)s)){_MORE}\b"
-)
-"""For lower-case text."""
-_RUN = re.compile(rf"({_ONE})s?(?: to | through |[-–])({_ONE})")
-_SIGNS = ("days", "ends", "every ", "each ", "ings", "nights", "noons")
+
+class Habit(NamedTuple):
+    """Where a habit stands in a text, and its days of the week, from Monday as 0."""
+
+    start: int
+    end: int
+    weekdays: set[int]
 
 
-def weekdays_in(words: str) -> set[int]:
-    """The days of the week that a habit names, from Monday as 0."""
-    days = {day for name in _DAY.findall(words) for day in _DAYS_OF[name]}
-    for start, end in _RUN.findall(words):
-        low, high = min(_DAYS_OF[start]), max(_DAYS_OF[end])
-        days |= {day % 7 for day in range(low, high + 1 + 7 * (high < low))}
-    return days
+def habits_in(folded: str, cues: Cues, name: str = "habit") -> Iterator[Habit]:
+    """Each match of the cue `name`, with the days that follow it: "Mondays to Wednesdays, and Fridays"."""
+    end = 0
+    for found in sorted(cues.find_all(name, folded)):
+        if found.start < end:
+            continue
+        days, end = _weekdays(found), found.end
+        while more := cues.starts("more_weekdays", folded, end):
+            added, end = _weekdays(more), more.end
+            if more.values("through"):
+                added = [day % 7 for day in range(days[-1], added[-1] + 1 + 7 * (added[-1] < days[-1]))]
+            days += added
+        yield Habit(found.start, end, set(days))
 
 
-def find_habits(text: str, near: int) -> list[Mention]:
+def _weekdays(found: Found) -> list[int]:
+    return [int(day) for value in found.values("weekday") for day in value.split()]
+
+
+def find_habits(text: str, near: int, language: str) -> list[Mention]:
     """For each weekday of each habit in `text`, the first such day from `near` on."""
-    lower = text.replace("İ", "i").lower()
-    if not any(sign in lower for sign in _SIGNS):
-        return []
     days = (
-        (match.span(), near + (day - weekday(near)) % 7)
-        for match in HABIT.finditer(lower)
-        for day in sorted(weekdays_in(match[0]))
+        (habit, near + (day - weekday(near)) % 7)
+        for habit in habits_in(fold(text), cues_of(language))
+        for day in sorted(habit.weekdays)
     )
-    return [Mention(*span, day, day, "period", (day, day), (day, day)) for span, day in days]
+    return [Mention(*habit[:2], day, day, "period", (day, day), (day, day)) for habit, day in days]

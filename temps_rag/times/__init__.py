@@ -1,6 +1,5 @@
 """From text or metadata to runs of days."""
 
-from temps_rag.times.cues import Cue, find_cues
 from temps_rag.times.days import day_number
 from temps_rag.times.expressions import TimeExpression, find_times
 from temps_rag.times.interval import Conventions, Interval, Mention
@@ -11,14 +10,12 @@ from temps_rag.times.values import read_date, time_of_day
 
 __all__ = [
     "Conventions",
-    "Cue",
     "DateKey",
     "Interval",
     "Mention",
     "TimeExpression",
     "compile_rules",
     "day_number",
-    "find_cues",
     "find_dates",
     "find_times",
     "read_date",

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from temps_rag import TemporalRanker
-from temps_rag.intents.cues import SURE, UNSURE
+from temps_rag.intents.parser import SURE, UNSURE
 
 
 def read(text):

@@ -10,7 +10,7 @@ import pytest
 from babel.dates import format_date
 
 from temps_rag import find_times
-from temps_rag.times import Conventions, find_cues, languages, read_date, scan, support
+from temps_rag.times import Conventions, languages, read_date, scan, support
 from temps_rag.times.phrases.passes import RULES, grammar_of
 from temps_rag.times.phrases.tables import load_vocabulary, read_table
 
@@ -117,35 +117,6 @@ def test_dates_as_cldr_writes_them(reads, language):
         reads(format_date(date(2020, 3, 4), width, language), "2020-03-04", language=language)
 
 
-@pytest.mark.parametrize(
-    ("language", "text", "cues"),
-    [
-        ("de", "Was ist die neueste Version?", [("neueste", "latest")]),
-        ("de", "Was geschah letzte Woche vor Ort?", []),
-        ("de", "Wem gehört die Erste Bank?", []),
-        ("de", "Wer war Trainer, bevor Klopp kam?", [("bevor", "before", "Klopp kam")]),
-        ("es", "¿Quién es el actual primer ministro?", [("actual", "now")]),
-        ("es", "¿Qué pasó después de la fusión?", [("después de", "after", "la fusión")]),
-        ("es", "¿Qué pasó antes de 1990?", []),
-        ("fr", "Quel est mon prochain vol ?", [("prochain", "next")]),
-        ("fr", "Quelle est la dernie\u0300re version ?", [("dernie\u0300re", "latest")]),
-        ("pt", "Qual foi a primeira versão?", [("primeira", "first")]),
-        ("it", "Chi è attualmente il sindaco?", [("attualmente", "now")]),
-        ("nl", "Wat is de stand per 1 mei?", [("stand per", "as_of")]),
-        ("zh", "合并之后谁是最新的经理？", [("之后", "after", "合并"), ("最新", "latest")]),
-        ("zh", "问题出现在哪里？", []),
-        ("ja", "合併の前に誰が社長でしたか？", [("の前に", "before", "合併")]),
-        ("ru", "Какая последняя версия?", []),
-    ],
-)
-def test_cues(language, text, cues):
-    found = find_cues(text, language, scan(text, 18940, question=True, language=language))
-    assert [
-        (text[cue.start : cue.end], cue.kind, *([text[slice(*cue.event)]] if cue.event else []))
-        for cue in found
-    ] == cues
-
-
 @pytest.fixture
 def folder_of_languages(tmp_path, monkeypatch):
     monkeypatch.setattr(languages, "__path__", [*languages.__path__, str(tmp_path)])
@@ -165,7 +136,6 @@ def test_a_ninth_language_as_the_docs_add_it(reads, folder_of_languages):
     assert support("sv") == "full"
     reads(text, "1994/1998 2021-11-07/..")
     reads("Vad hände i slutet av förra året?", "2020-11/2020-12")
-    assert [cue.kind for cue in find_cues("Vilken är den senaste versionen?", "sv")] == ["latest"]
 
 
 def test_no_language_has_no_support():
@@ -206,4 +176,3 @@ def test_no_text_raises_or_gives_spans_out_of_order(language):
             assert floor <= mention.start < mention.end <= len(text), text
             assert mention.first is None or mention.last is None or mention.first <= mention.last, text
             floor = mention.end
-        find_cues(text, language)
