@@ -1,13 +1,12 @@
 """A BERT or RoBERTa encoder, read from its files with neither torch nor transformers."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file
+from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
 
 from temps_rag.model.graph import Graph
@@ -37,13 +36,35 @@ def _read_config(folder: Path) -> dict[str, Any]:
         raise ValueError(f"{folder / CONFIG} is damaged: {error}") from error
 
 
-def read_weights(path: Path) -> dict[str, np.ndarray]:
-    """A safetensors file's floats, in single precision."""
-    try:
-        stored = load_file(path)
-    except SafetensorError as error:
-        raise ValueError(f"{path} is truncated or damaged: {error}") from error
-    return {name: each.astype(np.float32, copy=False) for name, each in stored.items()}
+class StoredWeights(Mapping[str, np.ndarray]):
+    """A safetensors file's floats, in single precision, read one by one so that they never all fill memory.
+
+    Args:
+        prefix: Left off the names that have it.
+    """
+
+    def __init__(self, path: Path, prefix: str = "") -> None:
+        self._path = path
+        try:
+            with safe_open(path, "numpy") as file:
+                stored = file.keys()
+        except SafetensorError as error:
+            raise ValueError(f"{path} is truncated or damaged: {error}") from error
+        # Old checkpoints have other names for a layer norm's two parameters.
+        self._stored = {
+            name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): name
+            for name in stored
+        }
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        with safe_open(self._path, "numpy") as file:
+            return file.get_tensor(self._stored[name]).astype(np.float32, copy=False)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stored)
+
+    def __len__(self) -> int:
+        return len(self._stored)
 
 
 def read_tokenizer(folder: Path) -> Tokenizer:
@@ -69,15 +90,12 @@ def token_ids(tokenizer: Tokenizer, text: str, max_tokens: int) -> list[int]:
 
 
 class Bert:
-    """One checkpoint. Keep only what its methods return, so that the unrounded weights can be freed."""
+    """One checkpoint, as the parts of a graph."""
 
     def __init__(self, folder: Path) -> None:
         config = _read_config(folder)
         prefix = _FAMILIES[config["model_type"]]
-        self.weights = {
-            name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): each
-            for name, each in read_weights(folder / WEIGHTS).items()
-        }
+        self.weights = StoredWeights(folder / WEIGHTS, prefix)
         self.tokenizer = read_tokenizer(folder)
         self.width: int = config["hidden_size"]
         self.depth: int = config["num_hidden_layers"]

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError
 
-from temps_rag.model.bert import read_weights
+from temps_rag.model.bert import StoredWeights
 from temps_rag.model.config import ModelConfig
 from temps_rag.model.hub import BUNDLED, CONFIG, ENCODER_FILES, TOKENIZER_SETTINGS, WEIGHTS, fetch
 
@@ -26,7 +26,7 @@ class ModelFolder:
         self._name = os.fspath(BUNDLED if model is None else model)
         self._path = fetch(self._name, [CONFIG, WEIGHTS])
         self.config = ModelConfig.read(self._path / CONFIG)
-        self.weights = read_weights(self._path / WEIGHTS)
+        self.weights = dict(StoredWeights(self._path / WEIGHTS))
         if not all(np.isfinite(each).all() for each in self.weights.values()):
             raise ValueError(f"{self._path / WEIGHTS} is damaged: it holds values that are not finite")
         own = self._path / "backbone"
