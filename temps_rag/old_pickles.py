@@ -24,6 +24,7 @@ _OLD_NAMES: dict[str, dict[str, str | None]] = {
     "temps_rag.llama_index.reranker": {"TemporalReranker": "temps_rag.llama_index"},
     "temps_rag.llama_index.retriever": {"TemporalRetriever": "temps_rag.llama_index", "_Options": None},
     "temps_rag.llama_index.stamper": {"TemporalStamper": "temps_rag.llama_index"},
+    "temps_rag.model.backbone": {"_Dense": None, "_Layer": None},
     "temps_rag.model.lazy": {"LazyModule": None},
     "temps_rag.model.reader": {"LazyReader": None},
     "temps_rag.model.relevance": {"Relevance": None},
@@ -110,3 +111,11 @@ def ranker_state(old: dict[str, Any]) -> dict[str, Any]:
         options["reader"] = vars(old["_relevance"])["_source"]
     attributes = {name: value for name, value in old.items() if name not in (*options, *_RANKER_PARTS)}
     return {"options": old_options(options), "attributes": attributes}
+
+
+def model_state(old: dict[str, Any]) -> dict[str, Any]:
+    """An old `TempsModel` held its torch objects. The first release's backbone wrapped each layer as well."""
+    backbone = vars(old["_backbone"])
+    if backbone.pop("_layers", None):
+        backbone["_cut"] = {None: backbone["_bert"]}
+    return old

@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import Self
+from tempfile import TemporaryDirectory
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -18,6 +19,7 @@ from temps_rag.model.folder import ModelFolder
 from temps_rag.model.hub import CONFIG, WEIGHTS
 from temps_rag.model.network import TempsNetwork, as_arrays
 from temps_rag.model.protocol import Reading
+from temps_rag.old_pickles import model_state
 from temps_rag.times import day_number
 
 _BATCH = 128
@@ -25,6 +27,8 @@ _BATCH = 128
 
 class TempsModel:
     """The TEMPS module on torch, in full precision. Get one from `from_pretrained`."""
+
+    __module__ = "temps_rag.model"  # The name that a pickle holds.
 
     def __init__(self, backbone: Backbone, network: TempsNetwork) -> None:
         self._backbone = backbone
@@ -64,6 +68,23 @@ class TempsModel:
         if with_backbone:
             with replacing(target / "backbone") as draft:
                 self._backbone.save(draft)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The model's folder, backbone included, in place of torch's and our own private classes."""
+        with TemporaryDirectory() as folder:
+            self.save_pretrained(folder, with_backbone=True)
+            paths = (path for path in Path(folder).rglob("*") if path.is_file())
+            files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+        return {"files": files, "device": str(self._backbone.device)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "files" not in state:
+            vars(self).update(model_state(state))
+            return
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            for name, content in state["files"].items():
+                write_whole(Path(folder, name), content)
+            vars(self).update(vars(TempsModel.from_pretrained(folder, device=state["device"])))
 
     def encode(self, texts: Sequence[str], anchors: Sequence[date | None]) -> tuple[np.ndarray, np.ndarray]:
         """Means and deviations, of shape (texts, facets, dimensions).

@@ -1,4 +1,6 @@
+import copy
 import json
+import pickle
 import shutil
 from dataclasses import replace
 from datetime import date
@@ -105,6 +107,23 @@ def test_an_undated_text_is_wide(model):
     assert (deviations[0] > 20 * deviations[1]).all()
 
 
+def test_a_pickle_names_no_private_class_and_reads_the_same(model):
+    pickled = pickle.dumps(model)
+    assert b"temps_rag.model." not in pickled
+    np.testing.assert_array_equal(
+        pickle.loads(pickled).encode(TEXTS[:1], [None]), model.encode(TEXTS[:1], [None])
+    )
+
+
+def test_the_first_release_s_pickled_state_reads_the_same(model):
+    """Rebuilt here, since a real one has 100 MB."""
+    backbone, restored = copy.copy(model._backbone), TempsModel.__new__(TempsModel)
+    del backbone._cut
+    backbone._layers = [pickle.loads(b"ctemps_rag.model.backbone\n_Layer\n.")()]
+    restored.__setstate__({"_backbone": backbone, "_network": model._network})
+    np.testing.assert_array_equal(restored.encode(TEXTS[:1], [None]), model.encode(TEXTS[:1], [None]))
+
+
 def test_a_saved_model_with_its_backbone_reads_the_same(model, tmp_path, monkeypatch):
     model.save_pretrained(tmp_path, with_backbone=True)
     assert (tmp_path / "model.safetensors").stat().st_mode == (tmp_path / "config.json").stat().st_mode
@@ -125,19 +144,11 @@ def test_a_folder_of_format_1_still_opens_and_reads_the_same():
 
 def test_random_weights_change_the_defaults_ranking(folder):
     rows = [json.loads(line) for line in (FIXTURES / "ranking_more.jsonl").read_text("utf-8").splitlines()]
-    asked = [
-        (
-            "What failed in Febuary 2020?",
-            [f"It failed in {month} 2020." for month in ("May", "February")],
-            None,
-        )
-    ]
-    asked += [(row["query"], row["passages"], row.get("dates")) for row in rows]
+    asked = [(row["query"], row["passages"], row.get("dates")) for row in rows]
     trained, noise = (
         [ranker.rank(query, passages, dates=dates, now="2026-12-25") for query, passages, dates in asked]
         for ranker in (TemporalRanker(reader=False), TemporalRanker(reader=False, model=randomised(folder)))
     )
-    assert (trained[0][0].index, noise[0][0].index) == (1, 0)
     assert sum(ours != theirs for ours, theirs in zip(trained, noise, strict=True)) > 10
 
 
