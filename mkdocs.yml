@@ -20,6 +20,7 @@ nav:
       - search.md
       - temporal-index.md
       - service.md
+      - upgrading.md
   - How it works:
       - ranking.md
       - dates.md
