@@ -62,7 +62,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     reader(
         "--no-reader", action="store_const", const=False, dest="reader", help="rank with no relevance reader"
     )
-    add("--prefer-current", action="store_true", help="for a question with no time, prefer what still holds")
+    untimed = parser.add_mutually_exclusive_group().add_argument
+    untimed("--prefer-current", action="store_true", help="with no time asked, prefer what still holds")
+    untimed(
+        "--half-life", type=float, metavar="DAYS", help="with no time asked, halve a score each DAYS of age"
+    )
     add("--language", metavar="CODE", help="such as de, en-GB or de,fr (default: detected)")
     add("--device", help="a torch device (default: CUDA where there is one)")
 
@@ -86,6 +90,7 @@ def run(arguments: argparse.Namespace) -> int:
         fiscal_start=arguments.fiscal_start,
         reader=arguments.reader,
         prefer_current=arguments.prefer_current,
+        half_life=arguments.half_life,
         language=arguments.language,
     )
     embedder = Embedder(arguments.embedding_model, device=arguments.device)

@@ -27,6 +27,7 @@ def placed(
     """`passage` with the dates of those of its parts that the question is about."""
     span = 0, len(passage.text)
     if messages:
+        passage = passage._replace(published=next(iter(passage.dates), None))
         passage, span = _by_messages(passage, messages, question, conventions)
     if stated := _by_validity(passage, span, question, language):
         return stated
@@ -107,7 +108,9 @@ def _by_validity(passage: Passage, span: Span, question: Question, language: str
     if not (days := validity_of(limits, written)):
         return None
     rows = np.delete(passage.rows, [limit.row for limit in limits if limit.row is not None], axis=0)
-    return passage._replace(rows=rows, dates=(days,), clock=nan)
+    effective = next((limit.opening for limit in limits if limit.is_label and limit.opening), None)
+    published = passage.published or written
+    return passage._replace(rows=rows, dates=(days,), clock=nan, published=published, effective=effective)
 
 
 def _offsets(text: str, question: Question) -> list[list[int]]:

@@ -25,7 +25,7 @@ def in_force(
     """
     wanted, left_out = _wanted_days(question), set[int]()
     for name, positions in _by_document(documents, warn).items():
-        starts = {at: _start(passages[at]) for at in positions}
+        starts = dict(zip(positions, _starts([passages[at] for at in positions]), strict=True))
         days = sorted({day for day in starts.values() if day is not None})
         if None in starts.values():
             if days:
@@ -68,6 +68,12 @@ def _by_document(documents: Sequence[object], warn: WarnOnce) -> dict[Hashable, 
     return groups
 
 
-def _start(passage: Passage) -> int | None:
-    """The day from which a passage's version is in force."""
-    return next((date.first for date in passage.dates), None)
+def _starts(passages: Sequence[Passage]) -> list[int | None]:
+    """The day from which each passage's version is in force.
+
+    The chunks of a version share a day of publication, but only one of them gives its effective date.
+    """
+    given = [each.published or next(iter(each.dates), None) for each in passages]
+    effective = {date: each.effective for date, each in zip(given, passages, strict=True) if each.effective}
+    dates = (each.effective or effective.get(date, date) for date, each in zip(given, passages, strict=True))
+    return [date.first if date else None for date in dates]

@@ -59,6 +59,10 @@ class Passage(NamedTuple):
     fiscal_start: int | None = None
     is_event: bool = False
     """Whether it is dated and clearly reports a past event. Any other dated text may still hold."""
+    published: Interval | None = None
+    """Its section's or its document's date, where its text has put others in `dates`."""
+    effective: Interval | None = None
+    """The effective date that its text gives as a field, which is that of its whole document."""
 
     @property
     def anchor(self) -> int | None:

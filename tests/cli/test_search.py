@@ -88,6 +88,7 @@ def test_a_bad_file_is_reported_and_the_rest_is_searched(notes, capsys, caplog):
         ("empty", ["Who?"], "no text to search"),
         ("mill.md", ["Who? " * 3000], "over the limit"),
         ("mill.md", ["Who?", "--language", "xx"], "unknown language 'xx'"),
+        ("mill.md", ["Who?", "--half-life", "0"], "half_life must be a positive number"),
         ("mill.md", [" "], "the question is empty"),
         ("mill.md", ["Who?", "--now", "soon"], "not an ISO date"),
         ("mill.md", ["Who was manager on 04/03/1996?"], "the question, '04/03/1996', could be day first"),
@@ -108,3 +109,10 @@ def test_files_of_other_kinds_are_named_once(notes, caplog):
         "skipped 8 file(s) of a kind that is not read: "
         "0.png, 1.png, 2.png, 3.png, 4.png and 2 more; plan.docx"
     ]
+
+
+def test_a_half_life_puts_the_newer_first(notes, capsys):
+    (notes / "a.csv").write_text("date,text\n2020-01-01,The pump failed.\n2024-01-01,A pump was loud.\n")
+    for flags, line in (([], 2), (["--half-life", "90"], 3)):
+        main(["search", str(notes / "a.csv"), "The pump failed", "--json", "--now", "2024-02-01", *flags])
+        assert json.loads(capsys.readouterr().out.splitlines()[0])["line"] == line

@@ -305,3 +305,19 @@ def test_any_mixture_of_headers_is_read_in_order_and_loses_no_text():
         sections = outline(text, read_date(date), Conventions())
         assert "".join(text[each.start : each.end] for each in sections) == text
         assert all(each.start <= each.body <= each.end for each in sections)
+
+
+@pytest.mark.parametrize(("now", "kept"), [("2026-09-17", {0, 1, 2}), ("2026-11-02", {3, 4})])
+def test_the_chunks_of_a_version_stay_together_whatever_their_own_dates(now, kept):
+    texts = [
+        "The roof is open.",
+        "The roof fee is 5, with effect from 1 May 2025.",
+        "On 3 March 2023, Otto wrote:\n> The roof is safe.",
+        "Roof rules. Effective date: 2026-11-01.",
+        "The roof is shut.",
+    ]
+    given = ["2024-01-01"] * 3 + ["2026-08-30"] * 2
+    ranked = TemporalRanker(scorer="calendar").rank(
+        "Roof rules", texts, dates=given, versions=["a"] * 5, now=now
+    )
+    assert {each.index for each in ranked} == kept
