@@ -10,7 +10,8 @@ from typing import NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from temps_rag.adapters.options import During, Metadata
-from temps_rag.display import one_line
+from temps_rag.arguments import MAX_QUESTION_CHARACTERS
+from temps_rag.display import one_line, printable
 
 _SOURCE_KEYS = "source", "file_path", "file_name", "filename", "url", "title"
 _PAGE_KEYS = "page_label", "page"
@@ -26,7 +27,7 @@ class ToolArguments(BaseModel):
     end: str | None = Field(None, description="The last day to search, as YYYY-MM-DD. Optional.")
 
 
-class BadWindowError(ValueError):
+class BadArgumentError(ValueError):
     """Its message is for the agent."""
 
 
@@ -39,11 +40,19 @@ class Found(NamedTuple):
     last_day: str | None
 
 
-def read_window(start: object, end: object) -> During:
-    """The days from the first of `start` to the last of `end`. Each is an ISO year, month, day or moment."""
+def read_arguments(query: str, start: object, end: object) -> During:
+    """Check a call, and return the days from the first of `start` to the last of `end`.
+
+    Each of those is an ISO year, month, day or moment.
+    """
+    if len(query) > MAX_QUESTION_CHARACTERS:
+        raise BadArgumentError(
+            f"Error: query has {len(query):,} characters, over the limit of {MAX_QUESTION_CHARACTERS:,}. "
+            "Call again with a short question or a few keywords."
+        )
     (first, _), (_, last) = _days("start", start), _days("end", end)
     if first and last and first > last:
-        raise BadWindowError(f"Error: start ({first}) is after end ({last}). Swap them and call again.")
+        raise BadArgumentError(f"Error: start ({first}) is after end ({last}). Swap them and call again.")
     return (first, last) if first or last else None
 
 
@@ -53,7 +62,8 @@ def report(found: Sequence[Found], window: During) -> str:
         found = [each for each in found if each.fit != "clash"]
     fits = {each.fit for each in found}
     entries = [
-        f"{number}. {_heading(each)}\n{indent(each.text, '   ')}" for number, each in enumerate(found, 1)
+        f"{number}. {_heading(each)}\n{indent(printable(each.text), '   ')}"
+        for number, each in enumerate(found, 1)
     ]
     if (window or fits - {None}) and "match" not in fits:
         others = " These passages are from other times, or undated:" if found else ""
@@ -88,7 +98,7 @@ def _days(name: str, value: object) -> tuple[date | None, date | None]:
         year, month = int(match[1]), int(match[2] or 12)
         return date(year, int(match[2] or 1), 1), date(year, month, monthrange(year, month)[1])
     except ValueError:
-        raise BadWindowError(
+        raise BadArgumentError(
             f"Error: {name}={one_line(text, 40)!r} is not an ISO date that exists. "
             f"Call again with {name} as YYYY-MM-DD, such as 2023-04-19, or without it."
         ) from None

@@ -24,6 +24,20 @@ KEYS = VERSION, FIRST, LAST, DATE_FIRST, DATE_LAST, SECTIONS, REPORTED, CONTEXT
 OPEN = 1_000_000_000
 """Stands for an open end. It fits a 32-bit column."""
 
+# These days end before they start, and lie beyond any window's open ends, so no filter matches them.
+_NEVER_FIRST, _NEVER_LAST = OPEN + 1, -OPEN - 1
+EMPTY: Mapping[str, int | str] = {
+    VERSION: FORMAT,
+    FIRST: _NEVER_FIRST,
+    LAST: _NEVER_LAST,
+    DATE_FIRST: _NEVER_FIRST,
+    DATE_LAST: _NEVER_LAST,
+    SECTIONS: "",
+    REPORTED: "",
+    CONTEXT: "",
+}
+"""Every key, with a value of its usual type that says nothing. It is read as if the key were absent."""
+
 _PERIOD = re.compile(r"(-?\d+-\d\d-\d\d)/(-?\d+-\d\d-\d\d)")
 
 

@@ -5,13 +5,11 @@ from typing import Any
 
 from langchain_core.documents import BaseDocumentTransformer, Document
 
-from temps_rag.adapters.options import ReadingOptions
+from temps_rag.adapters.stamper import StamperOptions
 from temps_rag.documents.chunks import Chunk
-from temps_rag.documents.stamping import stamp_all
-from temps_rag.documents.stamps import without_stamp
 
 
-class TemporalStamper(ReadingOptions, BaseDocumentTransformer):
+class TemporalStamper(StamperOptions, BaseDocumentTransformer):
     """Returns copies of chunks with their dates in the metadata.
 
     Run it after the splitter, on all of a document's chunks at once: a heading's date is carried to the
@@ -23,8 +21,7 @@ class TemporalStamper(ReadingOptions, BaseDocumentTransformer):
         chunks = [
             Chunk(each.page_content, each.metadata, each.metadata.get("start_index")) for each in documents
         ]
-        stamps = stamp_all(chunks, self.date_key, self._conventions(), self._warned.dates)
         return [
-            document.model_copy(update={"metadata": without_stamp(document.metadata) | stamp})
-            for document, stamp in zip(documents, stamps, strict=True)
+            document.model_copy(update={"metadata": metadata})
+            for document, metadata in zip(documents, self._stamped(chunks), strict=True)
         ]

@@ -7,7 +7,7 @@ from langchain_core.runnables.configurable import DynamicRunnable
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
 from temps_rag.adapters.options import AskingOptions, During
-from temps_rag.adapters.tool import BadWindowError, Found, ToolArguments, read_window, report
+from temps_rag.adapters.tool import BadArgumentError, Found, ToolArguments, read_arguments, report
 from temps_rag.langchain.documents import FIRST_DAY, FIT, LAST_DAY
 from temps_rag.langchain.retriever import TemporalRetriever
 
@@ -26,13 +26,13 @@ def temporal_tool(retriever: Runnable[str, list[Document]], name: str, descripti
     timed = retriever if _is_ours(retriever) else TemporalRetriever(base_retriever=retriever)
 
     def search(query: str, start: str | None = None, end: str | None = None) -> tuple[str, list[Document]]:
-        window = _window(start, end)
+        window = _window(query, start, end)
         return _answer(timed.invoke(query, during=window, show_dates=True), window)
 
     async def asearch(
         query: str, start: str | None = None, end: str | None = None
     ) -> tuple[str, list[Document]]:
-        window = _window(start, end)
+        window = _window(query, start, end)
         return _answer(await timed.ainvoke(query, during=window, show_dates=True), window)
 
     return StructuredTool(
@@ -54,10 +54,10 @@ def _is_ours(retriever: Runnable) -> bool:
     return isinstance(retriever, AskingOptions)
 
 
-def _window(start: str | None, end: str | None) -> During:
+def _window(query: str, start: str | None, end: str | None) -> During:
     try:
-        return read_window(start, end)
-    except BadWindowError as error:
+        return read_arguments(query, start, end)
+    except BadArgumentError as error:
         raise ToolException(str(error)) from None
 
 

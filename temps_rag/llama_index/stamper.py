@@ -8,15 +8,14 @@ from uuid import uuid4
 from llama_index.core.schema import BaseNode, MetadataMode, TransformComponent
 from pydantic import ConfigDict
 
-from temps_rag.adapters.options import ReadingOptions
+from temps_rag.adapters.stamper import StamperOptions
 from temps_rag.documents.chunks import Chunk
-from temps_rag.documents.stamping import Stamp, stamp_all
-from temps_rag.documents.stamps import FORMAT, KEYS, without_stamp
+from temps_rag.documents.stamps import FORMAT, KEYS
 
 _CACHE_KEY = "cache_key"
 
 
-class TemporalStamper(TransformComponent, ReadingOptions):
+class TemporalStamper(TransformComponent, StamperOptions):
     """Returns copies of nodes with their dates in the metadata, hidden from prompts and embeddings.
 
     Put it after the splitter: a heading's date is carried to the following nodes of the same document.
@@ -25,8 +24,8 @@ class TemporalStamper(TransformComponent, ReadingOptions):
     model_config = ConfigDict(extra="forbid")
 
     # LlamaIndex's own deletes what it cannot pickle, such as a lambda date_key, from this very object.
-    __getstate__ = ReadingOptions.__getstate__
-    __setstate__ = ReadingOptions.__setstate__
+    __getstate__ = StamperOptions.__getstate__
+    __setstate__ = StamperOptions.__setstate__
 
     @classmethod
     def class_name(cls) -> str:
@@ -37,15 +36,18 @@ class TemporalStamper(TransformComponent, ReadingOptions):
 
         Nothing shows whether a function still does what it did, so a key that holds one never matches.
         """
-        return super().to_dict(**kwargs) | {_CACHE_KEY: uuid4().hex if callable(self.date_key) else FORMAT}
+        options = super().to_dict(**kwargs)
+        if not self.all_keys:  # so that what was cached before there was this option is still found
+            options.pop("all_keys", None)
+        return options | {_CACHE_KEY: uuid4().hex if callable(self.date_key) else FORMAT}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any], **kwargs: Any) -> Self:
         return super().from_dict({key: value for key, value in data.items() if key != _CACHE_KEY}, **kwargs)
 
     def __call__(self, nodes: Sequence[BaseNode], **kwargs: Any) -> list[BaseNode]:
-        stamps = stamp_all(list(map(_chunk, nodes)), self.date_key, self._conventions(), self._warned.dates)
-        return [_stamped(node, stamp) for node, stamp in zip(nodes, stamps, strict=True)]
+        metadatas = self._stamped(list(map(_chunk, nodes)))
+        return [_with_hidden_stamp(node, metadata) for node, metadata in zip(nodes, metadatas, strict=True)]
 
     async def acall(self, nodes: Sequence[BaseNode], **kwargs: Any) -> list[BaseNode]:
         return await asyncio.to_thread(self, nodes)
@@ -63,9 +65,9 @@ def _chunk(node: BaseNode) -> Chunk:
     )
 
 
-def _stamped(node: BaseNode, stamp: Stamp) -> BaseNode:
+def _with_hidden_stamp(node: BaseNode, metadata: dict[str, Any]) -> BaseNode:
     hidden = {
         field: list(dict.fromkeys([*getattr(node, field), *KEYS]))
         for field in ("excluded_embed_metadata_keys", "excluded_llm_metadata_keys")
     }
-    return node.model_copy(update={"metadata": without_stamp(node.metadata) | stamp, **hidden})
+    return node.model_copy(update={"metadata": metadata, **hidden})

@@ -7,7 +7,7 @@ from llama_index.core.schema import MetadataMode, NodeWithScore, QueryBundle
 from llama_index.core.tools import FunctionTool
 
 from temps_rag.adapters.options import During
-from temps_rag.adapters.tool import BadWindowError, Found, ToolArguments, read_window, report
+from temps_rag.adapters.tool import BadArgumentError, Found, ToolArguments, read_arguments, report
 from temps_rag.llama_index.retriever import ClockedRetriever, TemporalRetriever
 
 
@@ -30,15 +30,15 @@ def temporal_tool(retriever: BaseRetriever, name: str, description: str) -> Func
 
     def search(query: str, start: str | None = None, end: str | None = None) -> str:
         try:
-            window = read_window(start, end)
-        except BadWindowError as error:
+            window = read_arguments(str(query), start, end)
+        except BadArgumentError as error:
             return str(error)
         return _answer(within(window).explain(str(query)), window)
 
     async def asearch(query: str, start: str | None = None, end: str | None = None) -> str:
         try:
-            window = read_window(start, end)
-        except BadWindowError as error:
+            window = read_arguments(str(query), start, end)
+        except BadArgumentError as error:
             return str(error)
         return _answer(await within(window)._aexplain(QueryBundle(str(query))), window)
 
