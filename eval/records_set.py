@@ -35,7 +35,10 @@ from temps_rag.scoring.candidate import Candidate
 SETS = "versions", "bulletins", "incidents", "facts"
 K = 10
 # The options that a set is also run with.
-OPTIONS: dict[str, list[dict[str, Any]]] = {"facts": [{"prefer_current": True}]}
+OPTIONS: dict[str, list[dict[str, Any]]] = {
+    "versions": [{"version_key": "title"}],
+    "facts": [{"prefer_current": True}, {"half_life": 365}],
+}
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from temps_rag.documents.metadata import titles
 from temps_rag.intents import Question, TimeSearch
 from temps_rag.reach import PassageDays
 from temps_rag.reach.contenders import contenders
+from temps_rag.reach.versions import in_force, version
 from temps_rag.reach.windows import days_inside, overlaps
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Interval
@@ -73,10 +74,28 @@ class DeepSearch:
         """
         assert wanted is not None
         ranking, search = self._rankings[query], wanted.search
+        if wanted.documents:
+            return self._in_force(ranking, wanted, count)
         passing = (at for at, days in enumerate(self._days(ranking)) if overlaps(days.about, search.days))
         preferred = self._preferred(ranking, search, count - count // 4)
         chosen = dict.fromkeys([*preferred, *islice(passing, count)])
         return [ranking.hits[at] for at in sorted(islice(chosen, count))]
+
+    def _in_force(self, ranking: _Ranking, wanted: StoreFilter, count: int) -> list[Any]:
+        """The best hits from the wanted documents' versions that are in force on the last wanted day."""
+        key, documents = self._options._versions(), set(wanted.documents)
+        assert key is not None
+        hits = [hit for hit in ranking.hits if key.document(self._metadata(hit)) in documents][:_MOST_DATED]
+        metadatas = list(map(self._metadata, hits))
+        versions = [
+            version(key.document(metadata), stamps.read_periods(metadata.get(stamps.SECTIONS)) or date)
+            for metadata, date in zip(metadatas, self._dates(metadatas), strict=True)
+        ]
+        return [hits[at] for at in in_force(versions, wanted.days[1], max(count - len(documents), 0))]
+
+    def _dates(self, metadatas: Sequence[Metadata]) -> list[list[Interval]]:
+        dates, conventions = self._options._dates(metadatas), self._options._conventions()
+        return [PassageDays(Candidate("", date), self._question, conventions).own for date in dates]
 
     def _preferred(self, ranking: _Ranking, search: TimeSearch, count: int) -> list[int]:
         if not search.end:
@@ -102,8 +121,7 @@ class DeepSearch:
         found = list(map(_stamped_days, metadatas))
         unstamped = [at for at, metadata in enumerate(metadatas) if not stamps.version_of(metadata)]
         if depth < _MOST_DATED:
-            for at, date in zip(unstamped, options._dates([metadatas[at] for at in unstamped]), strict=True):
-                own = PassageDays(Candidate("", date), self._question, conventions).own
+            for at, own in zip(unstamped, self._dates([metadatas[at] for at in unstamped]), strict=True):
                 found[at] = _Days(own, own)
         if depth < _MOST_SCANNED and (undated := [at for at in unstamped if not found[at].own]):
             given = [self._text(hits[at]) for at in undated], [metadatas[at] for at in undated]

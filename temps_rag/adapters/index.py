@@ -2,9 +2,9 @@
 
 import copy
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import AfterValidator, PositiveInt
+from pydantic import AfterValidator, PositiveInt, model_validator
 
 from temps_rag.adapters.options import AskingOptions, Metadata
 from temps_rag.adapters.passages import shown
@@ -40,12 +40,17 @@ class IndexOptions(AskingOptions):
     prefer_current: bool = False
     """Whether a question with no time asks for what still holds, even if not for the index's ranker."""
 
+    @model_validator(mode="after")
+    def _check_half_life(self) -> Self:
+        ranker = self._ranker()
+        TemporalRanker(prefer_current=ranker.prefer_current, half_life=ranker.half_life)
+        return self
+
     def _ranker(self) -> TemporalRanker:
-        """For reading questions. The index ranks with its own."""
-        ranker = self.index.ranker
-        if self.prefer_current:
-            ranker = copy.copy(ranker)
-            ranker.prefer_current = True
+        """The index's, with our own options on top."""
+        ranker = copy.copy(self.index.ranker)
+        ranker.prefer_current = self.prefer_current or ranker.prefer_current
+        ranker.half_life = ranker.half_life if self.half_life is None else self.half_life
         return ranker
 
     def _search(self, question: Question, vector: Any, top_n: int, where: Where = None) -> "list[Hit]":
@@ -54,7 +59,13 @@ class IndexOptions(AskingOptions):
         size = max(self.pool_size, top_n)
         strict = self.strict and question.timed
         hits = self.index._search(
-            question, vector, top_n=size if strict else top_n, pool_size=size, where=passes
+            question,
+            vector,
+            top_n=size if strict else top_n,
+            pool_size=size,
+            where=passes,
+            ranker=self._ranker(),
+            versions=self._versions(),
         )
         return [hit for hit in hits if not (strict and hit.fit == "clash")][:top_n]
 

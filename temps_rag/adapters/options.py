@@ -1,6 +1,5 @@
 """The components' options, as pydantic fields that both frameworks' base classes can mix in."""
 
-import logging
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -24,9 +23,9 @@ from temps_rag.clock import Now, read_clock
 from temps_rag.intents import Question
 from temps_rag.old_pickles import old_options
 from temps_rag.ranker import ScorerName, TemporalRanker
+from temps_rag.reach.versions import VersionKey
 from temps_rag.times import Conventions, find_dates
-
-logger = logging.getLogger(__name__)
+from temps_rag.warn import WarnOnce
 
 Clock = Now | Callable[[], Now]
 During = tuple[Any, Any] | None
@@ -36,7 +35,7 @@ POOL_SIZE = 50
 
 _PRIVATE = "__pydantic_private__"
 _READING = "day_first", "fiscal_start", "language"
-_RANKING = *_READING, "scorer", "alpha", "model", "device", "reader", "strict", "prefer_current"
+_RANKING = *_READING, "scorer", "alpha", "model", "device", "reader", "strict", "prefer_current", "half_life"
 
 
 def checked_clock(clock: Clock) -> Clock:
@@ -67,7 +66,7 @@ class _Warned:
     """The warnings that a component has given. They have no say in whether components are equal."""
 
     dates: set[str] = field(default_factory=set, compare=False)
-    others: dict[str, object] = field(default_factory=dict, compare=False)
+    others: WarnOnce = field(default_factory=lambda: WarnOnce(__name__), compare=False)
 
 
 class DateOptions(BaseModel):
@@ -88,9 +87,7 @@ class DateOptions(BaseModel):
         return find_dates(metadatas, self.date_key, self._conventions(), warned=self._warned.dates)
 
     def _warn_once(self, message: str, *arguments: object) -> None:
-        mine = object()
-        if self._warned.others.setdefault(message, mine) is mine:  # one step, so racing threads warn once
-            logger.warning(message, *arguments)
+        self._warned.others(message, *arguments)
 
     def __getstate__(self) -> dict[str, Any]:
         """The fields, without our private attributes. Those of a user's subclass stay."""
@@ -150,6 +147,12 @@ class AskingOptions(DateOptions):
     """A window `(start, end)` that overrides the question's own time. Either end may be None."""
     show_dates: bool = False
     """Whether each result's text starts with its date, and has its relative words resolved."""
+    version_key: Annotated[str, Field(min_length=1)] | None = None
+    """The metadata key whose value the versions of one document share. Only the version in force at the
+    asked time is returned, or the current one if no time is asked."""
+    # Not typed as a number: pydantic would take True for one day.
+    half_life: Any = None
+    """For a question with no time: the age, in days, at which a passage's score is halved."""
 
     @field_serializer("now")
     def _now_as_text(self, now: Any) -> Any:
@@ -177,9 +180,12 @@ class AskingOptions(DateOptions):
         window = self.during if during is None else during
         return self._ranker().parse(query, now=clock() if callable(clock) else clock, during=window)
 
+    def _versions(self) -> VersionKey | None:
+        return VersionKey(self.version_key, self._warn_once) if self.version_key else None
+
     def _reorders(self, question: Question) -> bool:
         """Whether ranking can change anything. If not, no dates are read and no pool is widened."""
-        return question.timed
+        return question.timed or bool(self.version_key or self.half_life)
 
     def _with_now(self, now: Clock) -> Self:
         return self.model_copy(update={"now": checked_clock(now)})

@@ -35,10 +35,11 @@ class Ranked(NamedTuple):
 def read(options: AskingOptions, passages: Sequence[Retrieved]) -> list[Candidate]:
     texts, metadatas = [each.text for each in passages], [each.metadata for each in passages]
     found = as_candidates(texts, metadatas, options.date_key, options._conventions(), options._warned.dates)
-    return [
-        replace(candidate, padding=True) if passage.padding else candidate
-        for passage, candidate in zip(passages, found, strict=True)
+    found = [
+        replace(each, padding=True) if passage.padding else each
+        for passage, each in zip(passages, found, strict=True)
     ]
+    return versions.mark(found, metadatas) if (versions := options._versions()) else found
 
 
 def rank(

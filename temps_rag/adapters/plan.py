@@ -5,6 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Hashable
 from functools import partial
+from itertools import accumulate
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from temps_rag.adapters import passages
@@ -13,10 +14,11 @@ from temps_rag.adapters.options import PoolOptions
 from temps_rag.adapters.outages import is_outage
 from temps_rag.adapters.passages import Retrieved
 from temps_rag.adapters.rewrite import Rewrite, search_text
+from temps_rag.arguments import MAX_POOL_PASSAGES
 from temps_rag.display import one_line
 from temps_rag.documents.stamps import FIRST, LAST, has_stamps
 from temps_rag.intents import Question, TimeSearch
-from temps_rag.reach import Reach
+from temps_rag.reach import Reach, VersionReach, deeper
 
 Changes = TypeVar("Changes", bound=Rewrite)
 Result = TypeVar("Result")
@@ -32,6 +34,10 @@ _NOT_WIDENED = (
 _NOT_FILTERED = (
     f"The store refused the time filter, so only the plain request is used. Index {FIRST} and {LAST} "
     "as integers there, or pass time_filter=False. It said: %s"
+)
+_NOT_BY_DOCUMENT = (
+    "The store refused a filter on the version_key %r, so a later version may go unseen. Index that key "
+    "there. It said: %s"
 )
 
 
@@ -59,8 +65,10 @@ class Plan(ABC, Generic[Changes]):
         self._outcome: list[Retrieved] | Exception = []
         self._working: Any = None
         """The child as the first request that worked had it."""
-        self._widened = self._stamped = True
-        self.plain = self._changes(self._size)
+        self._widened = self._stamped = self._filtering = True
+        """What the child has not yet failed to do."""
+        # Most of what is found will be left out as other versions, which are near-duplicates.
+        self.plain = self._changes(deeper(self._size) if options.version_key else self._size)
         self.pool: list[Retrieved] = []
 
     @abstractmethod
@@ -123,6 +131,8 @@ class Plan(ABC, Generic[Changes]):
         searchable = self._searchable_here()
         if searchable is None or searchable > len(plain):  # or else the pool already holds all that there is
             yield from self._add_windows(cheap=searchable is not None)
+            if options.version_key and self._filtering:
+                yield from self._add_versions(cheap=searchable is not None)
 
     def _answer(self, child: Any, query: str, changes: Changes | None = None) -> Steps[list[Retrieved]]:
         yield Request(child, query)
@@ -148,21 +158,28 @@ class Plan(ABC, Generic[Changes]):
         self.options._warn_once(_NOT_WIDENED, _described(failure))
         return answer
 
+    def _passing(self, changes: Changes) -> Steps[list[Retrieved] | None]:
+        """The best passages on the topic that pass a filter. None if the child cannot be filtered."""
+        child = self._rewritten(changes)
+        return (
+            (yield from self._answer(child, search_text(self.question), changes))
+            if changes.filtered
+            else None
+        )
+
     def _filtered_answer(self, size: int, wanted: StoreFilter) -> Steps[list[Retrieved] | None]:
-        """The best passages that pass the filter. None if the child cannot be filtered, or refuses."""
+        """The same, or None with a warning where the child cannot be filtered or its store refuses."""
         changes = self._changes(size, wanted)
         try:
-            child = self._rewritten(changes)
-            if changes.filtered:
-                return (yield from self._answer(child, search_text(self.question), changes))
+            answer = yield from self._passing(changes)
         except Exception as error:
             if self.options.time_filter or is_outage(error):
                 raise
             failure = error
         else:
-            if self._stamped and not changes.delegated:
+            if answer is None and self._stamped and not changes.delegated:
                 self.options._warn_once(changes.obstacle or self.no_filter)
-            return None
+            return answer
         # An unfamiliar error may still mean that the store has just gone down. Then this raises.
         yield from self._answer(self._working, self.question.text)
         self.options._warn_once(_NOT_FILTERED, _described(failure))
@@ -192,22 +209,65 @@ class Plan(ABC, Generic[Changes]):
         for window in reach.windows():
             answer = yield from self._filtered_answer(reach.size, StoreFilter(TimeSearch(window, reach.end)))
             if answer is None:
+                self._filtering = not self._stamped  # Without stamps, a store may still filter on versions.
                 break
             reach.add(answer)
         self._extend([passage for passage, _ in reach.pool()])
 
-    def _extend(self, found: list[Retrieved]) -> None:
-        """Add what is new, in its order. It was too weak for the plain request, so it scores below that.
+    def _add_versions(self, *, cheap: bool) -> Steps[None]:
+        conventions, read = self.options._conventions(), partial(passages.read, self.options)
+        reach = VersionReach(
+            self.question, self.pool, size=self._size, conventions=conventions, read=read, exact=cheap
+        )
+        by_document = None  # whether the store can filter on `version_key`, which the first request shows
+        for search, documents in reach.searches():
+            answer = None
+            if by_document is not False:
+                answer = yield from self._versions_answer(reach.size, StoreFilter(search, documents))
+                # That request covers passages that we have seen, so an empty answer means that it cannot.
+                by_document = answer is not None and bool(by_document or answer or cheap)
+            if not by_document:
+                answer = yield from self._filtered_answer(reach.size, StoreFilter(search))
+            if answer is None:
+                break
+            reach.add(answer)
+        self._extend(reach.found())
 
-        Its own scores cannot be compared with the pool's: the query differs, and so does a fusion's scale.
-        """
-        known = set(map(self._identity, self.pool))
-        added = [each for each in found if self._identity(each) not in known]
-        scores = [each.score for each in self.pool + added]
-        numbers = [score for score in scores if score is not None and math.isfinite(score)]
-        if self.pool and len(numbers) == len(scores) and numbers[0] >= (floor := numbers[len(self.pool) - 1]):
-            added = [each._replace(score=(floor := min(each.score or 0, floor))) for each in added]
-        self.pool = self.pool + added
+    def _versions_answer(self, size: int, wanted: StoreFilter) -> Steps[list[Retrieved] | None]:
+        try:
+            return (yield from self._passing(self._changes(size, wanted)))
+        except Exception as error:
+            if is_outage(error):
+                raise
+            self.options._warn_once(_NOT_BY_DOCUMENT, self.options.version_key, _described(error))
+            return None
+
+    def _extend(self, found: list[Retrieved]) -> None:
+        known, added = set(map(self._identity, self.pool)), []
+        for passage in found:
+            if (identity := self._identity(passage)) not in known:
+                known.add(identity)
+                added.append(passage)
+        self.pool = _merged(self.pool, added[: MAX_POOL_PASSAGES - len(self.pool)])
+
+
+def _merged(pool: list[Retrieved], added: list[Retrieved]) -> list[Retrieved]:
+    """What a further request added was too weak for the plain one, so it goes below that, in its own order.
+
+    But another copy of a text in the pool goes beside it, since a fusion keeps only one, of any date.
+    """
+    places = {each.text: at for at, each in enumerate(pool)}
+    rows = [*enumerate(pool), *((places.get(each.text, len(pool)), each) for each in added)]
+    rows.sort(key=lambda row: row[0])
+    scores = [each.score for _, each in rows if each.score is not None and math.isfinite(each.score)]
+    own = [each.score or 0 for each in pool]
+    if len(scores) < len(rows) or own != sorted(own, reverse=True):
+        return [each for _, each in rows]
+    # The added scores cannot be compared with the pool's: the query differs, and so does a fusion's scale.
+    scores = [own[at] if at < len(pool) else score for (at, _), score in zip(rows, scores, strict=True)]
+    return [
+        each._replace(score=score) for (_, each), score in zip(rows, accumulate(scores, min), strict=True)
+    ]
 
 
 def _described(error: Exception) -> str:

@@ -20,7 +20,9 @@ class PrivateName:
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def __get__(self, view: PrivateView, kind: type | None = None) -> Any:
+    def __get__(self, view: PrivateView | None, kind: type | None = None) -> Any:
+        if view is None:
+            return self
         if not hasattr(view.target, self.name):
             raise MissingNameError(
                 f"this release of {type(view.target).__name__} has no {self.name}. Upgrade temps-rag"

@@ -84,7 +84,12 @@ class Rewrite:
 
     def conditions(self) -> list[Condition]:
         """The filter as a store is to apply it. Empty if there is nothing that a store could test."""
-        return self.filter.on_stamps() if self.filter and self.stamped else []
+        if self.filter is None:
+            return []
+        conditions = self.filter.on_stamps() if self.stamped else []
+        if self.options.version_key and self.filter.documents:
+            conditions.append(Condition(self.options.version_key, "in", list(self.filter.documents)))
+        return conditions
 
     def took_conditions(self) -> None:
         self.filtered += 1
@@ -109,11 +114,11 @@ class Rewrite:
         """A keyword search's hits. `padding` has the place and identity of those that only fill its count.
 
         They are noted for the ranker. A filtered request drops them, and so does a search `inside` a fusion,
-        which would reward them.
+        which would reward them. A request for versions keeps them: any passage shows that a version exists.
         """
         if not self.widening or self.question.only_time:
             return list(hits)
-        if inside or self.filter:
+        if not (self.filter and self.filter.documents) and (inside or self.filter):
             return [hit for at, hit in enumerate(hits) if at not in padding]
         self.padding.update(padding.values())
         return list(hits)

@@ -1,6 +1,6 @@
 """The pool for one question: the most similar passages, and the most similar of those that fit its time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -9,13 +9,15 @@ from temps_rag.index.neighbours import Lend, Neighbours
 from temps_rag.index.periods import Periods, Span, span
 from temps_rag.index.vectors import GPU_DEPTH, Floats, Rows, Vectors
 from temps_rag.intents import Question
-from temps_rag.reach import Reach
+from temps_rag.reach import Reach, VersionReach
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Conventions
 
 # One deep search costs little more than a shallow one, and usually serves every request.
 DEPTH = GPU_DEPTH
 _LENDERS = 200
+# To tell which document a row is of, its metadata must be read, so the search for versions has a limit.
+_VERSIONS_DEPTH = 8 * DEPTH
 # Narrowing towards the first or last passage starts from at least so many, whatever the pool's size.
 _STEP_HITS = 50
 # Cosines as close as this are equal.
@@ -59,7 +61,31 @@ class Candidates:
             )
             found |= hits
             reach.add(list(hits))
-        return dict(sorted(((row, found[row]) for row, _ in reach.pool()), key=lambda hit: -hit[1]))
+        return _best_first({row: found[row] for row, _ in reach.pool()})
+
+    def with_versions(
+        self,
+        pool: dict[int, float],
+        question: Question,
+        size: int,
+        conventions: Conventions,
+        read: Callable[[list[int]], list[Candidate]],
+        document: Callable[[int], Hashable],
+    ) -> dict[int, float]:
+        """The pool, and the best rows of the version in force of each `document` in it."""
+        reach = VersionReach(question, list(pool), size=size, conventions=conventions, read=read)
+        found: dict[int, float] = {}
+        for search, documents in reach.searches():
+            among = self._periods.overlap(span(search.days))
+            rows, scores = self._vectors.search(self._vector, _VERSIONS_DEPTH, among)
+            passing = (
+                (row, score)
+                for row, score in zip(rows.tolist(), scores.tolist(), strict=True)
+                if document(row) in documents and (self._keep is None or self._keep(row))
+            )
+            found |= (hits := dict(islice(passing, reach.size)))
+            reach.add(list(hits))
+        return _best_first({row: found[row] for row in reach.found()} | pool)
 
     def _nearest(
         self, size: int, window: Span | None = None, from_end: bool | None = None
@@ -93,3 +119,7 @@ class Candidates:
         while depth < total:
             depth *= 8
             yield self._vectors.search(self._vector, depth, among)
+
+
+def _best_first(hits: dict[int, float]) -> dict[int, float]:
+    return dict(sorted(hits.items(), key=lambda hit: -hit[1]))

@@ -24,6 +24,8 @@ from temps_rag.index.records import Record, Records
 from temps_rag.index.vectors import Vectors, unit_vectors
 from temps_rag.intents import Question
 from temps_rag.ranker import TemporalRanker
+from temps_rag.reach import deeper
+from temps_rag.reach.versions import VersionKey
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Conventions
 
@@ -177,7 +179,10 @@ class TemporalIndex:
         top_n: int,
         pool_size: int,
         where: Callable[[dict[str, Any]], bool] | None,
+        ranker: TemporalRanker | None = None,
+        versions: VersionKey | None = None,
     ) -> list[Hit]:
+        ranker = ranker or self._ranker
         for name, value in (("top_n", top_n), ("pool_size", pool_size)):
             if not (isinstance(value, Integral) and 1 <= value <= _MOST_CANDIDATES):
                 raise ValueError(
@@ -195,19 +200,24 @@ class TemporalIndex:
             seen.update(
                 zip(new, ((each, each.candidate(scanned)) for each in self._records.get(new)), strict=True)
             )
-            return [seen[row][1] for row in rows]
+            found = [seen[row][1] for row in rows]
+            return versions.mark(found, [seen[row][0].metadata for row in rows]) if versions else found
 
         with self._lock.reading():
             self._vectors.check_size(unit)
             search = Candidates(self._vectors, self._periods, unit[0], keep)
+            size = max(pool_size, top_n)
+            size = deeper(size) if versions else size  # Most will be left out as other versions.
             if question.timed:
-                size = max(pool_size, top_n)
-                pool = search.timed(question, size, self._neighbours, self._ranker.conventions, read)
+                pool = search.timed(question, size, self._neighbours, ranker.conventions, read)
             else:
-                pool = search.plain(top_n)
+                pool = search.plain(size if versions or ranker.half_life else top_n)
+            if versions:
+                document = cache(lambda row: versions.document(self._records.get([row])[0].metadata))
+                pool = search.with_versions(pool, question, size, ranker.conventions, read, document)
             rows = list(pool)
             candidates = read(rows)
-        results = self._ranker.rank(question, candidates, scores=list(pool.values()), top_n=top_n)
+        results = ranker.rank(question, candidates, scores=list(pool.values()), top_n=top_n)
         return [
             Hit(
                 id=record.id,

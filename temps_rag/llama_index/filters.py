@@ -31,6 +31,8 @@ _NESTING = {
     "SimpleVectorStore",
 }
 """Stores that are tested to keep a user's OR or NOT filter beside ours."""
+_QUOTING = "ChromaVectorStore", "ElasticsearchStore", "MongoDBAtlasVectorSearch", "QdrantVectorStore"
+"""Stores that send a filter as data. Some others paste its values into a query's text as they are."""
 _NOT_IN_SCHEMA = (
     f"Redis ignores a filter on keys that are not in its index's schema, so it is not filtered by time. "
     f"Add {FIRST} and {LAST} to the schema as numeric fields, or pass time_filter=False."
@@ -54,6 +56,8 @@ def restrict(child: VectorIndexRetriever, changes: Rewrite) -> None:
         if changes.stamped and not {FIRST, LAST} <= {each.key for each in conditions}:
             changes.obstacle = _NOT_IN_SCHEMA
             return
+    if type(own.store).__name__ not in _QUOTING:
+        conditions = [each for each in conditions if not _has_quotes(each)]
     if not conditions:
         return
     if is_store(own.store, "ElasticsearchStore"):
@@ -67,6 +71,10 @@ def restrict(child: VectorIndexRetriever, changes: Rewrite) -> None:
     if is_store(own.store, "LanceDBVectorStore"):
         own.store = with_query(own.store, partial(_query_lancedb, own.store))
     changes.took_conditions()
+
+
+def _has_quotes(condition: Condition) -> bool:
+    return condition.operator == "in" and any(set(str(each)) & set("'\"\\") for each in condition.value)
 
 
 def _is_flat(filters: MetadataFilters | None) -> bool:

@@ -42,6 +42,8 @@ class TemporalIndexRetriever(ClockedRetriever):
         show_dates: Whether each result's text starts with its date, and has its relative words resolved.
         strict: Whether to leave out what clashes with the asked time.
         prefer_current: Whether a question with no time asks for what still holds.
+        version_key: The metadata key whose value the versions of one document share.
+        half_life: For a question with no time, the age in days at which a score is halved.
     """
 
     _options: _Options
@@ -62,6 +64,8 @@ class TemporalIndexRetriever(ClockedRetriever):
         strict: bool = False,
         prefer_current: bool = False,
         callback_manager: CallbackManager | None = None,
+        version_key: str | None = None,
+        half_life: float | None = None,
     ) -> None:
         self._options = _Options(
             index=index,
@@ -74,6 +78,8 @@ class TemporalIndexRetriever(ClockedRetriever):
             show_dates=show_dates,
             strict=strict,
             prefer_current=prefer_current,
+            version_key=version_key,
+            half_life=half_life,
         )
         self._embed_model = embed_model or Settings.embed_model
         super().__init__(callback_manager or Settings.callback_manager)

@@ -118,6 +118,8 @@ class TemporalRetriever(ClockedRetriever):
         during: During = None,
         show_dates: bool = False,
         callback_manager: CallbackManager | None = None,
+        version_key: str | None = None,
+        half_life: float | None = None,
     ) -> None:
         if not isinstance(base_retriever, BaseRetriever):
             kind = type(base_retriever).__name__
@@ -141,6 +143,8 @@ class TemporalRetriever(ClockedRetriever):
             now=now,
             during=during,
             show_dates=show_dates,
+            version_key=version_key,
+            half_life=half_life,
         )
         if time_filter:
             self._check_time_filter()

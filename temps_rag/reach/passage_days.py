@@ -19,11 +19,8 @@ class PassageDays:
     @cached_property
     def own(self) -> list[Interval]:
         """The dates of its sections, or else that of its document."""
-        return list(self.candidate.sections) or self.document
-
-    @cached_property
-    def document(self) -> list[Interval]:
-        """Its document's date, if that has one."""
+        if self.candidate.sections:
+            return list(self.candidate.sections)
         conventions = self._conventions
         if conventions.day_first is None and self._question.language != "en":
             conventions = replace(conventions, day_first=True)

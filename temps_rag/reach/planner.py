@@ -181,7 +181,7 @@ class Reach(Generic[Item]):
             yield Interval(None, self._question.today) if search.days == ALL_TIME else search.days
             if self._was_whole:
                 return
-        self.size = max(self.size, min(_DEPTH * self.size, _MOST_RESULTS))
+        self.size = deeper(self.size)
         yield from self._closing_in(search)
         if _is_crowded(days := self._days_on_topic(search)):
             yield self._narrow(search, days[0], days[0])
@@ -274,6 +274,11 @@ class Reach(Generic[Item]):
             if days := days_inside(found.days.own, search) or days_inside(found.days.named, search):
                 placed.append((min(days), found))
         return sorted(placed, key=lambda each: each[0])
+
+
+def deeper(size: int) -> int:
+    """How many results to ask for where few of them will be kept."""
+    return max(size, min(_DEPTH * size, _MOST_RESULTS))
 
 
 def _is_crowded(days: Sequence[float]) -> bool:

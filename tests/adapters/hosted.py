@@ -9,6 +9,9 @@ from unittest.mock import AsyncMock, MagicMock, patch
 
 import numpy as np
 from azure.search.documents import SearchClient
+from elastic_transport import ApiResponseMeta
+from elasticsearch import BadRequestError
+from elasticsearch.helpers.vectorstore import AsyncDenseVectorStrategy, DenseVectorStrategy
 from langchain_community.vectorstores import AzureSearch
 from langchain_elasticsearch import ElasticsearchStore
 from langchain_mongodb import MongoDBAtlasVectorSearch
@@ -21,7 +24,12 @@ from temps_rag.documents.stamps import FIRST, LAST
 
 from .kit import WordEmbedding, WordEmbeddings, embed, nodes
 
-COMPARISONS = {"eq": operator.eq, "lte": operator.le, "gte": operator.ge}
+COMPARISONS = {
+    "eq": operator.eq,
+    "lte": operator.le,
+    "gte": operator.ge,
+    "in": lambda value, values: value in values,
+}
 
 
 @dataclass
@@ -63,7 +71,9 @@ def query_dsl(filter, metadata):
     [(kind, clause)] = filter.items()
     [(path, conditions)] = clause.items()
     key = re.fullmatch(r"metadata\.(\w+)(\.keyword)?", path)[1]
-    return holds({"term": {"eq": conditions.get("value")}, "range": conditions}[kind], metadata.get(key))
+    if kind != "range":
+        conditions = {"in": conditions} if kind == "terms" else {"eq": conditions["value"]}
+    return holds(conditions, metadata.get(key))
 
 
 def odata(filter, metadata):
@@ -79,7 +89,15 @@ def as_node(text, metadata):
 
 
 def elasticsearch_client(service, stored=lambda text, metadata: dict(metadata), mock=MagicMock):
-    def search(*, knn, size, **_):
+    def search(*, size, knn=None, retriever=None, **_):
+        if retriever:  # hybrid search
+            [_, knn], window = retriever["rrf"]["retrievers"], retriever["rrf"].get("rank_window_size", 10)
+            knn = knn["knn"]
+            if size > window:
+                message = (
+                    f"[rrf] requires [rank_window_size: {window}] be greater than or equal to [size: {size}]"
+                )
+                raise BadRequestError(message, ApiResponseMeta(400, "1.1", {}, 0, None), {})
         assert size <= knn["k"] <= knn["num_candidates"] <= 10_000
         rows = service.search(knn["query_vector"], size, knn["filter"], query_dsl)
         sources = [
@@ -107,23 +125,33 @@ def mongo_collection(service, nested):
     return MagicMock(aggregate=aggregate)
 
 
+class AzureResults(list):
+    def get_answers(self):
+        return None
+
+
 def azure_client(service, stored=lambda text, metadata: metadata):
     def search(*, vector_queries, top, filter, **_):
-        return [
+        rows = service.search(vector_queries[0].vector, top, filter, odata)
+        return AzureResults(
             {
                 "id": f"{text} {row}",
                 "content": text,
                 "metadata": json.dumps(stored(text, row)),
                 "@search.score": at,
+                "@search.reranker_score": at if rank < 50 else None,  # it reranks only so many
             }
-            for at, text, row in service.search(vector_queries[0].vector, top, filter, odata)
-        ]
+            for rank, (at, text, row) in enumerate(rows)
+        )
 
     return MagicMock(SearchClient, search=search, _client=MagicMock())
 
 
-def langchain_elasticsearch(service, **options):
-    store = ElasticsearchStore("fares", embedding=WordEmbeddings(), client=elasticsearch_client(service))
+def langchain_elasticsearch(service, hybrid=False, **options):
+    strategy = DenseVectorStrategy(hybrid=hybrid)
+    store = ElasticsearchStore(
+        "fares", embedding=WordEmbeddings(), client=elasticsearch_client(service), strategy=strategy
+    )
     own = [{"term": {"metadata.tenant.keyword": {"value": "a"}}}]
     return store.as_retriever(search_kwargs={"filter": own}, **options)
 
@@ -133,10 +161,10 @@ def langchain_mongodb(service):
     return store.as_retriever(search_kwargs={"pre_filter": {"tenant": {"$eq": "a"}}, "include_scores": True})
 
 
-def langchain_azure(service):
+def langchain_azure(service, search_type="hybrid"):
     store = object.__new__(AzureSearch)  # its constructor builds a client of its own
     vars(store).update(client=azure_client(service), embedding_function=WordEmbeddings(), embed_query=embed)
-    store.search_type = "hybrid"
+    store.search_type, store.semantic_configuration_name = search_type, "default"
     return store.as_retriever(search_kwargs={"filters": "tenant eq 'a' or tenant eq 'c'"})
 
 
@@ -149,9 +177,13 @@ def retriever_on(store, **options):
     return VectorStoreIndex.from_vector_store(store, WordEmbedding()).as_retriever(**options)
 
 
-def llama_index_elasticsearch(service, **options):
+def llama_index_elasticsearch(service, hybrid=False, **options):
+    client, strategy = (
+        elasticsearch_client(service, as_node, AsyncMock),
+        AsyncDenseVectorStrategy(hybrid=hybrid),
+    )
     with patch("nest_asyncio.apply"):  # it would patch the loop of every later test
-        store = elasticsearch.ElasticsearchStore("fares", elasticsearch_client(service, as_node, AsyncMock))
+        store = elasticsearch.ElasticsearchStore("fares", client, retrieval_strategy=strategy)
     return retriever_on(store, **options or {"filters": of_a()})
 
 
@@ -166,10 +198,10 @@ def llama_index_mongodb(service):
     return retriever_on(mongodb.MongoDBAtlasVectorSearch(client, MagicMock()), filters=of_a())
 
 
-def llama_index_azure(service, stamp_fields=(FIRST, LAST)):
+def llama_index_azure(service, stamp_fields=(FIRST, LAST), **options):
     whole = azureaisearch.MetadataIndexFieldType.INT32
     fields = {"tenant": "tenant"} | {key: (key, whole) for key in stamp_fields}
     keys = "id", "content", "vector", "metadata", "doc_id"
     client = azure_client(service, as_node)
     store = azureaisearch.AzureAISearchVectorStore(client, *keys, filterable_metadata_field_keys=fields)
-    return retriever_on(store, filters=of_a("c", condition="or"))
+    return retriever_on(store, filters=of_a("c", condition="or"), **options)

@@ -175,3 +175,18 @@ def llama_index_reranker(rows=FARES, top=3, **options):
 
 
 BUILDERS = [langchain_retriever, langchain_reranker, llama_index_retriever, llama_index_reranker]
+
+
+def wrap(child, count=None, **options):
+    options = {"scorer": "calendar"} | options
+    if hasattr(child, "invoke"):
+        return lc.TemporalRetriever(base_retriever=child, k=count, **options)
+    return li.TemporalRetriever(child, count, **options)
+
+
+def ask(retriever, query):
+    return texts(retriever.invoke(query) if hasattr(retriever, "invoke") else retriever.retrieve(query))
+
+
+async def aask(retriever, query):
+    return texts(await (getattr(retriever, "ainvoke", None) or retriever.aretrieve)(query))

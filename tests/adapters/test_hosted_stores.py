@@ -1,6 +1,8 @@
 """The time filter on hosted stores, and what happens when one refuses it or is down."""
 
 import json
+from types import SimpleNamespace
+from typing import Any
 
 import faiss
 import httpx
@@ -10,6 +12,7 @@ from elastic_transport import ApiResponseMeta, ConnectionTimeout
 from elasticsearch import ApiError, BadRequestError
 from langchain_qdrant import QdrantVectorStore
 from llama_index.core import StorageContext, VectorStoreIndex
+from llama_index.core.vector_stores import SimpleVectorStore
 from llama_index.vector_stores import qdrant
 from llama_index.vector_stores.faiss import FaissVectorStore
 from pymongo.errors import ExecutionTimeout, OperationFailure, ServerSelectionTimeoutError
@@ -19,10 +22,10 @@ from sqlalchemy.exc import OperationalError
 
 from temps_rag import langchain as lc
 from temps_rag import llama_index as li
-from temps_rag.documents.stamps import FIRST
+from temps_rag.documents.stamps import FIRST, LAST
 
 from . import hosted
-from .kit import DIMENSIONS, WordEmbedding, WordEmbeddings, nodes, question, stamped, texts, warnings
+from .kit import DIMENSIONS, WordEmbedding, WordEmbeddings, fare, nodes, question, stamped, texts, warnings
 
 QUERY = question(1996)
 RIGHT = "Accounts show that in 1996 a ferry fare came to 96 pence."
@@ -51,12 +54,12 @@ def wrap(child, **options):
     return li.TemporalRetriever(child, **options)
 
 
-async def ask(retriever):
+async def ask(retriever, query=QUERY):
     if isinstance(retriever, lc.TemporalRetriever):
-        return texts(retriever.invoke(QUERY))
+        return texts(retriever.invoke(query))
     if "Elasticsearch" in type(retriever._child._vector_store).__name__:  # it has only an async client
-        return texts(await retriever.aretrieve(QUERY))
-    return texts(retriever.retrieve(QUERY))
+        return texts(await retriever.aretrieve(query))
+    return texts(retriever.retrieve(query))
 
 
 @pytest.mark.parametrize("store", STORES)
@@ -80,6 +83,68 @@ async def test_elasticsearch_is_given_candidates_enough_for_a_wide_pool(search_t
     }
     assert (await ask(wrap(child, pool_size=60)))[0] == RIGHT
     assert (len(service.answers[0]), len(bodies)) == (60, 2)
+
+
+@pytest.mark.parametrize(
+    "store",
+    [
+        lambda service: hosted.langchain_elasticsearch(service, hybrid=True),
+        lambda service: hosted.llama_index_elasticsearch(
+            service, hybrid=True, filters=hosted.of_a(), vector_store_query_mode="hybrid"
+        ),
+    ],
+    ids=["langchain", "llama_index"],
+)
+async def test_elasticsearchs_hybrid_search_gets_a_window_as_wide_as_the_pool(store, caplog):
+    service = hosted.Service(ROWS)
+    assert (await ask(wrap(store(service), pool_size=50)))[0] == RIGHT
+    assert len(service.answers[0]) == 50
+    assert warnings(caplog) == []
+
+
+@pytest.mark.parametrize(
+    "store",
+    [
+        lambda service: hosted.langchain_azure(service, "semantic_hybrid"),
+        lambda service: hosted.llama_index_azure(service, vector_store_query_mode="semantic_hybrid"),
+    ],
+    ids=["langchain", "llama_index"],
+)
+async def test_azures_semantic_ranker_is_never_asked_for_more_than_50(store, caplog):
+    service = hosted.Service(stamped([(fare(year), {"tenant": "a"}) for year in range(1700, 2020)]))
+    retriever = wrap(store(service), pool_size=60, now="2020-06-01")
+    assert (await ask(retriever, "What is the latest ferry fare?"))[0] == fare(2019)
+    assert max(map(len, service.answers)) == 50
+    assert warnings(caplog) == []
+
+
+def test_llama_indexs_redis_says_when_its_schema_lacks_the_keys(caplog):
+    asked = []
+
+    class RedisVectorStore(SimpleVectorStore):  # The real one needs an older numpy, and a server module.
+        __module__ = "llama_index.vector_stores.redis.base"
+        schema: Any = None
+
+        def query(self, query, **kwargs):
+            asked.append(query.filters)
+            return super().query(query, **kwargs)
+
+    def child(*fields):
+        store = RedisVectorStore()
+        store.schema = SimpleNamespace(fields=dict.fromkeys(["text", "vector", *fields]))
+        context = StorageContext.from_defaults(vector_store=store)
+        index = VectorStoreIndex(nodes(ROWS[:-1]), storage_context=context, embed_model=WordEmbedding())
+        return index.as_retriever(vector_store_query_mode="mmr")
+
+    assert RIGHT in texts(wrap(child(FIRST, LAST)).retrieve(QUERY))
+    assert warnings(caplog) == []
+    asked.clear()
+    wrap(child()).retrieve(QUERY)
+    assert asked == [None]
+    [warning] = warnings(caplog)
+    assert f"Add {FIRST} and {LAST} to the schema" in warning
+    with pytest.raises(ValueError, match="to the schema"):
+        wrap(child(), time_filter=True)
 
 
 def test_elasticsearch_with_mmr_cannot_be_filtered():

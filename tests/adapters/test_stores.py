@@ -5,7 +5,6 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from uuid import uuid4
 
-import chromadb
 import psycopg
 import pytest
 from langchain_chroma import Chroma
@@ -26,6 +25,7 @@ from sqlalchemy import make_url
 from temps_rag import langchain as lc
 from temps_rag import llama_index as li
 
+from .children import chroma_client
 from .kit import DIMENSIONS, FARES, WordEmbedding, WordEmbeddings, fare, nodes, question, texts, warnings
 
 QUERY = question(1996)
@@ -58,10 +58,6 @@ def database():
 
 def through(driver, url):
     return url.set(drivername=f"postgresql+{driver}").render_as_string(hide_password=False)
-
-
-def chroma_client():
-    return chromadb.EphemeralClient(chromadb.Settings(anonymized_telemetry=False))
 
 
 def operators(*tenants):

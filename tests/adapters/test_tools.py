@@ -182,3 +182,18 @@ def test_a_langchain_call_carries_its_clock_and_returns_the_documents():
     request = {"type": "tool_call", "id": "1", "name": "notices", "args": {"query": "ferry fare last year"}}
     message = langchain_tool().invoke(request, {"metadata": {"now": "2019-06-01"}})
     assert message.artifact[0].page_content == ROSE
+
+
+def test_control_characters_are_spelt_out_and_lines_and_tabs_stay(make_tool):
+    text = "The ferry fare\x1b[2J is\t\u202e5 pence.\r\nPay\x9b on\u2028board \u200d."
+    answer = call(make_tool([(text, {"source": "a\x1b\u202e.md"})]))
+    assert answer.splitlines() == [
+        "1. Source: a\\x1b\\u202e.md",
+        "   The ferry fare\\x1b[2J is\t\\u202e5 pence.",
+        "   Pay\\x9b on",
+        "   board \u200d.",
+    ]
+
+
+def test_an_overlong_query_comes_back_as_a_message(make_tool):
+    assert call(make_tool(), "fare " * 2001).startswith("Error: query has 10,005 characters, over the limit")

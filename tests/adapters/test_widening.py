@@ -39,7 +39,6 @@ from llama_index.core.vector_stores import VectorStoreInfo
 from llama_index.retrievers import bm25
 
 from temps_rag import TemporalRanker
-from temps_rag import langchain as lc
 from temps_rag import llama_index as li
 
 from .kit import (
@@ -48,6 +47,8 @@ from .kit import (
     UNTIMED,
     WordEmbedding,
     WordEmbeddings,
+    aask,
+    ask,
     documents,
     embed,
     fare,
@@ -58,23 +59,8 @@ from .kit import (
     stamped,
     texts,
     warnings,
+    wrap,
 )
-
-
-def wrap(child, count=None, **options):
-    options = {"scorer": "calendar"} | options
-    if hasattr(child, "invoke"):
-        return lc.TemporalRetriever(base_retriever=child, k=count, **options)
-    return li.TemporalRetriever(child, count, **options)
-
-
-def ask(retriever, query):
-    return texts(retriever.invoke(query) if hasattr(retriever, "invoke") else retriever.retrieve(query))
-
-
-async def aask(retriever, query):
-    return texts(await (getattr(retriever, "ainvoke", None) or retriever.aretrieve)(query))
-
 
 # "ferry" is in over half of them, so that BM25 scores it zero or less.
 HITS = ["ferry fare doubled", "ferry timetable shrank", "ferry crew retired", "ferry hull rusted"]
