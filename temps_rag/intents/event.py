@@ -7,7 +7,9 @@ import numpy as np
 from temps_rag.arrays import Bools, Floats
 from temps_rag.intents.intent import Intent, Signals, TimeMatch
 from temps_rag.intents.order import horizon, in_line
+from temps_rag.intents.overlap import on_mention
 from temps_rag.intents.parser import UNSURE
+from temps_rag.intents.period import period
 from temps_rag.intents.window import falling_in
 from temps_rag.text.cues import cues_of, fold
 from temps_rag.timeline.table import Timeline
@@ -28,6 +30,8 @@ class Event:
 
     words: str
     language: str
+    which: int = 0
+    """Of several occasions, 1 for the last and -1 for the first. 0 is the one that fits the words best."""
 
     def fit(self, times: Timeline, topic: Topic) -> Floats:
         """How much of the words each time speaks of, from 0 to 1. Its own clause counts twice."""
@@ -37,6 +41,9 @@ class Event:
     def locate(self, times: Timeline, topic: Topic) -> int | None:
         """The time that dates the event, if any does."""
         fit = self.fit(times, topic)
+        if self.which and fit.max() >= _ENOUGH:
+            occasions = np.flatnonzero(fit >= _ALIKE * fit.max())
+            return int(occasions[np.argmax(self.which * horizon(times)[0][occasions])])
         ties = np.flatnonzero(fit >= max(fit.max() - 1e-9, _ENOUGH))[:_MOST_TIES].tolist()
         return min(ties, key=lambda row: self._preference(times, row), default=None)
 
@@ -141,13 +148,12 @@ class WithinEvents(Intent):
             # A passage that names both the event and the topic is the answer, whatever its time.
             if topic.action.min() < _ALIKE * topic.action.max() <= topic.action[times.owner[pivots[0]]]:
                 return _SAYS_SO
-        share = (np.minimum(last, end) - np.maximum(np.floor(first), np.floor(start)) + 1) / (
-            last - np.floor(first) + 1
-        )
-        time_match = falling_in(times, share.clip(0, 1) * ~is_event, ("falls in it", "falls outside it"))
+        start, end = sorted((int(np.floor(start)), int(np.floor(end))))
+        time_match = on_mention(times, topic, period(start, end))
         dates = " and ".join(times.quote(row).rstrip(",") for row in pivots)
         return replace(
             time_match,
+            signals=time_match.signals.times(~is_event),
             match=time_match.match | is_event,
             words=[(is_event, "dates the event"), *time_match.words],
             note=f", dated {dates}",

@@ -1,7 +1,7 @@
 """Reading the events that a question counts from."""
 
 from temps_rag.intents.event import AroundEvent, Event, TwoEvents, WithinEvents
-from temps_rag.intents.order_cues import find_order
+from temps_rag.intents.order_cues import find_order, is_name
 from temps_rag.intents.parser import SURE, UNSURE, QueryParser
 from temps_rag.text.cues import Found
 from temps_rag.text.words import content_words
@@ -41,7 +41,7 @@ def read_event_offset(parser: QueryParser) -> AroundEvent | None:
         return None
     unit = shift(0, 1, cue.value("unit", "day"))
     days = unit * float(cue.value("count", "1"))
-    if not _side(cue):
+    if not (_side(cue) or cue.value("within")):
         away = 1.0 - unit, unit - 1.0
     elif cue.value("count") and not cue.value("within"):
         away = days - _SLACK * unit, days + _SLACK * unit
@@ -162,8 +162,15 @@ def _own_start(joint: Found) -> int:
 
 
 def _event(parser: QueryParser, span: Span) -> Event | None:
-    words = " ".join(parser.rest[slice(*span)].split()).strip("'’")
-    return Event(words, parser.language) if content_words(words, parser.language) else None
+    """The event that a span names. "The last repair" is the newest of the repairs."""
+    start, end = span
+    words, which = parser.rest[start:end], 0
+    for name, sign in (("latest", 1), ("earliest", -1)):
+        for cue in parser.find_outside_times(name):
+            if cue.sure and start <= cue.start and cue.end < end and not is_name(parser, cue):
+                words, which = parser.rest[start : cue.start] + parser.rest[cue.end : end], sign
+    words = " ".join(words.split()).strip("'’")
+    return Event(words, parser.language, which) if content_words(words, parser.language) else None
 
 
 def _take(parser: QueryParser, cue: Found, span: Span) -> str:

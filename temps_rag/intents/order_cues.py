@@ -44,7 +44,7 @@ def find_order(parser: QueryParser) -> OrderCue | None:
     unsure = None
     for name, (kind, end) in _CUES.items():
         for found in parser.find_outside_times(name):
-            if (places := _places(kind, found)) and not _is_name(parser, found):
+            if (places := _places(kind, found)) and not is_name(parser, found):
                 if found.sure:
                     return OrderCue(found, kind, end, places)
                 unsure = unsure or OrderCue(found, kind, end, places)
@@ -60,7 +60,7 @@ def _places(kind: str, found: Found) -> tuple[int, ...]:
     return (int(count),) if kind == "nth" else tuple(range(1, int(count) + 1))
 
 
-def _is_name(parser: QueryParser, found: Found) -> bool:
+def is_name(parser: QueryParser, found: Found) -> bool:
     """Whether a capital or quotation marks make the words part of a name, as in "the First National Bank"."""
     text = parser.text
     if any(each.start() < found.start < each.end() < len(text) - 1 for each in _QUOTED.finditer(text)):
@@ -69,7 +69,8 @@ def _is_name(parser: QueryParser, found: Found) -> bool:
         return False
     if parser.cues.nouns_have_capitals:
         return text[found.end :].lstrip()[:1].isupper()
-    return any(word.islower() and len(word) > 3 for word in text.split())
+    words = text.split()
+    return "".join(words[1:2]).islower() or any(word.islower() and len(word) > 3 for word in words)
 
 
 def current(parser: QueryParser, said: str) -> Latest:

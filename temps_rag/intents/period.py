@@ -28,7 +28,7 @@ class Periods(Intent):
 def read_periods(parser: QueryParser) -> Periods | None:
     """The times that the grammar read, if the answer must fit any."""
     named = [
-        _from_a_dated_one(parser, mention) or mention
+        _from_a_dated_one(parser, mention) or _after_it_began(parser, mention) or mention
         for mention in parser.mentions
         if not (
             parser.text[mention.start : mention.end].isdigit() and parser.find_around("title", *mention[:2])
@@ -60,6 +60,14 @@ def _from_a_dated_one(parser: QueryParser, mention: Mention) -> Mention | None:
     if cue.value("side") == "before":
         return Mention(cue.start, cue.end, None, first - 1, "before", None, (first, last))
     return Mention(cue.start, cue.end, last + 1, None, "after", (first, last), None)
+
+
+def _after_it_began(parser: QueryParser, mention: Mention) -> Mention | None:
+    """ "Again since March" does not ask for March itself."""
+    if mention.form != "since" or mention.opening is None or not (cue := parser.find("again")):
+        return None
+    parser.take(cue.start, cue.end)
+    return mention._replace(first=mention.opening[1] + 1, form="after")
 
 
 def _choose(parser: QueryParser, named: list[Mention]) -> tuple[Mention, ...]:

@@ -34,7 +34,7 @@ KIND_OF_CUE = {
         "change": "over_time has_changed changed what_changed",
         "event": "event again clause_end",
         "event_offset": "event_offset",
-        "between_events": "between_events",
+        "between_events": "between_events and",
         "during_event": "during_event",
         "sequence": "yes_or_no which_first how_long time_between",
         "nth": "nth_latest nth_earliest previous",
