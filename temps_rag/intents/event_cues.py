@@ -74,10 +74,9 @@ def read_during_event(parser: QueryParser) -> WithinEvents | None:
     span, order = _event_of(parser, cue), find_order(parser)
     if order and order.found.sure and span[0] <= order.found.start < span[1]:
         return None  # "During the last audit" asks for the last audit.
-    event = _event(parser, span)
-    return event and WithinEvents(
-        said=f"asked during an event ('{_take(parser, cue, span)}')", events=(event,)
-    )
+    if not (event := _event(parser, span)):
+        return None
+    return WithinEvents(said=f"asked during an event ('{_take(parser, cue, span)}')", events=(event,))
 
 
 def _find_side(parser: QueryParser) -> Found | None:

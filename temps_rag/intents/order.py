@@ -146,7 +146,7 @@ class Latest(Order):
         # A stated end is news too, but what began at that time is newer.
         latest = np.where(over, times.closing[0], start) - ended
         still = ~times.is_period & (start <= last) & (times.last >= first) & np.isfinite(times.last)
-        return Line(np.where(still, 0, last + 1 - latest), side, ~ended)
+        return Line(np.where(still, 0, last + 1 - latest), side * 1.0, ~ended)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -153,7 +153,7 @@ def read_question(
     if intent is None and prefer_current:
         kind, intent = "current", current(parser, "asked for what is current (prefer_current)")
     if intent and restore:
-        in_text = (Mention(*restore(each.start, each.end), *each[2:]) for each in intent.mentions)
+        in_text = (Mention._make((*restore(each.start, each.end), *each[2:])) for each in intent.mentions)
         intent = replace(intent, mentions=tuple(in_text))
     topic = re.sub(r"\s+(?=[?.,!])", "", " ".join(parser.rest.split())) if intent else text
     return Question(
