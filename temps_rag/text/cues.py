@@ -40,8 +40,9 @@ _TOKEN = re.compile(r"\\.|<\w+>|\.\.\.|\s+|.")
 _WRAPPED = re.compile(r"\n\s*\|")
 _COMMA = re.compile(r"(?<!\\),")
 # Apostrophes, dashes, and the wide forms of ASCII that Chinese and Japanese keyboards type.
-_PLAIN = {ord(each): "'" for each in "’ʼ´`"} | dict.fromkeys(range(0x2010, 0x2016), "-")
-_PLAIN |= {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {ord("İ"): "i"}
+_PLAIN = dict.fromkeys("’ʼ´`", "'") | dict.fromkeys(map(chr, range(0x2010, 0x2016)), "-") | {"İ": "i"}
+_PLAIN |= {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
+_NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")
 _SPELT_OUT = {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"}
 # In characters: how far back from a cue `after` and `not_after` look.
 _LOOK_BACK = 120
@@ -84,7 +85,7 @@ class Found(NamedTuple):
 
 def fold(text: str) -> str:
     """The form of `text` that cues match: in lower case, with plain punctuation, and of the same length."""
-    return (text if text.isascii() else text.translate(_PLAIN)).lower()
+    return (text if text.isascii() else _NOT_PLAIN.sub(lambda match: _PLAIN[match[0]], text)).lower()
 
 
 class Cues:
