@@ -19,3 +19,12 @@ def table(code: str, name: str) -> dict[str, Any]:
 def codes_with(name: str) -> tuple[str, ...]:
     """The languages that have the table `name`."""
     return tuple(sorted(path.parent.name for path in _ROOT.glob(f"*/{name}.toml")))
+
+
+@cache
+def word_set(code: str, name: str, *keys: str) -> frozenset[str]:
+    """The words of the string that `keys` lead to in a table. Empty where the table lacks it."""
+    entry: Any = table(code, name)
+    for key in keys:
+        entry = entry.get(key, {})
+    return frozenset(entry.split() if entry else ())

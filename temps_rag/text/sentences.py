@@ -2,10 +2,16 @@
 
 import re
 
+from temps_rag.languages import codes_with, word_set
+
+_ABBREVIATIONS = sorted(
+    word for code in codes_with("words") for word in word_set(code, "words", "abbreviations")
+)
+_NO_ABBREVIATION = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
 # A full stop after an initial or a title ends no sentence, and neither does a wrapped line.
 _END = re.compile(
     r"[.!?。！？\n](?:"
-    r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b[A-Z][rts]\.)(?<!\b[vV]s\.)(?<!\bMrs\.)[\"'”’)\]]*(?=\s)"
+    rf"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b[A-Z][rts]\.){_NO_ABBREVIATION}[\"'”’)\]]*(?=\s)"
     r"|(?<=[。！？])[”’」』）]*"
     r"|(?<=\n)(?=[ \t]*(?:\r?\n|[#*|•>-]|\d+[.)] |\d{4}|[A-Z][\w .]{0,24}: ))"
     r")"

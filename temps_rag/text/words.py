@@ -7,27 +7,9 @@ from os.path import commonprefix
 
 import Stemmer
 
+from temps_rag.languages import word_set
 from temps_rag.text.stop_words import stop_words
 
-# English words that frame a question, and that its answer has no need to repeat.
-_FRAMING = frozenset(
-    """against anything around back being compare compared d doing done ever get give go got happen happened
-    happening here hers know ll m may might period please re s shall show something t tell till time ve versus
-    vs went year years say says said discuss discussed discussion mention mentioned talk talked talking told
-    summarise summarize list""".split()
-)
-# "When was X first added?" is about X. These words say only that something happened to it.
-_LIGHT = """add announce appear available bring brought change come consider decide decision entry fix
-    introduce make news note raise release ship start state status support update use
-    version""".split()
-_IRREGULAR = [
-    pair.split()
-    for pair in """run ran, lead led, win won, buy bought, sell sold, hold held, build built, make made,
-    take took, write wrote, teach taught, meet met, pay paid, spend spent, leave left, lose lost, find found,
-    begin began, see saw, send sent, grow grew, choose chose, break broke, speak spoke, fly flew, eat ate,
-    drive drove, fall fell, rise rose""".split(",")
-]
-_OTHER_FORM = {word: other for pair in _IRREGULAR for word, other in (pair, pair[::-1])}
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Accents and vowel signs are parts of words, but not letters to `re`.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
@@ -53,25 +35,25 @@ def content_words(text: str, language: str = "en") -> list[str]:
 
     Scripts without spaces give pairs of characters.
     """
-    little, cut = _little_words(language)
+    common, cut = _no_topic(language)
     text = unicodedata.normalize("NFKC", text).replace("İ", "i").lower()
     found: dict[str, str] = {}
     for match in _WORD.finditer(cut.sub(" ", text) if cut else text):
         if run := match[1]:
             found |= {(pair := run[at : at + 2]): pair for at in range(max(len(run) - 1, 1))}
-        elif match[0] not in little:
+        elif match[0] not in common:
             found.setdefault(stem(match[0], language), match[0])
     return list(found.values())
 
 
 def is_light(word: str, language: str) -> bool:
     """Whether a content word says only that something happened, and not to what."""
-    return language == "en" and stem(word, language) in _light_stems()
+    return stem(word, language) in _light_stems(language)
 
 
 @cache
-def _light_stems() -> frozenset[str]:
-    return frozenset(stem(word, "en") for word in _LIGHT)
+def _light_stems(language: str) -> frozenset[str]:
+    return frozenset(stem(word, language) for word in word_set(language, "words", "light"))
 
 
 def terms(text: str, language: str = "en") -> list[str]:
@@ -80,9 +62,9 @@ def terms(text: str, language: str = "en") -> list[str]:
 
 
 @cache
-def _little_words(language: str) -> tuple[frozenset[str], re.Pattern[str] | None]:
+def _no_topic(language: str) -> tuple[frozenset[str], re.Pattern[str] | None]:
     """The words that carry no topic, and a pattern for those that are written without spaces."""
-    words = stop_words(language) | (_FRAMING if language == "en" else frozenset())
+    words = stop_words(language) | word_set(language, "words", "framing")
     unspaced = sorted(filter(_IS_UNSPACED.match, words), key=lambda word: (-len(word), word))
     return words, re.compile("|".join(unspaced)) if unspaced else None
 
@@ -104,10 +86,17 @@ def occurrences(word: str, language: str, lower: str) -> list[int]:
     return found
 
 
+@cache
+def _other_forms(language: str) -> dict[str, str]:
+    """ "Ran" for "run", and "run" for "ran"."""
+    pairs = [pair.split("/") for pair in sorted(word_set(language, "words", "irregular"))]
+    return {word: other for pair in pairs for word, other in (pair, pair[::-1])}
+
+
 @lru_cache(maxsize=4096)
 def _searches(word: str, language: str) -> tuple[tuple[str, str], ...]:
     """How the inflections of `word` start, each with the stem that they have."""
-    other = _OTHER_FORM.get(word) or _OTHER_FORM.get(stem(word, language)) if language == "en" else None
+    other = _other_forms(language).get(word) or _other_forms(language).get(stem(word, language))
     found: dict[str, str] = {}
     for form in filter(None, (word, other)):
         wanted = stem(form, language)

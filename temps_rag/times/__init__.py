@@ -3,8 +3,8 @@
 from temps_rag.times.days import day_number
 from temps_rag.times.expressions import TimeExpression, find_times
 from temps_rag.times.interval import Conventions, Interval, Mention
+from temps_rag.times.lexicon.tables import read_number, support
 from temps_rag.times.metadata import DateKey, find_dates
-from temps_rag.times.phrases.tables import support
 from temps_rag.times.scanner import compile_rules, scan
 from temps_rag.times.values import read_date, time_of_day
 
@@ -19,6 +19,7 @@ __all__ = [
     "find_dates",
     "find_times",
     "read_date",
+    "read_number",
     "scan",
     "support",
     "time_of_day",

@@ -7,24 +7,39 @@ from temps_rag.times.days import (
     Days,
     around,
     civil,
-    fiscal_months,
     months,
     shift,
+    working_day,
 )
-from temps_rag.times.reading import Reading, Term
+from temps_rag.times.parser import Parser
+from temps_rag.times.terms import Term
 
-FISCAL = frozenset({"fiscal", "financial", "tax"})
+FISCAL = ("fiscal", "fiscal_quarter", "business")
+AS_LONG_AS = {
+    **dict.fromkeys(["fiscal", "business", "academic", "season"], "year"),
+    **dict.fromkeys(["workweek", "weekend"], "week"),
+    "fiscal_quarter": "quarter",
+}
+"""The plain unit that has the length of each special one."""
+_IN_A_DAY = {"hour": 24, "minute": 1440}
 
 
 class Length:
     """Months and days, and the smallest unit that was named."""
 
     def __init__(self) -> None:
-        self.months = self.days = 0
+        self.months = self.days = self.workdays = 0
         self.unit, self.rough = "day", False
 
     def add(self, count: float, unit: str) -> None:
-        if unit in MONTHS_IN:
+        unit = AS_LONG_AS.get(unit, unit)
+        if unit in _IN_A_DAY:
+            self.add(count // _IN_A_DAY[unit], "day")
+        elif unit == "half":
+            self.add(6 * count, "month")
+        elif unit == "workday":
+            self.workdays += int(count)
+        elif unit in MONTHS_IN:
             whole, part = divmod(count * MONTHS_IN[unit], 1)
             self.months += int(whole)
             self.days += round(part * 30)
@@ -37,14 +52,15 @@ class Length:
         return self.moved(0, 1) > LONGEST_OFFSET
 
     def moved(self, day: int, direction: int) -> int:
-        return shift(day, direction * self.months, "month") + direction * self.days
+        day = shift(day, direction * self.months, "month") + direction * self.days
+        return working_day(day, direction * self.workdays) if self.workdays else day
 
 
-def from_anchor(length: Length, direction: int, end: int, reader: Reading, *, exact: bool = False) -> Term:
+def from_anchor(length: Length, direction: int, end: int, parser: Parser, *, exact: bool = False) -> Term:
     """The time that lies `length` before the anchor (`direction` -1) or after it (1)."""
-    if reader.anchor is None:
+    if parser.anchor is None:
         return Term(end)
-    day = length.moved(reader.anchor, direction)
+    day = length.moved(parser.anchor, direction)
     term = _point(length, day, end, exact=exact or direction > 0)
     term.anchored = True
     return term
@@ -67,7 +83,7 @@ def _point(length: Length, day: int, end: int, *, exact: bool) -> Term:
 
 
 def from_term(length: Length, direction: int, base: Term, end: int, *, stated: bool) -> Term | None:
-    """The time that lies `length` from `base`, which is `stated` in the same phrase or was told earlier."""
+    """The time that lies `length` from `base`, which is `stated` in the same phrase or else earlier."""
     if base.days is None:
         return Term(end)
     first, last = base.days
@@ -94,19 +110,30 @@ def window(end: int, day: int, count: int, unit: str, slack: int = 0, *, anchore
     return Term(end, (min(day, other), max(day, other)), "window", anchored=anchored, slack=slack)
 
 
-def period_at(day: int, unit: str, kind: str | None, step: int, reader: Reading) -> Days:
-    """The unit that holds `day`, or the one `step` on; `kind` is "fiscal", "academic" and the like."""
-    if unit == "weekend":
-        sunday = around(day, "week", step)[1]
-        return sunday - 1, sunday
+def period_at(day: int, unit: str, step: int, parser: Parser) -> Days | None:
+    """The unit that holds `day`, or the one `step` on. Any unit of the tables will do."""
+    if unit in ("hour", "minute", "workday"):
+        return (working_day(day, step),) * 2 if unit == "workday" and step else None
+    if unit in ("weekend", "workweek"):
+        monday, sunday = around(day, "week", step)
+        return (sunday - 1, sunday) if unit == "weekend" else (monday, monday + 4)
+    conventions = parser.conventions
+    start, length = {
+        "half": (1, 6),
+        "academic": (7, 12),
+        "season": (7, 12),
+        "business": (business_start(parser), 12),
+        "fiscal": (conventions.fiscal_start, 12),
+        "fiscal_quarter": (conventions.fiscal_start, 3),
+        "quarter": (conventions.fiscal_start if conventions.fiscal_quarters else 1, 3),
+    }.get(unit, (0, 0))
+    if not length:
+        return around(day, unit, step)
     year, month, _ = civil(day)
-    if unit == "season" or (unit == "year" and kind in ("academic", "school")):
-        return months(year - (month < 7) + step, 7, 12)
-    is_fiscal = kind in FISCAL or (unit == "quarter" and kind is None and reader.conventions.fiscal_quarters)
-    if is_fiscal and unit in ("year", "quarter"):
-        start, length = reader.conventions.fiscal_start, 12 if unit == "year" else 3
-        passed = (month - start) % 12
-        named = year + (1 < start <= month)
-        return fiscal_months(named, start, passed - passed % length + step * length, length)
-    first, last = around(day, unit, step)
-    return (first, last - 2) if unit == "week" and kind in ("work", "working", "business") else (first, last)
+    return months(year, month - (month - start) % length + step * length, length)
+
+
+def business_start(parser: Parser) -> int:
+    """The month that starts a year such as Japan's 年度: the option's if set, or else the language's."""
+    chosen = parser.conventions.fiscal_start
+    return chosen if chosen > 1 else parser.vocabulary.business_year

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from temps_rag.times.days import Days, around, civil, months, shift, weekday, years
-from temps_rag.times.reading import Term
+from temps_rag.times.terms import Term
 
 
 def part_of(whole: Term, cut: Callable[[Days], Days | None], grain: str | None = None) -> Term:

@@ -4,13 +4,16 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
+from temps_rag.languages import table
 from temps_rag.times.days import months, one_day, years
 from temps_rag.times.interval import Conventions, Interval
-from temps_rag.times.languages.en.words import MONTHS
 from temps_rag.times.scanner import scan
 from temps_rag.times.word_trees import any_of
 
 _MAX_LENGTH = 2000
+_MONTHS = {
+    name: int(month) for month, names in table("en", "times")["month"].items() for name in names.split(", ")
+}
 _YEAR = r"(?:19|20)\d\d"
 _HOST_OR_QUERY = re.compile(r"^[a-z][a-z0-9+.-]*://[^/]*|[?#].*", re.I)
 _IDENTIFIER = re.compile(
@@ -21,7 +24,7 @@ _IDENTIFIER = re.compile(
 _DAY = re.compile(rf"(?<![\d.])({_YEAR})([-_./]?)(\d\d)\2(\d\d)(?:(?:[01]\d|2[0-3])[0-5]\d(?:\d\d)?)?(?!\d)")
 # The file's name may supply the last part: "2022/11/29.md", "2022/11-29 standup.md", "2022/november.md".
 _FOLDERS = re.compile(
-    rf"(?:^|/)({_YEAR})(?=/)(?:/(0?[1-9]|1[0-2]|{any_of(MONTHS)})"
+    rf"(?:^|/)({_YEAR})(?=/)(?:/(0?[1-9]|1[0-2]|{any_of(_MONTHS)})"
     r"(?:(?:/|(?<=\d\d)-(?=\d\d))(\d\d?)(?=/|\.[a-z]|\Z|(?<=\d\d)[_ ]+[a-z])|(?=/)|(?<=[a-z])(?=\.|\Z)))?",
     re.I,
 )
@@ -64,5 +67,5 @@ def _in_folders(path: str) -> tuple[int, int] | None:
         return None
     if not found[2]:
         return years(int(found[1]))
-    number = MONTHS.get(found[2].lower()) or int(found[2])
+    number = _MONTHS.get(found[2].lower()) or int(found[2])
     return (found[3] and one_day(int(found[1]), number, int(found[3]))) or months(int(found[1]), number)

@@ -1,13 +1,26 @@
 """From a text to its times, in whichever language it is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from temps_rag.text.codes import MAIN
 from temps_rag.text.language import detect_language, load_detector
+from temps_rag.times.grammar import Grammar
 from temps_rag.times.interval import USUAL, Conventions, Mention
-from temps_rag.times.languages.en.reader import compile_english, read_english
-from temps_rag.times.misspellings import corrected
-from temps_rag.times.plain_text import Restore, plain_text
+from temps_rag.times.joins import complete
+from temps_rag.times.lexicon.spelling import fold, shape_of
+from temps_rag.times.lexicon.tables import vocabulary_of
+from temps_rag.times.parser import Parser
+from temps_rag.times.plain_text import plain_text
+from temps_rag.times.ranges import mentions_from
+from temps_rag.times.reference import leave_section, remember
+from temps_rag.times.rules import RULES
+
+
+@lru_cache(maxsize=64)
+def grammar_of(language: str) -> Grammar:
+    """The grammar of a language that has full or basic support."""
+    return Grammar(vocabulary_of(language), RULES)
 
 
 def compile_rules(languages: Sequence[str] | None) -> None:
@@ -15,9 +28,7 @@ def compile_rules(languages: Sequence[str] | None) -> None:
     if not languages or len(languages) > 1:
         load_detector()
     for language in languages or MAIN:
-        if language == "en":
-            compile_english()
-        scan("2020", None, language=language)
+        grammar_of(language).compile_all()
 
 
 def scan(
@@ -35,18 +46,49 @@ def scan(
     `language` is its code, if the caller has already detected it.
     """
     plain, restore = plain_text(text)
-    language = language or detect_language(plain, conventions.codes)
-    if language == "en":
-        spelt, unspell = corrected(plain, language)
-        mentions = _restored(read_english(spelt, anchor, conventions, question), unspell)
-    else:
-        from temps_rag.times.phrases.passes import read_phrases  # English need not wait for these rules.
+    grammar = grammar_of(language or detect_language(plain, conventions.codes))
+    padded = f"\n{plain}\n"
+    folded = fold(padded)
+    shape = shape_of(folded)
+    triggers, letters = grammar.lexer.triggers(folded, shape)
+    if not triggers:
+        return []
+    parser = Parser(
+        text=padded,
+        folded=folded,
+        shape=shape,
+        question=question,
+        grammar=grammar,
+        vocabulary=grammar.vocabulary,
+        conventions=conventions,
+        complete=complete,
+        written=anchor,
+        anchor=anchor,
+    )
+    mentions: list[Mention] = []
+    floor = position = 0
+    for trigger in triggers:
+        if trigger >= position:
+            parser.start_run(grammar.lexer.run_around(padded, folded, letters, trigger, floor))
+            mentions += _mentions_in_run(parser, floor)
+            floor, position, _, _ = parser.tokens[-1]
+    if restore:
+        return [Mention(*restore(each.start, each.end), *each[2:]) for each in mentions]
+    return mentions
 
-        mentions = read_phrases(plain, anchor, conventions, question, language)
-    return _restored(mentions, restore)
 
-
-def _restored(mentions: list[Mention], restore: Restore | None) -> list[Mention]:
-    if restore is None:
-        return mentions
-    return [Mention(*restore(each.start, each.end), *each[2:]) for each in mentions]
+def _mentions_in_run(parser: Parser, floor: int) -> Iterator[Mention]:
+    """Try the rules at each token of the parser's run. No words before `floor` are taken."""
+    index, rules_for = 1, parser.grammar.rules_for
+    while index < len(parser.codes) - 1:
+        if parser.section_end and parser.tokens[index][0] > parser.section_end:
+            leave_section(parser)
+        first = rules_for(parser.codes[index : index + 2]) and parser.term_at(index)
+        index += 1
+        if first:
+            for term, mention in mentions_from(first, parser, floor):
+                floor = term.end
+                if mention:
+                    yield mention
+                    remember(term, mention, parser)
+            index = max(index, parser.index_at(floor))

@@ -7,7 +7,7 @@ from functools import cache
 
 from temps_rag.model.windows import MONTHS
 from temps_rag.times.days import Days, around, civil
-from temps_rag.times.misspellings import misspellings, shorthand
+from temps_rag.times.lexicon.misspellings import misspellings, shorthand
 
 WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen

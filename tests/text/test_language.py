@@ -101,6 +101,6 @@ def test_a_region_gives_the_order_of_dates():
 @pytest.mark.parametrize("language", ["xx", "german", ["de", "qq"], "", [3]])
 def test_an_unknown_code_lists_what_is_supported(language):
     with pytest.raises(
-        ValueError, match=r"unknown language .*Full support: en, es, .*Basic support: .* ru, "
+        ValueError, match=r"unknown language .*Full support: en, es, .*Basic support: .* sv, "
     ):
         Conventions(language=language)

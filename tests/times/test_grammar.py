@@ -1,4 +1,4 @@
-"""Texts and their days. docs/dates.md and each rule carry more, which are run here too."""
+"""Texts and their days. docs/dates.md carries more, which are run here too."""
 
 import re
 from datetime import date, datetime
@@ -8,7 +8,6 @@ import pytest
 
 from temps_rag import find_times
 from temps_rag.times import day_number, scan
-from temps_rag.times.languages.en.rules import RULES
 
 TODAY = day_number(date(2021, 11, 9))
 DOCS = (Path(__file__).parents[2] / "docs" / "dates.md").read_text(encoding="utf-8")
@@ -87,6 +86,56 @@ It struck at 4:24 (2024 Friday, UTC). | 2021-11-05
 a year after 29 February 2020 | 2021-02-28
 3 days before 1 March 2020 | 2020-02-27
 6 year and 1 month before Jul, 1638 | 1632-06
+on 2016 10 16 | 2016-10-16
+20161016 | 2016-10-16
+notes from 2021.04 | 2021-04
+dated 04.2021 | 2021-04
+It shipped on 10/28. | 2021-10-28
+05-Aug-16 | 2016-08-05
+Sep-23-2020 | 2020-09-23
+2020/23/Sep | 2020-09-23
+September-2020-23 | 2020-09-23
+15 April of 87 | 1987-04-15
+on twenty five January 1986 | 1986-01-25
+Jan, 2010 | 2010-01
+Dec. 31 , 1994 | 1994-12-31
+on January twenty five, 1986 | 1986-01-25
+2019/Aug/01 | 2019-08-01
+23-2020-September | 2020-09-23
+It shipped in October. | 2021-10
+the last business day of October 2021 | 2021-10-29
+the '90s | 1990/1999
+the nineteen-sixties | 1960/1969
+1H21 | 2021-01/2021-06
+the third quarter of 2022 | 2022-07/2022-09
+quarter 3 of 2021 | 2021-07/2021-09
+2022-Q3 | 2022-07/2022-09
+the 2019 fiscal year | 2019
+academic year 2019-2020 | 2019-07/2020-06
+week 3 of 2027 | 2027-01-18/2027-01-24
+the second half of the 19th century | 1850/1899
+in the late 1970s | 1977/1979
+at the end of 2019 | 2019-11/2019-12
+by year-end | 2021-11/2021-12
+the turn of the 20th century | 1895/1904
+the rest of the year | 2021-11-09/2021-12-31
+the first Monday of June 2020 | 2020-06-01
+the week of 3 March 2021 | 2021-03-01/2021-03-07
+next week on Wednesday | 2021-11-17
+It failed on Friday night. | 2021-11-05
+the summer of 1969 | 1969-06-01/1969-08-31
+in 2019 spring | 2019-03-01/2019-05-31
+YTD 2021 | 2021-01-01/2021-11-09
+Sales rose in the latest quarter. | 2021-07/2021-09
+Sales rose during the year. | 2021
+yesterday evening | 2021-11-08
+It rained over the weekend. | 2021-11-06/2021-11-07
+at the moment | 2021-11-09
+three days ago | 2021-11-06
+AD 79 | 0079
+the Song dynasty (960–1279) | 0960/1279
+in the year 800 | 0800
+in two thousand and five | 2005
 31 February 2020, 29 February 2021, 2021-13-45 and 2021-W53 |
 99999999 years ago |
 the past 99999999 years |
@@ -126,11 +175,6 @@ def test_the_docs_tables_are_found():
 @pytest.mark.parametrize(("text", "expected"), DOCUMENTED)
 def test_documented_example(reads, text, expected):
     reads(text, expected.replace("nothing", ""))
-
-
-@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
-def test_rule_example(reads, rule):
-    reads(*rule.example)
 
 
 @pytest.mark.parametrize("line", CASES.strip().split("\n"))

@@ -1,7 +1,11 @@
-"""Languages other than English: languages.txt, each rule's example, and the rows of docs/languages.md."""
+"""Each language: languages.txt, each rule's example, and the rows of docs/languages.md."""
 
+import json
 import random
 import re
+import shutil
+import subprocess
+import sys
 import unicodedata
 from datetime import date
 from pathlib import Path
@@ -9,14 +13,16 @@ from pathlib import Path
 import pytest
 from babel.dates import format_date
 
-from temps_rag import find_times
-from temps_rag.times import Conventions, languages, read_date, scan, support
-from temps_rag.times.phrases.passes import RULES, grammar_of
-from temps_rag.times.phrases.tables import load_vocabulary, read_table
+from temps_rag import find_times, languages
+from temps_rag.times import Conventions, read_date, read_number, scan, support
+from temps_rag.times.lexicon.checks import Check
+from temps_rag.times.lexicon.tables import vocabulary_of
+from temps_rag.times.rules import RULES
+from temps_rag.times.scanner import grammar_of
 
 HERE = Path(__file__).parent
 DOCS = (HERE.parents[1] / "docs" / "languages.md").read_text(encoding="utf-8")
-FULL = ["es", "de", "fr", "pt", "it", "nl", "zh", "ja"]
+FULL = ["en", "ru", "ko", "es", "de", "fr", "pt", "it", "nl", "zh", "ja"]
 
 
 def _cases():
@@ -108,9 +114,7 @@ def test_decomposed_text_reads_as_composed():
         assert found["NFC"] == found["NFD"]
 
 
-@pytest.mark.parametrize(
-    "language", ["ru", "uk", "pl", "cs", "nb", "el", "tr", "ar", "fa", "hi", "id", "ko", "hu", "lt"]
-)
+@pytest.mark.parametrize("language", ["uk", "pl", "cs", "nb", "el", "tr", "ar", "fa", "hi", "id", "hu", "lt"])
 def test_dates_as_cldr_writes_them(reads, language):
     assert support(language) == "basic"
     for width in ("full", "long", "medium"):
@@ -119,23 +123,73 @@ def test_dates_as_cldr_writes_them(reads, language):
 
 @pytest.fixture
 def folder_of_languages(tmp_path, monkeypatch):
-    monkeypatch.setattr(languages, "__path__", [*languages.__path__, str(tmp_path)])
-    yield tmp_path
-    support.cache_clear()
-    grammar_of.cache_clear()
+    """A copy of the package's folder, to add to. With it comes a function that forgets what was read."""
+
+    def forget():
+        for cached in (languages.table, languages.codes_with, vocabulary_of, grammar_of):
+            cached.cache_clear()
+
+    shutil.copytree(languages._ROOT, tmp_path / "languages")
+    monkeypatch.setattr(languages, "_ROOT", tmp_path / "languages")
+    yield tmp_path / "languages", forget
+    forget()
 
 
-def test_a_ninth_language_as_the_docs_add_it(reads, folder_of_languages):
+def test_a_new_language_as_the_docs_add_it(reads, folder_of_languages):
+    folder, forget = folder_of_languages
     text = "Hon var ordförande från 1994 till 1998, och är här sedan i förrgår."
     reads(text, "1994 1998 2021-11-07")
-    (folder_of_languages / "sv").mkdir()
-    for name, table in re.findall(r"(?s)```toml\n# sv/(\S+)\n(.*?)```", DOCS):
-        (folder_of_languages / "sv" / name).write_text(table, encoding="utf-8")
-    support.cache_clear()
-    grammar_of.cache_clear()
+    (table,) = re.findall(r"(?s)```toml\n# sv/times.toml\n(.*?)```", DOCS)
+    (folder / "sv" / "times.toml").write_text(table, encoding="utf-8")
+    forget()
     assert support("sv") == "full"
     reads(text, "1994/1998 2021-11-07/..")
     reads("Vad hände i slutet av förra året?", "2020-11/2020-12")
+
+
+def test_the_forms_that_users_reported():
+    for line in (HERE / "forms.jsonl").read_text(encoding="utf-8").splitlines():
+        row = json.loads(line)
+        found = [[str(each.first_day), str(each.last_day)] for each in find_times(row["text"], row["anchor"])]
+        assert found == row["expected"], row["text"]
+
+
+CHECKS = [(code, check) for code in FULL for check in languages.table(code, "times").get("check", ())]
+
+
+@pytest.mark.parametrize(("language", "entry"), CHECKS, ids=[check["example"] for _, check in CHECKS])
+def test_each_check_decides_its_example(monkeypatch, language, entry):
+    held, holds = [], Check.holds
+    monkeypatch.setattr(
+        Check, "holds", lambda check, *rest: holds(check, *rest) and not held.append(check._entry)
+    )
+    find_times(entry["example"], "2021-11-09", language=language)
+    assert entry in held
+
+
+@pytest.mark.parametrize("language", FULL)
+def test_checks_and_hooks_name_real_rules(language):
+    vocabulary = vocabulary_of(language)
+    assert {*vocabulary.checks, *vocabulary.hooks.checks} <= {rule.name for rule in RULES}
+
+
+@pytest.mark.parametrize(
+    ("words", "language", "value"),
+    [("Twenty-one", "en", 21), ("half a", "en", 0.5), ("einem", "de", 1), ("fuenf", "de", 5),
+     ("十二", "zh", 12), ("трёх", "ru", 3), ("두", "ko", 2), ("12", "pl", 12),
+     ("May", "en", None), ("", "en", None)],
+)  # fmt: skip
+def test_number_words(words, language, value):
+    assert read_number(words, language) == value
+
+
+def test_a_full_language_loads_without_babel():
+    program = (
+        "import sys; from temps_rag import find_times\n"
+        f"for code in {FULL}: find_times('2020-03-04', language=code)\n"
+        "assert 'babel' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_no_language_has_no_support():
@@ -144,8 +198,10 @@ def test_no_language_has_no_support():
 
 @pytest.mark.parametrize("language", FULL)
 def test_the_docs_name_every_role_of_the_tables(language):
-    tables = read_table(language, "words")
-    assert {*tables, *tables["words"]} - set(re.findall(r"`\[?(\w+)\]?`", DOCS)) - {"words"} == set()
+    tables = languages.table(language, "times")
+    assert {*tables, *tables["words"], *tables["patterns"]} - set(re.findall(r"`\[*(\w+)\]*`", DOCS)) - {
+        "words"
+    } == set()
 
 
 NUMBERS = """
@@ -154,11 +210,11 @@ NUMBERS = """
 """
 
 
-@pytest.mark.parametrize("language", [*FULL, "ru", "ko", "hu"])
+@pytest.mark.parametrize("language", [*FULL, "pl", "hu"])
 def test_no_text_raises_or_gives_spans_out_of_order(language):
     rng = random.Random(0)
     by_role = {}
-    for word, roles in load_vocabulary(language).words.items():
+    for word, roles in vocabulary_of(language).words.items():
         for role in roles:
             by_role.setdefault(role, []).append(word)
     kinds = [*by_role.values(), *[[*NUMBERS.split(), "9" * 5000]] * (len(by_role) // 4)]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from temps_rag import find_times
 from temps_rag.times import Conventions, day_number, scan
 from temps_rag.times.days import civil, one_day
-from temps_rag.times.languages.en.rules import LINKS, RULES, TRIGGERS
+from temps_rag.times.lexicon.tables import vocabulary_of
 
 DAYS = st.dates(date(1100, 1, 1), date(2099, 12, 31))
 DAY_FORMS = [
@@ -26,7 +26,9 @@ RANGES = ["from {} to {}", "between {} and {}", "{} – {}", "{}—{}", "from {}
 CASES = st.sampled_from([str, str.lower, str.upper])
 SPACES = st.sampled_from([" ", "\u00a0", "  ", "\u2009"])
 
-WORDS = sorted({*TRIGGERS, *LINKS, *(word for rule in RULES for word in rule.example[0].split())})
+WORDS = sorted(
+    word for word, roles in vocabulary_of("en").words.items() if not roles.keys() <= {"quantity", "label"}
+)
 SOUP = st.lists(
     st.one_of(
         st.sampled_from(WORDS),

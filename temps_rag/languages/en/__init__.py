@@ -1,0 +1,1 @@
+"""English: its tables, and hooks for the tests that a table cannot state."""

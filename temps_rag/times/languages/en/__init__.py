@@ -1,1 +1,0 @@
-"""English: rules in code, since it is read in more depth than the tables of other languages allow."""
