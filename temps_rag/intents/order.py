@@ -87,13 +87,14 @@ class Order(Intent):
         counts = side * among > 0
         steps = np.unique(distance[self._members(times, topic, counts)])
         matches = []
-        for place in (place for place in self.places if place <= len(steps)):
-            words = self.words[0] if place == 1 else f"is number {place} in that order", self.words[1]
-            time_match = in_line(topic, distance, counts * (distance >= steps[place - 1]) * 1.0, words)
-            matches.append(
-                replace(time_match, words=[*time_match.words, (counts, "is earlier in that order")])
-            )
-        return either(matches) if matches else f"the passages date fewer than {self.places[0]} of them"
+        for place, step in enumerate(steps.tolist(), start=1):
+            if place in self.places:
+                words = self.words[0] if place == 1 else f"is number {place} in that order", self.words[1]
+                matches.append(in_line(topic, distance, counts * (distance == step) * 1.0, words))
+        if not matches:
+            return f"the passages date fewer than {self.places[0]} of them"
+        time_match = either(matches)
+        return replace(time_match, words=[*time_match.words, (counts, "has another place in that order")])
 
     def _line(self, times: Timeline, topic: Topic) -> Line:
         """The queue. Where dated passages name a quoted day, only they count, each by when it was written."""

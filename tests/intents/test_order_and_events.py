@@ -1,10 +1,19 @@
 """Places in order, and times that are counted from events."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from temps_rag import TemporalRanker
 
 NOW = "2026-09-17T18:00"
+# Model-labelled.
+CASES = (Path(__file__).parents[1] / "fixtures" / "order_and_events.jsonl").read_text(encoding="utf-8")
+KNOWN_MISSES = {
+    "the following day": "An event in an earlier clause is not read.",
+    "again since a dated one": "The dated incident holds more of the question's words.",
+}
 
 
 def parse(question):
@@ -14,6 +23,20 @@ def parse(question):
 def rank(question, *pool):
     dates, passages = zip(*(entry.split(" ", 1) for entry in pool), strict=True)
     return TemporalRanker(scorer="calendar").rank(question, passages, dates=dates, now=NOW)
+
+
+def as_param(case):
+    reason = KNOWN_MISSES.get(case["name"])
+    marks = [pytest.mark.xfail(reason=reason, strict=True)] if reason else []
+    return pytest.param(case, id=case["name"], marks=marks)
+
+
+@pytest.mark.parametrize("case", [as_param(json.loads(line)) for line in CASES.splitlines()])
+def test_case(case):
+    ranker = TemporalRanker(scorer="calendar")
+    results = ranker.rank(case["query"], case["passages"], dates=case["dates"], now=case["now"])
+    wanted = case.get("starts_with") or case["starts_in_any_order"]
+    assert {result.index for result in results[: len(wanted)]} == set(wanted)
 
 
 @pytest.mark.parametrize(
