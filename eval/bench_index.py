@@ -9,7 +9,7 @@ Each prints a Markdown table. Times are process CPU time; set OMP_NUM_THREADS=1 
 import argparse
 import resource
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from datetime import date, timedelta
 from math import ceil, isqrt
@@ -23,6 +23,8 @@ import numpy as np
 from temps_rag.embedding import Embedder
 from temps_rag.eval import timeqa
 from temps_rag.eval.data import Query
+from temps_rag.eval.metrics import reciprocal_rank
+from temps_rag.eval.statistics import interval
 from temps_rag.ranker import ScorerName, TemporalRanker
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -31,7 +33,6 @@ HITS = 30
 
 def quality(arguments: argparse.Namespace) -> None:
     """MRR over the first 30 hits, as each thing that the index does is added."""
-    from temps_rag.eval.statistics import interval
     from temps_rag.index import TemporalIndex
 
     queries = timeqa.load(arguments.split, arguments.data, one_corpus=True).queries
@@ -74,14 +75,10 @@ def quality(arguments: argparse.Namespace) -> None:
     print(f"TimeQA {arguments.split}: {len(queries):,} queries, {len(texts):,} paragraphs, {ranker.scorer}\n")
     print(f"| | MRR@{HITS} | 95% interval | R@5 |\n|---|---|---|---|")
     for name, arm in arms.items():
-        ranks = np.array([_rank(query, arm(query)) for query in queries])
-        low, high = interval(1 / ranks) or (np.nan, np.nan)
-        cells = f"{np.mean(1 / ranks):.3f} | {low:.3f} to {high:.3f} | {np.mean(ranks <= 5):.3f}"
+        scores = np.array([reciprocal_rank(arm(query), query.gold) for query in queries])
+        low, high = interval(scores) or (np.nan, np.nan)
+        cells = f"{np.mean(scores):.3f} | {low:.3f} to {high:.3f} | {np.mean(scores >= 1 / 5):.3f}"
         print(f"| {name} | {cells} |", flush=True)
-
-
-def _rank(query: Query, found: Sequence[str]) -> float:
-    return next((rank for rank, id_ in enumerate(found, start=1) if id_ in query.gold), np.inf)
 
 
 DIMENSION = 384

@@ -23,7 +23,8 @@ import numpy as np
 from temps_rag import TemporalRanker
 from temps_rag.eval import timeqa
 from temps_rag.eval.arms import CROSS_ENCODER
-from temps_rag.eval.retrievers import Candidates, retrieve
+from temps_rag.eval.pools import LabelledPool
+from temps_rag.eval.retrievers import retrieve
 
 ARMS: dict[str, dict[str, Any]] = {
     "default": {},
@@ -75,11 +76,11 @@ def afresh(arm: Callable[..., dict[str, list[float]]], *arguments: object) -> di
         return process.submit(arm, *arguments).result()
 
 
-def call_of(case: str, found: Candidates) -> Call:
-    return Call(case, found.query.text, found.texts, found.scores)
+def call_of(case: str, found: LabelledPool) -> Call:
+    return Call(case, found.query, found.texts, found.scores)
 
 
-def against_cross_encoder(warm_up: list[Call], articles: Sequence[list[Candidates]]) -> None:
+def against_cross_encoder(warm_up: list[Call], articles: Sequence[list[LabelledPool]]) -> None:
     calls = []
     for first, second, *_ in articles:
         untimed = call_of("no time", first)._replace(question=NO_TIME)
@@ -107,7 +108,7 @@ def against_cross_encoder(warm_up: list[Call], articles: Sequence[list[Candidate
         print(f"| {name} | {' | '.join(cells)} |")
 
 
-def by_pool_size(warm_up: list[Call], articles: Sequence[list[Candidates]]) -> None:
+def by_pool_size(warm_up: list[Call], articles: Sequence[list[LabelledPool]]) -> None:
     """A question's own article, filled up with other articles' passages. No passage is used twice."""
     asked = (article[0] for article in articles)
     calls = [call_of(str(size), next(asked)) for size in POOL_SIZES for _ in range(POOLS_OF_A_SIZE)]
@@ -135,9 +136,10 @@ def main() -> None:
     arguments = parser.parse_args()
     os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
-    by_article: dict[object, dict[str, Candidates]] = defaultdict(dict)
-    for found in retrieve(timeqa.load("test", arguments.data), "bm25"):
-        by_article[found.query.pool][found.query.text] = found
+    by_article: dict[object, dict[str, LabelledPool]] = defaultdict(dict)
+    benchmark = timeqa.load("test", arguments.data)
+    for query, found in zip(benchmark.queries, retrieve(benchmark, "bm25"), strict=True):
+        by_article[query.pool][found.query] = found
     articles = [list(questions.values()) for questions in by_article.values()]
     random.Random(0).shuffle(articles)
     warm_up, articles = [call_of("warm-up", each[0]) for each in articles[:WARM_UPS]], articles[WARM_UPS:]

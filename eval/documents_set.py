@@ -9,10 +9,7 @@ holds the question's `marker`, a pattern, within one of its `places`: a release'
 filing's name. With no marker, any chunk of such a place does. The `report` half is never tuned on.
 """
 
-import argparse
 import re
-import shlex
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -20,6 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
+import reporting
 from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.vectorstores import InMemoryVectorStore
@@ -31,12 +29,12 @@ from llama_index.core.schema import MetadataMode
 
 from temps_rag import langchain as lc
 from temps_rag import llama_index as li
-from temps_rag.cli.eval import command_line, show
-from temps_rag.display import one_line
 from temps_rag.documents import as_candidates
 from temps_rag.documents.stamps import FIRST, LAST, OPEN
 from temps_rag.embedding import Embedder
 from temps_rag.eval.data import checksums, read_records
+from temps_rag.eval.metrics import reciprocal_rank
+from temps_rag.eval.pools import LabelledPool
 from temps_rag.eval.report import Report, Row, Table
 from temps_rag.eval.statistics import interval
 from temps_rag.ranker import ScorerName, TemporalRanker
@@ -96,8 +94,8 @@ class Corpus:
         for name, text, start, end in self.places:
             if name not in question.places:
                 continue
-            marks = re.compile(question.marker, re.I).finditer(self.texts[text], start, end)
-            for first, last in [mark.span() for mark in marks] if question.marker else [(start, end)]:
+            matches = re.compile(question.marker, re.I).finditer(self.texts[text], start, end)
+            for first, last in [match.span() for match in matches] if question.marker else [(start, end)]:
                 needed = min(last - first, LEAST_SHARE)
                 found |= {
                     at
@@ -107,18 +105,6 @@ class Corpus:
         if not found:
             raise ValueError(f"no chunk answers {question.question!r}: are these the right documents?")
         return sorted(found)
-
-
-class Pool(NamedTuple):
-    """One question's stamped pool, best first by similarity, for fitting weights."""
-
-    question: str
-    now: str
-    candidates: list[Candidate]
-    scores: list[float]
-    gold: list[int]
-    kind: str
-    corpus: str
 
 
 @cache
@@ -233,7 +219,7 @@ def _by_corpus(folder: Path, half: str | None) -> Iterator[tuple[Corpus, list[Qu
         yield read_corpus(folder, name), [each for each in questions if each.corpus == name]
 
 
-def tuning_pools(folder: Path) -> list[Pool]:
+def tuning_pools(folder: Path) -> list[LabelledPool]:
     """The pools that a stamped store gives for the tuning half. One may hold no answer."""
     ranker, pools = TemporalRanker(scorer="calendar"), []
     for corpus, questions in _by_corpus(folder, "tune"):
@@ -250,7 +236,7 @@ def tuning_pools(folder: Path) -> list[Pool]:
             found, gold = _gather(ranker, asked, candidates, scores, days), corpus.gold(asked)
             answers = [place for place, at in enumerate(found) if at in gold]
             pool = [candidates[at] for at in found], scores[found].tolist(), answers
-            pools.append(Pool(asked.question, asked.now, *pool, asked.kind, asked.corpus))
+            pools.append(LabelledPool(asked.question, asked.now, *pool))
     return pools
 
 
@@ -274,8 +260,8 @@ def _gather(
     return sorted((at for at, _ in reach.pool()), key=lambda at: -scores[at])
 
 
-def ranks(folder: Path, half: str | None, scorer: ScorerName) -> list[Row]:
-    """For each question and arm, the rank of the first answer, or 0 if none is in the top ten."""
+def measure(folder: Path, half: str | None, scorer: ScorerName) -> list[Row]:
+    """For each question and arm, the reciprocal rank of the first answer in the top ten."""
     rows = []
     for corpus, questions in _by_corpus(folder, half):
         setups = (corpus.chunks, None), (corpus.chunks, scorer), (_stamped(corpus.chunks), scorer)
@@ -285,7 +271,7 @@ def ranks(folder: Path, half: str | None, scorer: ScorerName) -> list[Row]:
             row: Row = {"question": asked.question, "half": asked.half, "kind": asked.kind}
             row["set"] = SETS[asked.corpus]
             for arm, retrieve in arms.items():
-                row[arm] = next((rank for rank, at in enumerate(retrieve(asked), start=1) if at in gold), 0)
+                row[arm] = reciprocal_rank(retrieve(asked), gold)
             rows.append(row)
     return rows
 
@@ -294,14 +280,14 @@ def tables(rows: Sequence[Row]) -> Iterator[Table]:
     for half in sorted({row["half"] for row in rows}):
         inside = [row for row in rows if row["half"] == half]
         for column in ("set", "kind"):
-            summary = _summary(inside, column, lambda rank: rank and 1 / rank)
+            summary = _summary(inside, column, float)
             yield Table(f"MRR@10 on the {half} half, by {column}", summary)
         ends = [row for row in inside if row["kind"] in ENDS]
-        summary = _summary(ends, "kind", lambda rank: 1 <= rank <= 3)
+        summary = _summary(ends, "kind", lambda score: score >= 1 / 3)
         yield Table(f"Share with the true one in the top 3, on the {half} half", summary)
 
 
-def _summary(rows: Sequence[Row], column: str, score: Callable[[int], float]) -> list[Row]:
+def _summary(rows: Sequence[Row], column: str, score: Callable[[float], float]) -> list[Row]:
     summary = []
     for name in [*dict.fromkeys(row[column] for row in rows), "all"] if rows else []:
         chosen = [row for row in rows if name in (row[column], "all")]
@@ -312,34 +298,16 @@ def _summary(rows: Sequence[Row], column: str, score: Callable[[int], float]) ->
     return summary
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+def report(command: str, folder: Path, half: str | None, scorer: ScorerName) -> Report:
+    rows = measure(folder, half, scorer)
+    return Report(
+        title="Retrieval on split documents, model-labelled",
+        command=command,
+        about={"Embedder": EMBEDDER, "SHA-256": checksums(QUESTIONS)},
+        tables=list(tables(rows)),
+        queries=rows,
     )
-    add = parser.add_argument
-    add("folder", type=Path)
-    add("--half", choices=("tune", "report"), help="default: both")
-    add("--scorer", choices=get_args(ScorerName), default="combined")
-    add("--out", type=Path, default=Path("runs", "documents"), metavar="FOLDER", help="default: %(default)s")
-    arguments = parser.parse_args()
-    try:
-        rows = ranks(arguments.folder, arguments.half, arguments.scorer)
-        report = Report(
-            title="Retrieval on split documents, model-labelled",
-            command=command_line(
-                shlex.join(["python", "eval/documents_set.py", str(arguments.folder)]),
-                vars(arguments),
-                vars(parser.parse_args([str(arguments.folder)])),
-            ),
-            about={"Embedder": EMBEDDER, "SHA-256": checksums(QUESTIONS)},
-            tables=list(tables(rows)),
-            queries=rows,
-        )
-        report.save(arguments.out)
-    except (ValueError, OSError) as error:
-        sys.exit(f"documents_set: {one_line(str(error))}")
-    show(report, arguments.out)
 
 
 if __name__ == "__main__":
-    main()
+    reporting.run("documents", __doc__, report, "--scorer", choices=get_args(ScorerName), default="combined")

@@ -8,26 +8,23 @@ The questions in `prose_questions.jsonl` are model-written and model-labelled. W
 `tune` half; the `report` half is only scored.
 """
 
-import argparse
 import re
-import shlex
-import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from itertools import compress
 from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
+import reporting
 
-from temps_rag.cli.eval import command_line, show
-from temps_rag.display import one_line
 from temps_rag.eval.analysis import module_table
-from temps_rag.eval.arms import Ranking
-from temps_rag.eval.data import Benchmark, Passage, Pool, Query, checksums, read_records
+from temps_rag.eval.arms import Ordering
+from temps_rag.eval.data import Benchmark, CorpusEntry, Pool, Query, checksums, read_records
+from temps_rag.eval.metrics import reciprocal_rank
+from temps_rag.eval.pools import LabelledPool
 from temps_rag.eval.report import Report, Row, Table
-from temps_rag.eval.retrievers import Candidates, retrieve
+from temps_rag.eval.retrievers import retrieve
 from temps_rag.eval.statistics import interval
 from temps_rag.ranker import ScorerName, TemporalRanker
 
@@ -42,28 +39,12 @@ _NOT_PROSE = re.compile(r"^```.*?^```|^\[[^\]\n]+\]:[^\n]*|<[^>\n]+>|\A\w+day, \
 _LINK = re.compile(r"\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])?")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Case:
-    """One `rank` call and its answer."""
-
-    text: str
-    now: str
-    kind: str
-    half: str
-    unusual: bool
-    """Whether its time phrase is misspelt or rare."""
-    passages: list[str]
-    dates: list[date]
-    scores: list[float]
-    gold: list[int]
-    """Every passage that answers; for `two_periods`, one for each period."""
-    retrieved: bool
-    """False where BM25 missed the answer, which was added at its own low score. Don't fit on those."""
-
-    def reciprocal_rank(self, order: Sequence[int]) -> float:
-        """Of the first answer. Two periods score 1 when both answers lead, and less as either sinks."""
-        ranks = [order.index(index) + 1 for index in self.gold]
-        return 1 / (max(ranks) - len(ranks) + 1 if self.kind == "two_periods" else min(ranks))
+def score(case: LabelledPool, order: Sequence[int]) -> float:
+    """The reciprocal rank. Two periods score 1 when both answers lead, and less as either sinks."""
+    if case.tags["kind"] != "two_periods":
+        return reciprocal_rank(order, case.gold)
+    last = max(case.gold, key=order.index)
+    return reciprocal_rank((at for at in order if at == last or at not in case.gold), [last])
 
 
 def chunks(title: str, text: str) -> list[str]:
@@ -78,43 +59,41 @@ def chunks(title: str, text: str) -> list[str]:
     return found[:CHUNKS_PER_ARTICLE]
 
 
-def _passages(article: dict[str, Any]) -> list[Passage]:
+def _passages(article: dict[str, Any]) -> list[CorpusEntry]:
     if not (article["title"] and article["date"]):
         return []
     name, day = article.get("url") or article["path"], date.fromisoformat(article["date"])
     return [
-        Passage(f"{name}#{number}", text, day)
+        CorpusEntry(f"{name}#{number}", text, day)
         for number, text in enumerate(chunks(article["title"], article["text"]))
     ]
 
 
-def _case(row: dict[str, Any], found: Candidates) -> Case:
+def _case(row: dict[str, Any], found: LabelledPool) -> LabelledPool:
     """BM25's best of what was published by `now`, other articles from the answer's date, and the answers."""
-    dates: list[Any] = found.dates
-    published = [index for index, day in enumerate(dates) if day <= found.query.now]
+    dates = [candidate.date for candidate in found.candidates]
+    published = [index for index, day in enumerate(dates) if day <= found.now]
     gold = found.gold
     if len(gold) != len(row["gold"]):
         raise ValueError(f"the answer to {row['question']!r} is not in this folder's articles")
     answering = {name for name, _ in row["gold"]}
-    others = [i for i in published[RETRIEVED:] if found.passages[i].id.rpartition("#")[0] not in answering]
+    others = [i for i in published[RETRIEVED:] if found.ids[i].rpartition("#")[0] not in answering]
     same_date = sorted(others, key=lambda index: abs(dates[index] - dates[gold[0]]))[:SAME_DATE]
     needed = set(gold if row["kind"] == "two_periods" else gold[:1])
     pool = sorted({*published[:RETRIEVED], *same_date, *needed})
-    return Case(
-        text=row["question"],
-        now=row["now"],
-        kind=row["kind"],
-        half=row["half"],
-        unusual=row["unusual"],
-        passages=[found.passages[index].text for index in pool],
-        dates=[dates[index] for index in pool],
-        scores=[found.scores[index] for index in pool],
-        gold=[place for place, index in enumerate(pool) if index in gold],
-        retrieved=needed <= set(published[:RETRIEVED]),
+    return LabelledPool(
+        row["question"],
+        row["now"],
+        [found.candidates[index] for index in pool],
+        found.scores and [found.scores[index] for index in pool],
+        [place for place, index in enumerate(pool) if index in gold],
+        # An unusual question has a misspelt or rare time. An answer that was not retrieved has been added.
+        tags={name: row[name] for name in ("kind", "half", "unusual")}
+        | {"retrieved": needed <= set(published[:RETRIEVED])},
     )
 
 
-def load(folder: str | Path, half: str | None = None, retriever: str = "bm25") -> list[Case]:
+def load(folder: str | Path, half: str | None = None, retriever: str = "bm25") -> list[LabelledPool]:
     """The questions of one half, or of both, each with its pool in the retriever's order."""
     rows = [row for row in read_records(QUESTIONS, dict) if half in (None, row["half"])]
     pools = {}
@@ -135,19 +114,20 @@ def load(folder: str | Path, half: str | None = None, retriever: str = "bm25") -
     return [_case(row, candidates) for row, candidates in zip(rows, found, strict=True)]
 
 
-def tables(cases: Sequence[Case], scorers: Sequence[ScorerName]) -> list[Table]:
+def tables(cases: Sequence[LabelledPool], scorers: Sequence[ScorerName]) -> list[Table]:
     """MRR by kind with paired 95% intervals, the report half first, and what the module did."""
     rankers: dict[str, TemporalRanker] = {name: TemporalRanker(scorer=name) for name in scorers}
-    rankings = {name: [_ranking(ranker, case) for case in cases] for name, ranker in rankers.items()}
-    scores = {"BM25": np.array([case.reciprocal_rank(range(len(case.passages))) for case in cases])}
+    rankings = {name: [Ordering.of(case.rank(ranker)) for case in cases] for name, ranker in rankers.items()}
+    scores = {"BM25": np.array([score(case, range(len(case.candidates))) for case in cases])}
     for name, found in rankings.items():
-        scores[name] = np.array([c.reciprocal_rank(list(r.order)) for c, r in zip(cases, found, strict=True)])
+        scores[name] = np.array([score(c, list(r.order)) for c, r in zip(cases, found, strict=True)])
     both = {"combined", "calendar"} <= set(scorers)
     pairs = [(name, "BM25") for name in scorers] + [("combined", "calendar")] * both
-    groups = {kind: [case.kind == kind for case in cases] for kind in sorted({case.kind for case in cases})}
-    groups["misspelt or rare time"] = [case.unusual for case in cases]
-    groups["all with a time"] = [case.kind != "none" for case in cases]
-    groups["all"] = [True] * len(cases)
+    kinds = np.array([case.tags["kind"] for case in cases])
+    groups = {kind: kinds == kind for kind in np.unique(kinds).tolist()}
+    groups["misspelt or rare time"] = np.array([case.tags["unusual"] for case in cases])
+    groups["all with a time"] = kinds != "none"
+    groups["all"] = np.full(len(cases), True)
 
     def row(name: str, chosen: np.ndarray) -> Row:
         return (
@@ -157,10 +137,10 @@ def tables(cases: Sequence[Case], scorers: Sequence[ScorerName]) -> list[Table]:
         )
 
     by_half, module_use = [], []
-    for half in sorted({case.half for case in cases}):
-        inside = np.array([case.half == half for case in cases])
+    for half in sorted({case.tags["half"] for case in cases}):
+        inside = np.array([case.tags["half"] == half for case in cases])
         rows = [row(name, inside & members) for name, members in groups.items() if (inside & members).any()]
-        added = sum(not case.retrieved for case in compress(cases, inside))
+        added = sum(not case.tags["retrieved"] for case in compress(cases, inside))
         note = f"In {added} of these pools BM25 missed the answer, which was added at its own low score."
         by_half.append(Table(f"MRR on the {half} half", rows, note))
         if both:
@@ -169,39 +149,17 @@ def tables(cases: Sequence[Case], scorers: Sequence[ScorerName]) -> list[Table]:
     return [*by_half, module_table(module_use)]
 
 
-def _ranking(ranker: TemporalRanker, case: Case) -> Ranking:
-    return Ranking.of(
-        ranker.rank(case.text, case.passages, scores=case.scores, dates=case.dates, now=case.now)
+def report(command: str, folder: Path, half: str | None, scorers: Sequence[ScorerName]) -> Report:
+    return Report(
+        title="Retrieval on dated prose, model-labelled",
+        command=command,
+        about={"SHA-256": checksums(QUESTIONS, *sorted(folder.glob("*.jsonl.gz")))},
+        tables=tables(load(folder, half), scorers),
     )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    add = parser.add_argument
-    add("folder", type=Path)
-    add("--half", choices=("tune", "report"), help="default: both")
-    add("--scorers", nargs="+", choices=get_args(ScorerName), default=["calendar", "combined"])
-    add("--out", type=Path, default=Path("runs", "prose"), metavar="FOLDER", help="default: %(default)s")
-    arguments = parser.parse_args()
-    try:
-        cases = load(arguments.folder, arguments.half)
-        report = Report(
-            title="Retrieval on dated prose, model-labelled",
-            command=command_line(
-                shlex.join(["python", "eval/prose_set.py", str(arguments.folder)]),
-                vars(arguments),
-                vars(parser.parse_args([str(arguments.folder)])),
-            ),
-            about={"SHA-256": checksums(QUESTIONS, *sorted(arguments.folder.glob("*.jsonl.gz")))},
-            tables=tables(cases, arguments.scorers),
-        )
-        report.save(arguments.out)
-    except (ValueError, OSError) as error:
-        sys.exit(f"prose_set: {one_line(str(error))}")
-    show(report, arguments.out)
 
 
 if __name__ == "__main__":
-    main()
+    default = ["calendar", "combined"]
+    reporting.run(
+        "prose", __doc__, report, "--scorers", nargs="+", choices=get_args(ScorerName), default=default
+    )

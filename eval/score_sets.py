@@ -20,6 +20,7 @@ from temps_rag import TemporalRanker
 from temps_rag.arrays import Floats
 from temps_rag.embedding import OutputCache
 from temps_rag.eval.arms import CROSS_ENCODER
+from temps_rag.eval.metrics import reciprocal_rank
 from temps_rag.eval.statistics import interval
 from temps_rag.intents import Question
 from temps_rag.model.relevance import Relevance
@@ -50,14 +51,9 @@ class WithoutModule(TemporalRanker):
         return Scorer(reader=super()._scorer(question).reader)
 
 
-def reciprocal_rank(call: Call, order: Sequence[int]) -> float:
-    """Of the first answer; 0 if the pool holds none."""
-    return next((1 / place for place, index in enumerate(order, start=1) if index in call.gold), 0.0)
-
-
 def unranked(calls: Sequence[Call]) -> Floats:
     """The retriever's reciprocal ranks."""
-    return np.array([reciprocal_rank(call, range(len(call.candidates))) for call in calls])
+    return np.array([reciprocal_rank(range(len(call.candidates)), call.gold) for call in calls])
 
 
 def ranked(ranker: TemporalRanker, calls: Sequence[Call], *, scores: bool = True) -> Floats:
@@ -67,7 +63,7 @@ def ranked(ranker: TemporalRanker, calls: Sequence[Call], *, scores: bool = True
         if call.gold:
             question = ranker.parse(call.query, now=call.now)
             results = ranker.rank(question, call.candidates, scores=call.scores if scores else None)
-            found[number] = reciprocal_rank(call, [result.index for result in results])
+            found[number] = reciprocal_rank([result.index for result in results], call.gold)
     return found
 
 
@@ -80,7 +76,7 @@ def cross_encoded(calls: Sequence[Call]) -> Floats:
 
     for call in calls:
         scores = saved.fetch("as a reader", [(call.query, each.text) for each in call.candidates], read)
-        found.append(reciprocal_rank(call, np.argsort(-scores[:, 0], kind="stable").tolist()))
+        found.append(reciprocal_rank(np.argsort(-scores[:, 0], kind="stable").tolist(), call.gold))
     return np.array(found)
 
 

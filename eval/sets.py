@@ -3,8 +3,8 @@
 import gzip
 import json
 import random
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
@@ -14,9 +14,9 @@ import documents_set
 import prose_set
 from drills import NOW, drills
 
-from temps_rag.clock import Now
 from temps_rag.eval import beir, longmemeval, tempreason, timeqa
-from temps_rag.eval.data import Benchmark, Passage, Pool, Query, Split
+from temps_rag.eval.data import Benchmark, CorpusEntry, Pool, Query, Split
+from temps_rag.eval.pools import LabelledPool
 from temps_rag.eval.retrievers import retrieve
 from temps_rag.scoring.candidate import Candidate
 
@@ -27,33 +27,13 @@ SAMPLE = 400
 _MESSAGES, _DRILLS = 60, 360
 
 
-@dataclass(frozen=True)
-class Call:
-    """One `rank` call and its right answers."""
-
-    query: str
-    now: Now
-    candidates: Sequence[Candidate]
-    scores: Sequence[float] | None
-    gold: Sequence[int]
-    """Positions of the answers; empty where the retriever missed them all."""
-
-
+Call = LabelledPool
 Loader = Callable[[Path, Split, str], list[Call]]
 
 
 def _calls(benchmark: Benchmark, split: Split, retriever: str, most: int | None = None) -> list[Call]:
     part = replace(benchmark, queries=tuple(query for query in benchmark.queries if query.split == split))
-    return [
-        Call(
-            found.query.text,
-            found.query.now,
-            list(map(Candidate, found.texts, found.dates)),
-            found.scores,
-            found.gold,
-        )
-        for found in retrieve(part.sample(most), retriever)
-    ]
+    return retrieve(part.sample(most), retriever)
 
 
 def _stemmed(retriever: str) -> str:
@@ -123,7 +103,7 @@ def _messages(data: Path, split: Split, retriever: str) -> list[Call]:
     for query, row in zip(_sessions(data).queries, rows, strict=True):
         if query.split == split:
             turns = [
-                (Passage(f"{session.id}/{number}", turn["content"], session.date), turn.get("has_answer"))
+                (CorpusEntry(f"{session.id}/{number}", turn["content"], session.date), turn.get("has_answer"))
                 for session, turns in zip(query.pool.passages, row["haystack_sessions"], strict=True)
                 for number, turn in enumerate(turns)
             ]
@@ -131,8 +111,10 @@ def _messages(data: Path, split: Split, retriever: str) -> list[Call]:
             queries.append(replace(query, pool=Pool(tuple(message for message, _ in turns)), gold=gold))
     whole = replace(_sessions(data), queries=tuple(query for query in queries if query.gold))
     short = [
-        replace(found.query, pool=Pool(tuple(found.passages)))
-        for found in retrieve(whole, "bm25-stemmed", pool_size=_MESSAGES)
+        replace(query, pool=Pool(tuple(query.pool.by_id[id] for id in found.ids)))
+        for query, found in zip(
+            whole.queries, retrieve(whole, "bm25-stemmed", pool_size=_MESSAGES), strict=True
+        )
     ]
     dated = [asked for query in short for asked in _with_a_time(query)]
     return _calls(replace(whole, queries=(*short, *dated), pool_size=POOL), split, _stemmed(retriever))
@@ -156,16 +138,12 @@ def _with_a_time(query: Query) -> Iterator[Query]:
 
 
 def _prose(data: Path, split: Split, retriever: str) -> list[Call]:
-    return [
-        Call(case.text, case.now, list(map(Candidate, case.passages, case.dates)), case.scores, case.gold)
-        for case in prose_set.load(data / "prose", "tune" if split == "tune" else "report", retriever)
-    ]
+    return prose_set.load(data / "prose", "tune" if split == "tune" else "report", retriever)
 
 
 def _documents(data: Path, split: Split, retriever: str) -> list[Call]:
     """Stamped chunks of changelogs, minutes and filings. `documents_set.py` reports on the other half."""
-    pools = documents_set.tuning_pools(data / "documents") if (split, retriever) == ("tune", "minilm") else []
-    return [Call(pool.question, pool.now, pool.candidates, pool.scores, pool.gold) for pool in pools]
+    return documents_set.tuning_pools(data / "documents") if (split, retriever) == ("tune", "minilm") else []
 
 
 def _drills(data: Path, split: Split, retriever: str) -> list[Call]:

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from temps_rag.display import one_line
-from temps_rag.eval.arms import RANKERS, Ranking
+from temps_rag.eval.arms import RANKERS, Ordering
 from temps_rag.eval.data import Query
 from temps_rag.eval.report import Row, Table
 from temps_rag.eval.retrieval import Outcome
-from temps_rag.eval.retrievers import Candidates, short_name
+from temps_rag.eval.retrievers import short_name
 from temps_rag.eval.statistics import DRAWS, compare, interval, moves
 
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
@@ -22,7 +22,7 @@ def label(outcome: Outcome) -> Row:
 
 
 def tables(outcomes: Sequence[Outcome]) -> list[Table]:
-    parts = _parts([each.query for each in outcomes[0].found])
+    parts = _parts(outcomes[0].queries)
     return [
         _measures("All queries", outcomes, slice(None)),
         *([_measures("Untouched by tuning", outcomes, parts["untouched"])] if "untouched" in parts else []),
@@ -43,11 +43,11 @@ def tables(outcomes: Sequence[Outcome]) -> list[Table]:
 def query_rows(outcomes: Sequence[Outcome]) -> list[Row]:
     return [
         label(outcome)
-        | {"query": each.query.id, "split": each.query.split, "kind": each.query.kind}
+        | {"query": query.id, "split": query.split, "kind": query.kind}
         | {name: float(values[index]) for name, values in outcome.scores.items()}
         | {"used_module": outcome.rankings[index].used_module}
         for outcome in outcomes
-        for index, each in enumerate(outcome.found)
+        for index, query in enumerate(outcome.queries)
     ]
 
 
@@ -137,7 +137,7 @@ def _module_use(outcomes: Sequence[Outcome]) -> Table:
     return module_table((label(ours), ours.rankings, theirs.rankings) for ours, theirs in pairs)
 
 
-def module_table(groups: Iterable[tuple[Row, Sequence[Ranking], Sequence[Ranking]]]) -> Table:
+def module_table(groups: Iterable[tuple[Row, Sequence[Ordering], Sequence[Ordering]]]) -> Table:
     """A row for each group: its label, then `combined`'s rankings and `calendar`'s of the same queries."""
     rows = []
     for name, combined, calendar in groups:
@@ -168,10 +168,9 @@ def cases(outcomes: Sequence[Outcome]) -> list[Table]:
 
 
 def _case(outcome: Outcome, baseline: Outcome, index: int) -> Row:
-    found: Candidates = outcome.found[index]
-    ranking = outcome.rankings[index]
+    found, ranking = outcome.found[index], outcome.rankings[index]
     return {
-        "question": found.query.text,
+        "question": found.query,
         "gold rank": f"{baseline.gold_ranks[index]:g} → {outcome.gold_ranks[index]:g}",
         "first before": one_line(found.texts[0], 240),
         "first after": one_line(found.texts[ranking.order[0]], 240),

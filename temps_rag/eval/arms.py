@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from temps_rag.clock import read_clock
 from temps_rag.embedding import OutputCache, loading
-from temps_rag.eval.retrievers import Candidates
+from temps_rag.eval.pools import LabelledPool
 from temps_rag.extras import needs_torch
 from temps_rag.ranker import RankedPassage, TemporalRanker
 from temps_rag.timeline.gaussians import gaussian, kl, similarity
-from temps_rag.times import Conventions, Interval, day_number, read_date, scan
+from temps_rag.times import Conventions, Interval, read_date, scan
 
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 PAPER_ALPHA = 0.6
@@ -26,7 +27,7 @@ RANKERS: dict[str, dict[str, Any]] = {
 FUSED = ("rules", "calendar", "temps", "combined")
 
 
-class Ranking(NamedTuple):
+class Ordering(NamedTuple):
     """One arm's order for one query."""
 
     order: np.ndarray
@@ -36,22 +37,23 @@ class Ranking(NamedTuple):
     """The ranker's reason for its first passage."""
 
     @classmethod
-    def of(cls, results: Sequence[RankedPassage]) -> "Ranking":
+    def of(cls, results: Sequence[RankedPassage]) -> "Ordering":
         order = np.array([result.index for result in results])
         return cls(order, any(result.used_module for result in results), results[0].reason)
 
 
 def rerank(
-    arm: str, found: Sequence[Candidates], options: Mapping[str, Any], progress: bool = False
-) -> Iterator[Ranking]:
+    arm: str, found: Sequence[LabelledPool], options: Mapping[str, Any], progress: bool = False
+) -> Iterator[Ordering]:
     """One ranking for each query, made as it is taken. `options` are `TemporalRanker`'s."""
     if arm == "retriever":
-        return (Ranking(np.arange(len(each.passages))) for each in found)
+        return (Ordering(np.arange(len(each.candidates))) for each in found)
     if arm == "cross-encoder":
         return iter(_cross_encoder(found, options.get("device"), progress))
     if arm in ("rules", "rules-alone"):
         return map(partial(_rules, TemporalRanker(**options).conventions, alpha_of(arm, options)), found)
-    return map(partial(_ranked, TemporalRanker(**{**options, **RANKERS[arm]})), found)
+    ranker = TemporalRanker(**{**options, **RANKERS[arm]})
+    return (Ordering.of(each.rank(ranker)) for each in found)
 
 
 def prepare(arms: Iterable[str], options: Mapping[str, Any]) -> None:
@@ -72,24 +74,17 @@ def alpha_of(arm: str, options: Mapping[str, Any]) -> float:
     return TemporalRanker(**{**options, **RANKERS[arm]}).alpha
 
 
-def _ranked(ranker: TemporalRanker, found: Candidates) -> Ranking:
-    query = found.query
-    return Ranking.of(
-        ranker.rank(query.text, found.texts, scores=found.scores, dates=found.dates, now=query.now)
-    )
-
-
-def _rules(conventions: Conventions, alpha: float, found: Candidates) -> Ranking:
+def _rules(conventions: Conventions, alpha: float, found: LabelledPool) -> Ordering:
     """The paper's control: one Gaussian over a text's dates, KL from the question's, min-max fusion."""
-    today = day_number(found.query.now)
-    temporal = np.zeros(len(found.passages))
-    if asked := _hull(found.query.text, today, conventions):
-        for index, passage in enumerate(found.passages):
+    today = read_clock(found.now).today
+    temporal = np.zeros(len(found.candidates))
+    if asked := _hull(found.query, today, conventions):
+        for index, passage in enumerate(found.candidates):
             dated = read_date(passage.date, conventions) or Interval(None, None)
             if named := _hull(passage.text, dated.first, conventions) or _bounds(dated):
                 temporal[index] = similarity(kl(*gaussian(*asked), *gaussian(*named)))
     fused = (1 - alpha) * _min_max(np.array(found.scores)) + alpha * _min_max(temporal)
-    return Ranking(np.argsort(-fused, kind="stable"))
+    return Ordering(np.argsort(-fused, kind="stable"))
 
 
 @lru_cache(maxsize=50_000)
@@ -106,7 +101,7 @@ def _min_max(values: np.ndarray) -> np.ndarray:
     return (values - values.min()) / (np.ptp(values) or 1.0)
 
 
-def _cross_encoder(found: Sequence[Candidates], device: str | None, progress: bool) -> list[Ranking]:
+def _cross_encoder(found: Sequence[LabelledPool], device: str | None, progress: bool) -> list[Ordering]:
     """By the cross-encoder's score alone. Scores are cached on disk, like embeddings."""
 
     @lru_cache(maxsize=1)
@@ -117,9 +112,9 @@ def _cross_encoder(found: Sequence[Candidates], device: str | None, progress: bo
         with loading(CROSS_ENCODER, device):
             return CrossEncoder(CROSS_ENCODER, device=device)
 
-    pairs = [(each.query.text, text) for each in found for text in each.texts]
+    pairs = [(each.query, text) for each in found for text in each.texts]
     scores = OutputCache(CROSS_ENCODER).fetch(
         "pairs", pairs, lambda batch: model().predict(batch, batch_size=8, show_progress_bar=False), progress
     )
-    by_query = np.split(scores[:, 0], np.cumsum([len(each.passages) for each in found])[:-1])
-    return [Ranking(np.argsort(-row, kind="stable")) for row in by_query]
+    by_query = np.split(scores[:, 0], np.cumsum([len(each.candidates) for each in found])[:-1])
+    return [Ordering(np.argsort(-row, kind="stable")) for row in by_query]

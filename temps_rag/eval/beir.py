@@ -10,7 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from temps_rag.documents.day_order import REMEDY, settle
-from temps_rag.eval.data import Benchmark, Passage, Pool, Query, checksums, located, read_lines, read_records
+from temps_rag.eval.data import (
+    Benchmark,
+    CorpusEntry,
+    Pool,
+    Query,
+    checksums,
+    located,
+    read_lines,
+    read_records,
+)
 from temps_rag.times import Conventions, DateKey, find_dates, read_date
 from temps_rag.times.values import shown_order
 
@@ -49,7 +58,7 @@ def load(
         dates, day_first = _read_dates(documents, date_key, day_first)
     pool = Pool(
         tuple(
-            Passage(name, f"{row['title']}\n{row['text']}" if row.get("title") else row["text"], when)
+            CorpusEntry(name, f"{row['title']}\n{row['text']}" if row.get("title") else row["text"], when)
             for (name, row), when in zip(documents.items(), dates, strict=True)
         )
     )

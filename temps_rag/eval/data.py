@@ -20,7 +20,7 @@ Split = Literal["tune", "test"]
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class CorpusEntry:
     id: str
     text: str
     date: object = None
@@ -33,10 +33,10 @@ class Passage:
 class Pool:
     """The passages that a query is searched against. Queries on one pool share one object."""
 
-    passages: tuple[Passage, ...]
+    passages: tuple[CorpusEntry, ...]
 
     @cached_property
-    def by_id(self) -> dict[str, Passage]:
+    def by_id(self) -> dict[str, CorpusEntry]:
         return {passage.id: passage for passage in self.passages}
 
 
@@ -59,7 +59,7 @@ class Query:
         _check_text("an answer", self.answer)
 
     @property
-    def relevant(self) -> list[Passage]:
+    def relevant(self) -> list[CorpusEntry]:
         return [self.pool.by_id[name] for name, grade in self.gold.items() if grade > 0]
 
 

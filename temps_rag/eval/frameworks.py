@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from temps_rag.eval.retrievers import Candidates
+from temps_rag.eval.pools import LabelledPool
 from temps_rag.extras import needs_extra
 
 
-def _langchain(found: Candidates, top_n: int, options: Mapping[str, Any]) -> list[int]:
+def _langchain(found: LabelledPool, top_n: int, options: Mapping[str, Any]) -> list[int]:
     with needs_extra("langchain"):
         from langchain_core.documents import Document
 
@@ -15,13 +15,13 @@ def _langchain(found: Candidates, top_n: int, options: Mapping[str, Any]) -> lis
 
     documents = [
         Document(id=str(position), page_content=passage.text, metadata={"score": score, "date": passage.date})
-        for position, (passage, score) in enumerate(zip(found.passages, found.scores, strict=True))
+        for position, (passage, score) in enumerate(zip(found.candidates, found.scores or (), strict=True))
     ]
-    reranker = TemporalReranker(top_n=top_n, now=found.query.now, **options)
-    return [int(str(document.id)) for document in reranker.compress_documents(documents, found.query.text)]
+    reranker = TemporalReranker(top_n=top_n, now=found.now, **options)
+    return [int(str(document.id)) for document in reranker.compress_documents(documents, found.query)]
 
 
-def _llama_index(found: Candidates, top_n: int, options: Mapping[str, Any]) -> list[int]:
+def _llama_index(found: LabelledPool, top_n: int, options: Mapping[str, Any]) -> list[int]:
     with needs_extra("llama-index"):
         from llama_index.core.schema import NodeWithScore, TextNode
 
@@ -29,10 +29,10 @@ def _llama_index(found: Candidates, top_n: int, options: Mapping[str, Any]) -> l
 
     nodes = [
         NodeWithScore(node=TextNode(id_=str(position), text=p.text, metadata={"date": p.date}), score=score)
-        for position, (p, score) in enumerate(zip(found.passages, found.scores, strict=True))
+        for position, (p, score) in enumerate(zip(found.candidates, found.scores or (), strict=True))
     ]
-    reranker = TemporalReranker(top_n=top_n, now=found.query.now, **options)
-    return [int(node.node_id) for node in reranker.postprocess_nodes(nodes, query_str=found.query.text)]
+    reranker = TemporalReranker(top_n=top_n, now=found.now, **options)
+    return [int(node.node_id) for node in reranker.postprocess_nodes(nodes, query_str=found.query)]
 
 
 # By distribution name without its "-core". Each gives positions among the candidates, best first.

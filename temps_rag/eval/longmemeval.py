@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from temps_rag.eval.data import Benchmark, Passage, Pool, Query, checksums, located, read_records
+from temps_rag.eval.data import Benchmark, CorpusEntry, Pool, Query, checksums, located, read_records
 
 
 def load(path: str | Path) -> Benchmark:
@@ -30,7 +30,9 @@ def _query(row: dict[str, Any]) -> Query:
     sessions = zip(row["haystack_sessions"], row["haystack_dates"], strict=True)
     # Numbered afresh: the published ids repeat within a row, and give the answer away.
     passages = tuple(
-        Passage(f"s{index}", "\n".join(t["content"] for t in turns if t["role"] == "user"), _moment(stamp))
+        CorpusEntry(
+            f"s{index}", "\n".join(t["content"] for t in turns if t["role"] == "user"), _moment(stamp)
+        )
         for index, (turns, stamp) in enumerate(sessions)
     )
     ids = row["haystack_session_ids"]

@@ -1,9 +1,9 @@
-"""Scores for each query: retrieval measures from ir-measures, and TimeQA's answer measures."""
+"""Scores for each query: the reciprocal rank, ir-measures' other measures, and TimeQA's for answers."""
 
 import re
 import string
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache
 from urllib.parse import quote
 
@@ -19,6 +19,11 @@ Qrels = dict[str, dict[str, int]]
 Run = dict[str, dict[str, float]]
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+
+
+def reciprocal_rank(order: Iterable[object], gold: Container[object]) -> float:
+    """One over the rank of the first of `order` that is in `gold`, or 0 if none is."""
+    return next((1 / rank for rank, each in enumerate(order, start=1) if each in gold), 0.0)
 
 
 def normalise(answer: str) -> str:
@@ -61,11 +66,14 @@ def score_run(qrels: Qrels, run: Run, cutoffs: Sequence[int] = (5,)) -> dict[str
     with needs_extra("eval"):
         import ir_measures
 
-    names: dict[ir_measures.Measure, str] = {ir_measures.RR: "MRR"}
+    names: dict[ir_measures.Measure, str] = {}
     for k in cutoffs:
         names |= {ir_measures.nDCG @ k: f"NDCG@{k}", ir_measures.R @ k: f"R@{k}", ir_measures.P @ k: f"P@{k}"}
     values = {(m.measure, m.query_id): m.value for m in ir_measures.iter_calc(list(names), qrels, run)}
-    return {name: np.array([values[measure, query] for query in qrels]) for measure, name in names.items()}
+    relevant = {query: {id for id, grade in gold.items() if grade > 0} for query, gold in qrels.items()}
+    return {"MRR": np.array([reciprocal_rank(run[query], relevant[query]) for query in qrels])} | {
+        name: np.array([values[measure, query] for query in qrels]) for measure, name in names.items()
+    }
 
 
 def trec_qrels(qrels: Qrels) -> str:

@@ -10,13 +10,14 @@ from tqdm.auto import tqdm
 
 from temps_rag.adapters.dated_text import with_dates
 from temps_rag.eval.arms import RANKERS, prepare
-from temps_rag.eval.data import Benchmark, Passage, Query
+from temps_rag.eval.data import Benchmark, CorpusEntry, Query
 from temps_rag.eval.frameworks import FRAMEWORKS
 from temps_rag.eval.llm import ChatModel, RequestFailed
 from temps_rag.eval.local_model import LocalModel
+from temps_rag.eval.pools import LabelledPool
 from temps_rag.eval.prompt import Prompt
 from temps_rag.eval.report import versions
-from temps_rag.eval.retrievers import Candidates, retrieve
+from temps_rag.eval.retrievers import retrieve
 from temps_rag.eval.run_folder import Answers
 from temps_rag.extras import needs_extra
 from temps_rag.ranker import TemporalRanker
@@ -52,7 +53,7 @@ class Request:
 
     arm: str
     query: Query
-    passages: Sequence[Passage]
+    passages: Sequence[CorpusEntry]
     tell_today: bool = False
     """On dated data every arm is told the day of the question, without which "last week" means nothing."""
 
@@ -97,27 +98,29 @@ def plan(
     )
     # Query by query, so that the arms share what the ranker has cached of its pool.
     return [
-        Request(arm, each.query, _passages(arm, each, pipeline), dated)
-        for each in tqdm(found, desc="ranking", unit="query", disable=not progress)
+        Request(arm, query, _passages(arm, query, pool, pipeline), dated)
+        for query, pool in zip(
+            tqdm(benchmark.queries, "ranking", unit="query", disable=not progress), found, strict=True
+        )
         for arm in dict.fromkeys(arms)
     ]
 
 
-def _passages(arm: str, found: Candidates, pipeline: Pipeline) -> list[Passage]:
+def _passages(arm: str, query: Query, found: LabelledPool, pipeline: Pipeline) -> list[CorpusEntry]:
     if arm == "no-passages":
         return []
     if arm == "gold":
-        return found.query.relevant
+        return query.relevant
     if arm == "retriever":
-        return found.passages[: pipeline.top_k]
+        return [query.pool.by_id[id] for id in found.ids[: pipeline.top_k]]
     if arm == SHOW_DATES:
         conventions = TemporalRanker(**pipeline.options).conventions
         return [
             replace(passage, text=with_dates(Candidate(passage.text, passage.date), conventions))
-            for passage in _passages("combined", found, pipeline)
+            for passage in _passages("combined", query, found, pipeline)
         ]
     positions = FRAMEWORKS[pipeline.framework](found, pipeline.top_k, {**pipeline.options, **RANKERS[arm]})
-    return [found.passages[position] for position in positions]
+    return [query.pool.by_id[found.ids[position]] for position in positions]
 
 
 def ask(

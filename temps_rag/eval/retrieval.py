@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm.auto import tqdm
 
-from temps_rag.eval.arms import FUSED, Ranking, alpha_of, prepare, rerank
-from temps_rag.eval.data import Benchmark
+from temps_rag.eval.arms import FUSED, Ordering, alpha_of, prepare, rerank
+from temps_rag.eval.data import Benchmark, Query
 from temps_rag.eval.metrics import Run, qrels_of, run_of, score_run
-from temps_rag.eval.retrievers import Candidates, full_name, retrieve
+from temps_rag.eval.pools import LabelledPool
+from temps_rag.eval.retrievers import full_name, retrieve
 
 ALPHAS = tuple(step / 10 for step in range(11))
 
@@ -39,8 +40,9 @@ class Outcome:
     retriever: str
     arm: str
     alpha: float
-    found: list[Candidates]
-    rankings: list[Ranking]
+    queries: list[Query]
+    found: list[LabelledPool]
+    rankings: list[Ordering]
     scores: dict[str, np.ndarray]
     sweep: dict[float, float] = field(default_factory=dict)
     """MRR by α, where a sweep was asked for."""
@@ -51,7 +53,7 @@ class Outcome:
 
     @property
     def run(self) -> Run:
-        return _run(self.found, self.rankings)
+        return _run(self.queries, self.found, self.rankings)
 
     @property
     def gold_ranks(self) -> np.ndarray:
@@ -80,15 +82,19 @@ def evaluate(benchmark: Benchmark, experiment: Experiment) -> list[Outcome]:
         name: retrieve(benchmark, name, pool_size=size, device=device, progress=experiment.progress)
         for name in retrievers
     }
-    validation = {name: [each for each in found[name] if each.query.id in held_out] for name in found}
-    reported = {name: [each for each in found[name] if each.query.id not in held_out] for name in found}
+    validation = [at for at, query in enumerate(benchmark.queries) if query.id in held_out]
+    reported = [at for at, query in enumerate(benchmark.queries) if query.id not in held_out]
+
+    def measure(trials: Iterable[_Trial], part: list[int]) -> dict[_Trial, Outcome]:
+        pools = {name: [found[name][at] for at in part] for name in found}
+        return _measure(trials, [benchmark.queries[at] for at in part], pools, experiment)
 
     chosen = [_Trial(name, arm, alpha_of(arm, experiment.options)) for name in retrievers for arm in arms]
     if held_out:
-        tried = _measure((each for trial in chosen for each in _alphas(trial)), validation, experiment)
+        tried = measure((each for trial in chosen for each in _alphas(trial)), validation)
         chosen = [max(_alphas(trial), key=lambda each: tried[each].mrr, default=trial) for trial in chosen]
     sweeps = {trial: _alphas(trial) if trial.retriever in swept else [] for trial in chosen}
-    outcomes = _measure((each for trial in chosen for each in (trial, *sweeps[trial])), reported, experiment)
+    outcomes = measure((each for trial in chosen for each in (trial, *sweeps[trial])), reported)
     return [
         replace(outcomes[trial], sweep={each.alpha: outcomes[each].mrr for each in sweeps[trial]})
         for trial in chosen
@@ -106,7 +112,10 @@ def _alphas(trial: _Trial) -> list[_Trial]:
 
 
 def _measure(
-    trials: Iterable[_Trial], found: Mapping[str, list[Candidates]], experiment: Experiment
+    trials: Iterable[_Trial],
+    queries: list[Query],
+    found: Mapping[str, list[LabelledPool]],
+    experiment: Experiment,
 ) -> dict[_Trial, Outcome]:
     """All trials take one query before any takes the next, while the ranker still has its pool cached."""
     streams = {
@@ -118,24 +127,21 @@ def _measure(
         )
         for trial in dict.fromkeys(trials)
     }
-    qrels = qrels_of(each.query for each in next(iter(found.values())))
+    qrels = qrels_of(queries)
     by_query = zip(*streams.values(), strict=True)
     rows = list(tqdm(by_query, "ranking", len(qrels), unit="query", disable=not experiment.progress))
     return {
         trial: Outcome(
             **trial._asdict(),
+            queries=queries,
             found=found[trial.retriever],
             rankings=rankings,
-            scores=score_run(qrels, _run(found[trial.retriever], rankings), experiment.cutoffs),
+            scores=score_run(qrels, _run(queries, found[trial.retriever], rankings), experiment.cutoffs),
         )
         for trial, *rankings in zip(streams, *rows, strict=True)
     }
 
 
-def _run(found: list[Candidates], rankings: list[Ranking]) -> Run:
-    return run_of(
-        {
-            each.query.id: [each.passages[position].id for position in ranking.order]
-            for each, ranking in zip(found, rankings, strict=True)
-        }
-    )
+def _run(queries: list[Query], found: list[LabelledPool], rankings: list[Ordering]) -> Run:
+    rows = zip(queries, found, rankings, strict=True)
+    return run_of({query.id: [pool.ids[at] for at in ranking.order] for query, pool, ranking in rows})

@@ -33,7 +33,7 @@ def save_report(folder: Path, benchmark: Benchmark, outcomes: Sequence[Outcome],
         write_whole(folder / "alpha.png", _plot(swept))
     else:
         (folder / "alpha.png").unlink(missing_ok=True)  # An earlier run's, which the report would not match.
-    write_whole(folder / "trec" / "qrels.txt", trec_qrels(qrels_of(each.query for each in outcomes[0].found)))
+    write_whole(folder / "trec" / "qrels.txt", trec_qrels(qrels_of(outcomes[0].queries)))
     for outcome in outcomes:
         tag = re.sub(r"[^\w.-]", "_", "{retriever}.{arm}".format(**label(outcome)))
         write_whole(folder / "trec" / f"{tag}.run", trec_run(outcome.run, tag))

@@ -4,13 +4,14 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from temps_rag.embedding import Embedder
-from temps_rag.eval.data import Benchmark, Passage, Pool, Query
+from temps_rag.eval.data import Benchmark, CorpusEntry, Pool, Query
+from temps_rag.eval.pools import LabelledPool
 from temps_rag.extras import needs_extra
+from temps_rag.scoring.candidate import Candidate
 from temps_rag.text.language import detect_language
 from temps_rag.text.words import stem
 
@@ -25,34 +26,10 @@ _ALIASES = SHORT_NAMES | {name.split("/")[1].lower(): name for name in SHORT_NAM
 _LEXICAL = ("bm25", "bm25-stemmed")
 _GPU_MAX_NEIGHBOURS = 2048
 
-# A search is one pool's passages, its questions, and how many hits each gets.
-Search = tuple[list[str], list[str], int]
-# For each search, the scores and the positions of the hits: one row for each question, best first.
+# A lookup is one pool's passages, its questions, and how many hits each gets.
+Lookup = tuple[list[str], list[str], int]
+# For each lookup, the scores and the positions of the hits: one row for each question, best first.
 Hits = Iterator[tuple[np.ndarray, np.ndarray]]
-
-
-@dataclass(frozen=True)
-class Candidates:
-    """What a retriever found for one query, best first."""
-
-    query: Query
-    passages: list[Passage]
-    scores: list[float]
-
-    @property
-    def texts(self) -> list[str]:
-        return [passage.text for passage in self.passages]
-
-    @property
-    def dates(self) -> list[object]:
-        return [passage.date for passage in self.passages]
-
-    @property
-    def gold(self) -> list[int]:
-        """Positions of the relevant passages; empty where the retriever missed them all."""
-        return [
-            index for index, passage in enumerate(self.passages) if self.query.gold.get(passage.id, 0) > 0
-        ]
 
 
 def full_name(retriever: str) -> str:
@@ -72,8 +49,8 @@ def retrieve(
     pool_size: int | None = None,
     device: str | None = None,
     progress: bool = False,
-) -> list[Candidates]:
-    """Candidates for each query, in the benchmark's order.
+) -> list[LabelledPool]:
+    """What the retriever finds for each query, in the benchmark's order.
 
     `retriever` is "bm25", "bm25-stemmed", a key of `SHORT_NAMES`, or a model's hub name or folder.
     """
@@ -85,7 +62,7 @@ def retrieve(
         sorted(pool.passages, key=lambda passage: zlib.crc32(ascii(passage.text).encode())) for pool in asked
     ]
     size = pool_size or benchmark.pool_size
-    searches = [
+    lookups = [
         (
             [passage.text for passage in pool],
             [query.text for query in queries],
@@ -95,15 +72,21 @@ def retrieve(
     ]
     name = full_name(retriever)
     if name in _LEXICAL:
-        hits = _bm25(searches, _words if name == "bm25" else _stemmer(benchmark))
+        hits = _bm25(lookups, _words if name == "bm25" else _stemmer(benchmark))
     else:
-        hits = _dense(searches, name, device, progress)
+        hits = _dense(lookups, name, device, progress)
     found = {
-        query.id: Candidates(query, [pool[position] for position in positions], scores.tolist())
+        query.id: _labelled(query, [pool[position] for position in positions], scores.tolist())
         for pool, queries, rows in zip(pools, asked.values(), hits, strict=True)
         for query, scores, positions in zip(queries, *rows, strict=True)
     }
     return [found[query.id] for query in benchmark.queries]
+
+
+def _labelled(query: Query, found: list[CorpusEntry], scores: list[float]) -> LabelledPool:
+    candidates, ids = [Candidate(each.text, each.date) for each in found], [each.id for each in found]
+    gold = [at for at, id in enumerate(ids) if query.gold.get(id, 0) > 0]
+    return LabelledPool(query.text, query.now, candidates, scores, gold, ids=ids)
 
 
 def _words(text: str) -> list[str]:
@@ -132,12 +115,12 @@ def _stemmer(benchmark: Benchmark) -> Callable[[str], list[str]]:
     return tokens
 
 
-def _bm25(searches: Sequence[Search], tokens: Callable[[str], list[str]]) -> Hits:
+def _bm25(lookups: Sequence[Lookup], tokens: Callable[[str], list[str]]) -> Hits:
     """Lucene's formula, with one index for each pool."""
     with needs_extra("eval"):
         import bm25s
 
-    for texts, questions, size in searches:
+    for texts, questions, size in lookups:
         index = bm25s.BM25()
         index.index([tokens(text) or [""] for text in texts], show_progress=False)
         rows = []
@@ -148,21 +131,21 @@ def _bm25(searches: Sequence[Search], tokens: Callable[[str], list[str]]) -> Hit
         yield np.array([row[0] for row in rows]), np.array([row[1] for row in rows])
 
 
-def _dense(searches: Sequence[Search], model: str, device: str | None, progress: bool) -> Hits:
+def _dense(lookups: Sequence[Lookup], model: str, device: str | None, progress: bool) -> Hits:
     """Exact cosine search. All pools are embedded together, since batches by length are much faster."""
     with needs_extra("faiss-cpu"):
         import faiss
 
-    def by_search(
+    def by_lookup(
         embed: Callable[[list[str], bool], np.ndarray], groups: list[list[str]]
     ) -> list[np.ndarray]:
         vectors = embed([text for group in groups for text in group], progress)
         return np.split(vectors, np.cumsum([len(group) for group in groups])[:-1])
 
     embedder = Embedder(model, device=device)
-    passages = by_search(embedder.embed_passages, [texts for texts, _, _ in searches])
-    queries = by_search(embedder.embed_queries, [questions for _, questions, _ in searches])
-    sizes = [size for _, _, size in searches]
+    passages = by_lookup(embedder.embed_passages, [texts for texts, _, _ in lookups])
+    queries = by_lookup(embedder.embed_queries, [questions for _, questions, _ in lookups])
+    sizes = [size for _, _, size in lookups]
     index: faiss.Index = faiss.IndexFlatIP(passages[0].shape[1])
     if device != "cpu" and faiss.get_num_gpus() and max(sizes) <= _GPU_MAX_NEIGHBOURS:
         index = faiss.index_cpu_to_all_gpus(index)

@@ -4,25 +4,26 @@ import numpy as np
 
 from temps_rag.extras import needs_extra
 
-with needs_extra("eval"):
-    from scipy import stats
-
 DRAWS = 10_000
 SEED = 42
+_BATCH = 500
 
 
 def interval(values: np.ndarray) -> tuple[float, float] | None:
     """The 95% percentile bootstrap interval of the mean; None for fewer than two values."""
     if len(values) < 2:
         return None
-    low, high = stats.bootstrap(
-        (values,), np.mean, n_resamples=DRAWS, batch=500, method="percentile", rng=SEED
-    ).confidence_interval
+    random, size = np.random.default_rng(SEED), (_BATCH, len(values))
+    means = [values[random.integers(len(values), size=size)].mean(axis=1) for _ in range(DRAWS // _BATCH)]
+    low, high = np.percentile(means, [2.5, 97.5])
     return float(low), float(high)
 
 
 def compare(scores: np.ndarray, baseline: np.ndarray, *, comparisons: int) -> dict[str, object]:
     """The mean paired gain, its interval, and two-sided p values with Bonferroni's correction."""
+    with needs_extra("eval"):
+        from scipy import stats
+
     # Rounded, so that gains which are equal but for floating point tie in the rank test.
     gains = np.round(scores - baseline, 12)
     testable = len(gains) > 1

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from temps_rag.eval.data import Benchmark, Passage, Pool, Query, checksums, read_records
+from temps_rag.eval.data import Benchmark, CorpusEntry, Pool, Query, checksums, read_records
 
 # Facts that still held when the set was made end in December 2022.
 NOW = date(2022, 12, 31)
@@ -26,7 +26,7 @@ def load(path: str | Path) -> Benchmark:
         if not (isinstance(row["fact_context"], str) and isinstance(row["answer"], list)):
             raise TypeError("'fact_context' must be a string, and 'answer' a list")
         facts = tuple(sorted(line.strip() for line in row["fact_context"].splitlines() if line.strip()))
-        fresh = Pool(tuple(Passage(f"f{len(pools)}p{index}", fact) for index, fact in enumerate(facts)))
+        fresh = Pool(tuple(CorpusEntry(f"f{len(pools)}p{index}", fact) for index, fact in enumerate(facts)))
         number, pool = pools.setdefault(facts, (len(pools), fresh))
         gold = {passage.id: 1 for passage in pool.passages if _answer_in(passage.text) in row["answer"]}
         if not gold:

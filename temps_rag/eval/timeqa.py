@@ -11,7 +11,7 @@ from typing import Any
 from urllib.request import urlopen
 
 from temps_rag.embedding import cache_folder
-from temps_rag.eval.data import Benchmark, Passage, Pool, Query, checksums, located
+from temps_rag.eval.data import Benchmark, CorpusEntry, Pool, Query, checksums, located
 from temps_rag.files import write_whole
 
 NOW = date(2021, 11, 9)
@@ -69,11 +69,13 @@ def load(split: str = "test", path: str | Path | None = None, *, one_corpus: boo
     with located(str(file)):
         articles = list(json.loads(file.read_bytes()))
     queries: list[Query] = []
-    passages: list[Passage] = []
+    passages: list[CorpusEntry] = []
     for number, article in enumerate(articles):
         with located(f"{file}, article {number + 1}"):
             if split == "test" or article["link"] not in _ALSO_IN_TEST:
-                pool = Pool(tuple(Passage(f"a{number}p{n}", text) for n, text in enumerate(article["paras"])))
+                pool = Pool(
+                    tuple(CorpusEntry(f"a{number}p{n}", text) for n, text in enumerate(article["paras"]))
+                )
                 passages += pool.passages
                 queries += _queries(number, article, pool, split)
     if not one_corpus:

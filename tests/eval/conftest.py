@@ -2,6 +2,7 @@ import json
 import runpy
 import socket
 import struct
+import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 SCRIPT = Path(__file__).parents[2] / "eval" / "run_rag.py"
+sys.path.append(str(SCRIPT.parent))  # The scripts import one another, as they can when they are run.
 
 TERMS = [
     ("Harold Wilson", 1964, 1970),

@@ -1,13 +1,9 @@
 """`eval/documents_set.py`: its questions, which chunks answer them, and its tables."""
 
-import runpy
 from collections import Counter
-from pathlib import Path
-from types import SimpleNamespace
 
+import documents_set as script
 import pytest
-
-script = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "eval" / "documents_set.py")))
 
 
 def asked(marker, *places):
@@ -35,7 +31,7 @@ def test_a_chunk_answers_if_it_holds_the_marker_within_the_release(tmp_path):
 
 
 def test_tables_give_reciprocal_ranks_and_the_top_3():
-    same = {"half": "report", "set": "minutes", "kind": "first", "alone": 0, "wrapped": 4}
-    by_set, _, ends = script.tables([same | {"stamped too": 1}, same | {"stamped too": 2}])
+    same = {"half": "report", "set": "minutes", "kind": "first", "alone": 0, "wrapped": 1 / 4}
+    by_set, _, ends = script.tables([same | {"stamped too": 1}, same | {"stamped too": 1 / 2}])
     assert [by_set.rows[0][arm] for arm in script.ARMS] == [0, 0.25, 0.75]
     assert [ends.rows[0][arm] for arm in script.ARMS] == [0, 0, 1]

@@ -1,35 +1,25 @@
 """`eval/prose_set.py`: the scoring of the model-labelled questions, and their pools."""
 
-import runpy
 from collections import Counter
 from datetime import date
-from pathlib import Path
-from types import SimpleNamespace
 
+import prose_set
 import pytest
 
-prose_set = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "eval" / "prose_set.py")))
+from temps_rag.eval.pools import LabelledPool
+from temps_rag.scoring.candidate import Candidate
 
 
 def case(text, kind, gold, half="report"):
-    return prose_set.Case(
-        text=text,
-        now="2024-01-01",
-        kind=kind,
-        half=half,
-        unusual=False,
-        passages=[f"The budget passed in {year}." for year in (2001, 2011, 2021)],
-        dates=[None] * 3,
-        scores=[1.0] * 3,
-        gold=gold,
-        retrieved=True,
-    )
+    candidates = [Candidate(f"The budget passed in {year}.") for year in (2001, 2011, 2021)]
+    tags = {"kind": kind, "half": half, "unusual": False, "retrieved": True}
+    return LabelledPool(text, "2024-01-01", candidates, [1.0] * 3, gold, tags=tags)
 
 
 def test_two_periods_need_both_answers():
     both, either = case("", "two_periods", [0, 2]), case("", "during", [0, 2])
-    assert [both.reciprocal_rank(order) for order in ([2, 0, 1], [0, 1, 2])] == [1, 1 / 2]
-    assert either.reciprocal_rank([0, 1, 2]) == 1
+    assert [prose_set.score(both, order) for order in ([2, 0, 1], [0, 1, 2])] == [1, 1 / 2]
+    assert prose_set.score(either, [0, 1, 2]) == 1
 
 
 def test_the_halves_are_reported_apart_and_by_kind():
@@ -49,5 +39,8 @@ def test_the_halves_are_reported_apart_and_by_kind():
 def test_every_question_has_its_answer_in_a_pool_from_its_past(shared_data):
     cases = prose_set.load(shared_data / "prose")
     assert len(cases) >= 200
-    assert Counter(each.kind for each in cases)["none"] >= len(cases) / 3
-    assert all(each.gold and max(each.dates) <= date.fromisoformat(each.now[:10]) for each in cases)
+    assert Counter(each.tags["kind"] for each in cases)["none"] >= len(cases) / 3
+    assert all(
+        each.gold and max(c.date for c in each.candidates) <= date.fromisoformat(each.now[:10])
+        for each in cases
+    )

@@ -11,7 +11,7 @@ from temps_rag.cli import main
 from temps_rag.cli.eval import ARMS
 from temps_rag.eval import timeqa
 from temps_rag.eval.analysis import tables
-from temps_rag.eval.arms import Ranking, rerank
+from temps_rag.eval.arms import Ordering, rerank
 from temps_rag.eval.retrieval import ALPHAS, Experiment, Outcome, evaluate
 from temps_rag.eval.retrievers import retrieve
 
@@ -44,7 +44,7 @@ def test_an_arm_is_one_rank_call_under_the_protocol(timeqa_file):
     found = retrieve(timeqa.load(path=timeqa_file), "bm25")
     ranker = TemporalRanker(scorer="calendar", alpha=0.3)
     for each, ranking in zip(found, rerank("calendar", found, {"alpha": 0.3}), strict=True):
-        results = ranker.rank(each.query.text, each.texts, scores=each.scores, now="2021-11-09")
+        results = ranker.rank(each.query, each.texts, scores=each.scores, now="2021-11-09")
         assert ranking.order.tolist() == [result.index for result in results]
 
 
@@ -81,7 +81,7 @@ def test_alpha_is_chosen_on_queries_that_are_not_reported(timeqa_file):
     benchmark = timeqa.load(path=timeqa_file)
     _, outcome = evaluate(benchmark, Experiment(retrievers=["bm25"], arms=["rules"], validate=True, seed=3))
     held_out = benchmark.sample(1, 3)
-    assert {each.query.id for each in outcome.found} == {q.id for q in benchmark.queries} - {
+    assert {query.id for query in outcome.queries} == {q.id for q in benchmark.queries} - {
         held_out.queries[0].id
     }
     _, swept = evaluate(held_out, Experiment(retrievers=["bm25"], arms=["rules"], sweep=["bm25"]))
@@ -89,14 +89,15 @@ def test_alpha_is_chosen_on_queries_that_are_not_reported(timeqa_file):
 
 
 def test_the_module_table_counts_runs_and_changes(timeqa_file):
-    found = retrieve(timeqa.load(path=timeqa_file), "bm25")[:4]
+    benchmark = timeqa.load(path=timeqa_file)
+    asked = {"queries": benchmark.queries[:4], "found": retrieve(benchmark, "bm25")[:4]}
 
     def outcome(arm, mrr, orders, used):
         rankings = [
-            Ranking(np.array(list(map(int, order))), ran) for order, ran in zip(orders, used, strict=True)
+            Ordering(np.array(list(map(int, order))), ran) for order, ran in zip(orders, used, strict=True)
         ]
         scores = {"MRR": np.array(mrr)}
-        return Outcome(retriever="r", arm=arm, alpha=1, found=found, rankings=rankings, scores=scores)
+        return Outcome(retriever="r", arm=arm, alpha=1, rankings=rankings, scores=scores, **asked)
 
     calendar = outcome("calendar", [1, 0.5, 1 / 6, 0], ["0123456"] * 4, [False] * 4)
     orders = ["0123465", "1023456", "0123546", "0123456"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from temps_rag.embedding import Embedder
-from temps_rag.eval.data import Benchmark, Passage, Pool, Query
+from temps_rag.eval.data import Benchmark, CorpusEntry, Pool, Query
 from temps_rag.eval.retrievers import full_name, retrieve, short_name
 
 ANIMALS = ["The cat sleeps on the sofa.", "A whale surfaced near the boat.", "Bees make honey.", ""]
@@ -12,7 +12,7 @@ TOOLS = ["A hammer drives nails.", "The saw cuts wood."]
 
 
 def benchmark(*asked):
-    pools = {id(texts): Pool(tuple(Passage(text, text) for text in texts)) for _, texts in asked}
+    pools = {id(texts): Pool(tuple(CorpusEntry(text, text) for text in texts)) for _, texts in asked}
     queries = (
         Query(id=q, text=q, pool=pools[id(texts)], gold={}, now=date(2024, 1, 1)) for q, texts in asked
     )

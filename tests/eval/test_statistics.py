@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from temps_rag.eval.statistics import compare, interval, moves
 
@@ -7,6 +8,12 @@ from temps_rag.eval.statistics import compare, interval, moves
 def test_the_interval_is_seeded_and_near_the_normal_one():
     values = np.tile([0.0, 1.0], 200)
     assert interval(values) == interval(values) == pytest.approx((0.5 - 0.049, 0.5 + 0.049), abs=0.004)
+
+
+def test_the_interval_is_scipys():
+    values = 1 / np.arange(1, 38)
+    theirs = stats.bootstrap((values,), np.mean, n_resamples=10_000, batch=500, method="percentile", rng=42)
+    assert interval(values) == pytest.approx(tuple(theirs.confidence_interval), abs=1e-12)
 
 
 def test_paired_tests_with_bonferroni():

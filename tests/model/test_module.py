@@ -155,7 +155,7 @@ def test_random_weights_change_the_defaults_ranking(folder):
 def test_random_weights_change_the_defaults_ranking_on_timeqa(folder, shared_data):
     found = retrieve(timeqa.load("train", shared_data / "timeqa"), "bm25")[::7]
     trained, noise = (
-        [[result.index for result in ranker.rank(each.query.text, each.texts, top_n=5)] for each in found]
+        [[result.index for result in ranker.rank(each.query, each.texts, top_n=5)] for each in found]
         for ranker in (TemporalRanker(), TemporalRanker(model=randomised(folder)))
     )
     assert sum(ours != theirs for ours, theirs in zip(trained, noise, strict=True)) >= 3

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from temps_rag import TemporalRanker
-from temps_rag.eval.data import Benchmark, Passage, Pool, Query
+from temps_rag.eval.data import Benchmark, CorpusEntry, Pool, Query
 from temps_rag.eval.retrievers import retrieve
 
 
@@ -20,22 +20,22 @@ def found():
         elif mark in ("=", "=*"):
             asked.append((mark, rest, messages[-1].id))
         elif mark != "#":
-            messages.append(Passage(str(len(messages)), line, sent))
+            messages.append(CorpusEntry(str(len(messages)), line, sent))
     pool = Pool(tuple(messages))
     queries = [
         Query(id=f"{mark}{number}", text=text, pool=pool, gold={gold: 1}, now=sent)
         for number, (mark, text, gold) in enumerate(asked)
     ]
-    return retrieve(Benchmark(name="chat", queries=tuple(queries), checksums={}), "bm25")
+    pools = retrieve(Benchmark(name="chat", queries=tuple(queries), checksums={}), "bm25")
+    return {query.id: pool for query, pool in zip(queries, pools, strict=True)}
 
 
 def gain(ranker, each):
-    query = each.query
-    results = ranker.rank(query.text, each.texts, scores=each.scores, dates=each.dates, now=query.now)
+    results = each.rank(ranker)
     return 1 / (1 + [result.index for result in results].index(each.gold[0])) - 1 / (1 + each.gold[0])
 
 
 @pytest.mark.parametrize(("names_time", "least"), [(True, 0.15), (False, -0.005)])
 def test_gain_in_mrr(found, names_time, least):
     ranker = TemporalRanker()
-    assert np.mean([gain(ranker, each) for each in found if ("*" in each.query.id) == names_time]) >= least
+    assert np.mean([gain(ranker, each) for id, each in found.items() if ("*" in id) == names_time]) >= least
