@@ -64,7 +64,7 @@ def shuffled(text, days, seed=0):
         (TimeSearch(Interval(TODAY - 9000, TODAY - 5000), "latest"), TODAY - 5001),
     ],
 )
-def test_the_end_is_found_among_twins(search, day, seed):
+def test_the_end_is_found_among_near_duplicates(search, day, seed):
     store = shuffled("Backup report: done.", range(TODAY - 20_001, TODAY + 3000, 2), seed)
     pool, windows = gather(store, "backup report", search)
     assert ("Backup report: done.", day) in pool

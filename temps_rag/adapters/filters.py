@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from temps_rag.documents.stamps import FIRST, LAST, OPEN, Metadata
+from temps_rag.documents.stamps import FIRST, LAST, Metadata, closed
 from temps_rag.intents import TimeSearch
 from temps_rag.times import Interval
 
@@ -37,9 +37,7 @@ class StoreFilter(NamedTuple):
 
     @property
     def days(self) -> tuple[int, int]:
-        """The first and last, as stamps hold them: an open end is a very distant day."""
-        first, last = self.search.days
-        return -OPEN if first is None else first, OPEN if last is None else last
+        return closed(self.search.days)
 
     def on_stamps(self) -> list[Condition]:
         first, last = self.days

@@ -1,7 +1,9 @@
 """A framework's documents or nodes, on their way through the ranker."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from temps_rag.adapters.dated_text import with_dates
@@ -30,6 +32,25 @@ class Ranked(NamedTuple):
     text: str
     """What the LLM is to read."""
     result: RankedPassage
+
+
+def merged(pool: list[Retrieved], added: list[Retrieved]) -> list[Retrieved]:
+    """What a further request added was too weak for the plain one, so it goes below that, in its own order.
+
+    But another copy of a text in the pool goes beside it, since a fusion keeps only one, of any date.
+    """
+    places = {each.text: at for at, each in enumerate(pool)}
+    rows = [*enumerate(pool), *((places.get(each.text, len(pool)), each) for each in added)]
+    rows.sort(key=lambda row: row[0])
+    scores = [each.score for _, each in rows if each.score is not None and math.isfinite(each.score)]
+    own = [each.score or 0 for each in pool]
+    if len(scores) < len(rows) or own != sorted(own, reverse=True):
+        return [each for _, each in rows]
+    # The added scores cannot be compared with the pool's: the query differs, and so does a fusion's scale.
+    scores = [own[at] if at < len(pool) else score for (at, _), score in zip(rows, scores, strict=True)]
+    return [
+        each._replace(score=score) for (_, each), score in zip(rows, accumulate(scores, min), strict=True)
+    ]
 
 
 def read(options: AskingOptions, passages: Sequence[Retrieved]) -> list[Candidate]:

@@ -1,11 +1,9 @@
 """How a retriever gathers its pool, in both frameworks, sync and async: widen, filter, merge."""
 
 import asyncio
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Hashable
 from functools import partial
-from itertools import accumulate
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from temps_rag.adapters import passages
@@ -161,11 +159,9 @@ class Plan(ABC, Generic[Changes]):
     def _passing(self, changes: Changes) -> Steps[list[Retrieved] | None]:
         """The best passages on the topic that pass a filter. None if the child cannot be filtered."""
         child = self._rewritten(changes)
-        return (
-            (yield from self._answer(child, search_text(self.question), changes))
-            if changes.filtered
-            else None
-        )
+        if not changes.filtered:
+            return None
+        return (yield from self._answer(child, search_text(self.question), changes))
 
     def _filtered_answer(self, size: int, wanted: StoreFilter) -> Steps[list[Retrieved] | None]:
         """The same, or None with a warning where the child cannot be filtered or its store refuses."""
@@ -187,6 +183,8 @@ class Plan(ABC, Generic[Changes]):
 
     def _searchable_here(self) -> int | None:
         """How many passages the child has, if all of its searches that take a filter run in this process."""
+        if callable(self.options.time_filter):  # which is to be called for real requests only
+            return None
         changes = self._changes(1, ANY_FILTER)
         try:
             self._rewritten(changes)
@@ -248,26 +246,7 @@ class Plan(ABC, Generic[Changes]):
             if (identity := self._identity(passage)) not in known:
                 known.add(identity)
                 added.append(passage)
-        self.pool = _merged(self.pool, added[: MAX_POOL_PASSAGES - len(self.pool)])
-
-
-def _merged(pool: list[Retrieved], added: list[Retrieved]) -> list[Retrieved]:
-    """What a further request added was too weak for the plain one, so it goes below that, in its own order.
-
-    But another copy of a text in the pool goes beside it, since a fusion keeps only one, of any date.
-    """
-    places = {each.text: at for at, each in enumerate(pool)}
-    rows = [*enumerate(pool), *((places.get(each.text, len(pool)), each) for each in added)]
-    rows.sort(key=lambda row: row[0])
-    scores = [each.score for _, each in rows if each.score is not None and math.isfinite(each.score)]
-    own = [each.score or 0 for each in pool]
-    if len(scores) < len(rows) or own != sorted(own, reverse=True):
-        return [each for _, each in rows]
-    # The added scores cannot be compared with the pool's: the query differs, and so does a fusion's scale.
-    scores = [own[at] if at < len(pool) else score for (at, _), score in zip(rows, scores, strict=True)]
-    return [
-        each._replace(score=score) for (_, each), score in zip(rows, accumulate(scores, min), strict=True)
-    ]
+        self.pool = passages.merged(self.pool, added[: MAX_POOL_PASSAGES - len(self.pool)])
 
 
 def _described(error: Exception) -> str:

@@ -64,12 +64,9 @@ def has_stamps(metadatas: Sequence[Metadata]) -> bool:
     return newest > 0
 
 
-def days_of(metadata: Metadata, first_key: str, last_key: str) -> list[Interval]:
-    """The period that a pair of the stamp's keys holds, if the chunk has one."""
-    first, last = metadata.get(first_key), metadata.get(last_key)
-    if not (isinstance(first, int | float) and isinstance(last, int | float) and first <= last):
-        return []
-    return [Interval(None if first <= -OPEN else int(first), None if last >= OPEN else int(last))]
+def closed(days: Interval) -> tuple[int, int]:
+    """A period's first and last day as a stamp holds them: an open end is a very distant day."""
+    return -OPEN if days.first is None else days.first, OPEN if days.last is None else days.last
 
 
 def write_periods(periods: Iterable[Interval]) -> str:
@@ -82,8 +79,10 @@ def write_periods(periods: Iterable[Interval]) -> str:
 
 def read_periods(written: object) -> tuple[Interval, ...]:
     """What `write_periods` wrote; nothing for any other value."""
+    if not (written and isinstance(written, str)):
+        return ()
     try:
-        days = np.array(_PERIOD.findall(written) if isinstance(written, str) else [], "M8[D]")
+        days = np.array(_PERIOD.findall(written), "M8[D]")
     except ValueError:
         return ()
     return tuple(Interval(first, last) for first, last in days.astype(int).tolist())

@@ -24,7 +24,7 @@ _STEP_HITS = 50
 _TIE = 0.001
 
 
-class Candidates:
+class PoolSearch:
     """Gathers rows for one query vector. `keep` is the caller's filter, which holds on every request."""
 
     def __init__(

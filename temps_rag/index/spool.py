@@ -26,8 +26,8 @@ class Spool:
         self.size = 0
         """How many bytes have been appended."""
 
-    def append(self, pieces: Iterable[bytes]) -> list[Place]:
-        """Keep `pieces`, and say where each is."""
+    def append(self, blobs: Iterable[bytes]) -> list[Place]:
+        """Keep `blobs`, and say where each is."""
         try:
             if self._writer != os.getpid():
                 self._files.append(TemporaryFile(buffering=0))  # noqa: SIM115  It lives as long as the spool.
@@ -36,9 +36,9 @@ class Spool:
             number, end, places = len(self._files) - 1, self._end, []
             with open(self._files[-1].fileno(), "r+b", closefd=False) as file:
                 file.seek(end)
-                for piece in pieces:
-                    places.append((number, end, len(piece)))
-                    end += file.write(piece)
+                for blob in blobs:
+                    places.append((number, end, len(blob)))
+                    end += file.write(blob)
         except OSError as error:
             raise OSError(
                 f"cannot keep the index's texts in the temporary folder (TMPDIR): {error}"

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from temps_rag.arguments import MAX_POOL_PASSAGES
 from temps_rag.clock import Now
 from temps_rag.index import archive
-from temps_rag.index.candidates import Candidates
+from temps_rag.index.candidates import PoolSearch
 from temps_rag.index.ingest import as_list, from_format_1, read_passages
 from temps_rag.index.lock import SharedLock
 from temps_rag.index.neighbours import Neighbours
@@ -205,7 +205,7 @@ class TemporalIndex:
 
         with self._lock.reading():
             self._vectors.check_size(unit)
-            search = Candidates(self._vectors, self._periods, unit[0], keep)
+            search = PoolSearch(self._vectors, self._periods, unit[0], keep)
             size = max(pool_size, top_n)
             size = deeper(size) if versions else size  # Most will be left out as other versions.
             if question.timed:

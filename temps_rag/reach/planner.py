@@ -12,7 +12,7 @@ from typing import Generic, Literal, TypeVar
 
 from temps_rag.arguments import MAX_POOL_PASSAGES
 from temps_rag.intents import Question, TimeSearch
-from temps_rag.reach.contenders import contenders
+from temps_rag.reach.contenders import contenders, steps_of
 from temps_rag.reach.passage_days import PassageDays
 from temps_rag.reach.topic import on_topic
 from temps_rag.reach.windows import ALL_TIME, away, days_inside, joined, overlaps, with_boundary
@@ -30,8 +30,6 @@ _HEAD = 5
 _DEPTH = 4
 # But for no more than this, which is the largest page that several stores give.
 _MOST_RESULTS = 1000
-# A window keeps so many on-topic days inside it, so that one false match cannot shut the answer out.
-_RUNNERS_UP = 2
 # So many on-topic passages nearest the wanted end join the pool.
 _NEAREST = 10
 
@@ -73,7 +71,7 @@ class Reach(Generic[Item]):
     ) -> None:
         self._question, self._conventions, self._apart = question, conventions, apart
         self._read, self._identity = read, identity
-        self._searches = question.searches
+        self._searches, self._steps = question.searches, steps_of(question)
         if apart:
             self._searches = with_boundary(self._searches)
         elif len(self._searches) > MOST_REQUESTS or not any(map(_reaches, self._searches)):
@@ -119,9 +117,8 @@ class Reach(Generic[Item]):
             return None
         for found in self._on_topic():
             # A dated record may be of another series than the one in force. Where it is cheap, look anyway.
-            if not (self._apart and found.days.own) and overlaps(
-                found.days.own or found.days.named, search.days
-            ):
+            is_proof = not (self._apart and found.days.own)
+            if is_proof and overlaps(found.days.own or found.days.named, search.days):
                 return None
         return TimeSearch(Interval(None, first - 1), "latest")
 
@@ -141,8 +138,9 @@ class Reach(Generic[Item]):
         for search in self._searches:
             if search.end and len(self._answers) > 1:
                 placed = self._placed(search, self._on_topic())
-                # Whole days, and the two nearest at least: clock times may decide, and rule the nearest out.
-                reached = [*sorted({day for day, _ in placed})[:2], *(day for day, _ in placed[:_NEAREST])]
+                # Whole days, and one more than is counted: clock times may decide, and rule the nearest out.
+                days = [day for day, _ in placed]
+                reached = sorted(set(days))[: self._steps + 1] + days[:_NEAREST]
                 kept += [found for day, found in placed[: self._usual_size] if day <= max(reached)]
         for number, answer in enumerate(self._answers[1:], start=1):
             kept += self._contenders(self._narrowed[number], answer) if number in self._narrowed else answer
@@ -152,7 +150,7 @@ class Reach(Generic[Item]):
         """The head of an answer, and what could be the wanted end although its words differ."""
         days = [min(days_inside(each.days.own, search), default=None) for each in answer]
         titles = [each.days.candidate.context.partition("\n")[0] for each in answer]
-        places = {*range(min(_HEAD, len(answer))), *contenders(days, titles)}
+        places = {*range(min(_HEAD, len(answer))), *contenders(days, titles, self._steps)}
         return [answer[at] for at in sorted(places)]
 
     @property
@@ -200,9 +198,10 @@ class Reach(Generic[Item]):
             days = self._days_on_topic(search)
             if not self._topic.is_met and self._requests_left > MOST_REQUESTS // 2:
                 days = []
+            # The window keeps one on-topic day to spare, so that a false match cannot shut the answer out.
             distinct = sorted(set(days))
-            far = distinct[_RUNNERS_UP - 1] if len(distinct) > _RUNNERS_UP else edge
-            if _is_crowded(days):
+            far = distinct[self._steps] if len(distinct) > self._steps + 1 else edge
+            if self._steps == 1 and _is_crowded(days):
                 far = days[0] - 1
             if days and (width := self._width_if_in_order(search)):
                 yield from self._bisecting(search, near, width)

@@ -104,3 +104,21 @@ def test_other_documents_do_not_crowd_out_the_nearest_issue_of_a_series():
     days, series = [9, 1, 2, 3, 5, 7], ["terms", "a", "b", "c", "terms", "terms"]
     assert contenders(days, series) == [0, 1, 2, 3, 4]
     assert contenders(days, [None] * 6) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("query", "at"),
+    [("What was the fifth cash rate decision?", 4), ("What was the last but one cash rate decision?", 78)],
+)
+def test_a_question_that_counts_reaches_every_record_on_the_way(query, at):
+    rows = [
+        (
+            f"Cash rate decision, part {part} of {at}" + " and so on" * min(at, 79 - at, 7 - at % 7),
+            {"date": str(day), "tenant": "a"},
+        )
+        for at, day in enumerate(DAYS)
+        for part in "abcd"
+    ]
+    for child in (CHILDREN["bm25"](rows), hosted.langchain_mongodb(hosted.Service(stamped(rows)))):
+        best = wrap(child, 1, now="2019-01-01").invoke(query)[0]
+        assert best.metadata["date"] == str(DAYS[at])

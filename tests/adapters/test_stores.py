@@ -30,7 +30,7 @@ from .kit import DIMENSIONS, FARES, WordEmbedding, WordEmbeddings, fare, nodes, 
 
 QUERY = question(1996)
 RIGHT = "Accounts show that in 1996 a ferry fare came to 96 pence."
-# 250 near-twins of other years hide the right passage, and the other tenant has a better one.
+# 250 near-duplicates of other years hide the right passage, and the other tenant has a better one.
 ROWS = [
     *((f"In {1700 + at} the ferry fare was {at} pence.", {"tenant": "a"}) for at in range(250)),
     (RIGHT, {"tenant": "a"}),

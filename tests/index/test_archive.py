@@ -42,9 +42,9 @@ def test_a_loaded_index_gives_the_same_hits_and_can_change(mill, saved):
 
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
 def test_a_copy_gives_the_same_hits_and_is_its_own(mill, duplicate):
-    twin = duplicate(mill)
-    assert twin.search(IN_1996, AXIS) == mill.search(IN_1996, AXIS)
-    assert (twin.delete(["ilse"]), len(twin), len(mill)) == (1, 2, 3)
+    copied = duplicate(mill)
+    assert copied.search(IN_1996, AXIS) == mill.search(IN_1996, AXIS)
+    assert (copied.delete(["ilse"]), len(copied), len(mill)) == (1, 2, 3)
 
 
 def test_the_ranker_gets_the_times_that_were_read_on_adding(index, tmp_path, monkeypatch):

@@ -68,7 +68,7 @@ def test_a_filter_holds_on_every_request_and_still_finds(crowded, query):
         (f"What did the backup report say on {day(3500)}?", day(3500)),
     ],
 )
-def test_the_one_day_among_thousands_of_twins_is_a_candidate(index, around, spread, query, answer):
+def test_the_one_day_among_thousands_of_near_duplicates_is_a_candidate(index, around, spread, query, answer):
     count = 2 * DEPTH
     cosines = 0.8 + spread * np.random.default_rng(1).random(count)
     index.add(["Backup report: done."] * count, around(cosines), dates=[day(n) for n in range(count)])
