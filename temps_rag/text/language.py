@@ -1,6 +1,6 @@
 """Which language a text is in.
 
-Its script and its little words settle most texts in microseconds. The rest go to py3langid, which takes
+Its script and its stop words settle most texts in microseconds. The rest go to py3langid, which takes
 most of a second to load, and so is never asked about plain English.
 """
 
@@ -87,7 +87,7 @@ _CLEAR_LEAD = 2
 _PLAINLY = 4
 """With so many, there is no need to read on."""
 _PROSE_WORDS = 20
-"""English does not run to this many plain words without one of its little ones."""
+"""English does not run to this many plain words without one of its stop words."""
 _PER_WORD, _MAIN_PRIOR, _COMMON_PRIOR = 6.0, 12.0, 6.0
 """Added to py3langid's log odds, which on a few words favour small neighbours of the large languages."""
 _COMMON = frozenset({*SIGNS, "ru", "uk", "ar", "fa", "hi", "ko", "he", "el", "th", "bn"})
@@ -218,8 +218,8 @@ def _by_script(text: str, among: tuple[str, ...], likely: str) -> str | None:
         return None  # A name given in its own script too.
     against = 0.0
     for word in () if 2 * len(han) > len(text) else _LATIN.findall(text):
-        is_little = word.lower() in _ENGLISH and (word.islower() or word.lower() in _ANY_CASE)
-        against += 3 if is_little else 1 if word.islower() else 0.5
+        is_stop_word = word.lower() in _ENGLISH and (word.islower() or word.lower() in _ANY_CASE)
+        against += 3 if is_stop_word else 1 if word.islower() else 0.5
     if max(len(han) / 2, len(other)) < against or (len(han) + len(other)) * 30 < len(text):
         return None
     if len(other) > len(han) / 2:
@@ -265,7 +265,7 @@ def _is_foreign(text: str, words: list[str], votes: dict[str, int]) -> bool:
     ):
         return True
     if doubtful >= 0.5 and len(words) > 1 and _ONLY_ENGLISH.isdisjoint(word.lower() for word in words):
-        # A sentence of English would have one of its own little words. Keywords need not.
+        # A sentence of English would have one of its own stop words. Keywords need not.
         own = [words[0].lower(), *(word for word in words[1:] if word.islower())]
         is_odd = any(len(word) > 1 and (word in _RARE or word in _NAME_PARTS) for word in own)
         signs = is_odd + (doubtful >= 1) + text.endswith(_SENTENCE_ENDS)
