@@ -49,6 +49,7 @@ def one_day(year: int, month: int, day: int) -> Days | None:
     return number, number
 
 
+@lru_cache(maxsize=4096)
 def civil(day: int) -> tuple[int, int, int]:
     """The year, month and day of the month."""
     cycles, rest = divmod(day + _EPOCH - 1, _CYCLE_DAYS)

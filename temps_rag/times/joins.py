@@ -11,13 +11,21 @@ from temps_rag.times.rules.relative import stepped
 from temps_rag.times.terms import Term
 
 _MOST_JOINS = 6
+_ONLY_LINKS = frozenset({"dot", "comma", "colon", "dash", "the", "of", "inside", "and", "or"})
 
 
 def complete(term: Term, parser: Parser) -> Term:
     """Extend a term over the words after it that narrow it, or say which one it is."""
     for _ in range(_MOST_JOINS):
         index = parser.index_at(term.end)
-        if not parser.tokens[index][3] or not (term.days or term.place or term.anchored):
+        # A run ends in an unknown word, and most joins need a link and a known word after it.
+        word = parser.roles(index)
+        is_last = (
+            not parser.roles(index + 1)
+            and not _ONLY_LINKS.isdisjoint(word)
+            and not parser.vocabulary.year_first
+        )
+        if not word or is_last or not (term.days or term.place or term.anchored):
             break
         longer = term.place and (_step_after(term, index, parser) or _owner_after(term, index, parser))
         if term.grain == "day":

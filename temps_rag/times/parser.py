@@ -16,7 +16,8 @@ from temps_rag.times.lexicon.vocabulary import Roles, Vocabulary
 from temps_rag.times.terms import Term
 
 _MAX_DEPTH = 5
-_SENTENCE_REACH = 200
+_BLANKS: tuple[Roles, ...] = ({},) * 4
+_SENTENCE_REACH, _LONGEST_ABBREVIATION = 200, 5
 _CLAUSE_END = re.compile("[,;:，、；]")
 _AREA_CODE = re.compile(r"0\d{2,4}")
 _LATIN = frozenset("abcdefghijklmnopqrstuvwxyz0123456789")
@@ -41,6 +42,8 @@ class Parser(Context):
     tokens: list[Token] = field(default_factory=list)
     """The run being read. Its first and last are unknown words."""
     codes: str = ""
+    _starts: tuple[int, ...] = ()
+    _roles: tuple[Roles, ...] = ()
     foreseen: dict[int, Term] = field(default_factory=dict)
     """Terms that earlier words have settled, by their start: 2022 in "years ended June 2023 and 2022"."""
     last_time: Term | None = None
@@ -57,15 +60,13 @@ class Parser(Context):
 
     def start_run(self, tokens: list[Token]) -> None:
         """Move on to these tokens."""
-        self.tokens, self.codes = tokens, "".join([token[2] for token in tokens])
+        self._starts, _, codes, roles = zip(*tokens, strict=True)
+        # The rules look a few tokens beyond either end. A negative index wraps round to the same blanks.
+        self.tokens, self.codes, self._roles = tokens, "".join(codes), roles + _BLANKS
 
     def extend_run(self) -> None:
         """Read on past the unknown word that ends the run, up to the next one."""
-        for token in self.grammar.lexer.tokens_from(self.text, self.folded, self.tokens[-1][1]):
-            self.tokens.append(token)
-            self.codes += token[2]
-            if token[2] == UNKNOWN:
-                break
+        self.start_run(self.grammar.lexer.read_on(self.text, self.folded, self.tokens))
 
     def term_at(self, index: int) -> Term | None:
         """The term of the first rule that applies at a token."""
@@ -90,7 +91,7 @@ class Parser(Context):
                     return Term(term.end, start=start)
                 term.weak = decision == "weak"
             term = self.complete(term, self)
-            if self.depth or not (self._splits_word(start) or self._splits_word(term.end)):
+            if self.depth or not self._splits_word(start, term.end):
                 return term
         return None
 
@@ -103,10 +104,13 @@ class Parser(Context):
             return hook(self, found.start, found.end)
         return rule.guard(found, self) if rule.guard else None
 
-    def _splits_word(self, position: int) -> bool:
-        """Whether letters or digits run on across an offset, as in a hash or a part number."""
+    def _splits_word(self, start: int, end: int) -> bool:
+        """Whether letters or digits run on across either offset, as in a hash or a part number."""
         folded = self.folded
-        return folded[position] in _LATIN and folded[position - 1] in _LATIN and self.vocabulary.has_spaces
+        runs_in = folded[start - 1] in _LATIN and folded[start] in _LATIN
+        return (
+            runs_in or (folded[end] in _LATIN and folded[end - 1] in _LATIN)
+        ) and self.vocabulary.has_spaces
 
     def inner(self, index: int) -> Term | None:
         """The term at a token, after any "the", as a part of a larger expression."""
@@ -127,15 +131,16 @@ class Parser(Context):
 
     def roles(self, index: int) -> Roles:
         """What the token at `index` can be; nothing outside the run."""
-        return self.tokens[index][3] if 0 <= index < len(self.tokens) else {}
+        return self._roles[index]
 
     def has(self, index: int, *roles: str) -> bool:
         """Whether that token has any of the roles."""
-        return 0 <= index < len(self.tokens) and not self.tokens[index][3].keys().isdisjoint(roles)
+        own = self._roles[index]
+        return not own.keys().isdisjoint(roles) if own else False
 
     def index_at(self, position: int) -> int:
         """The index of the first token that starts at or after an offset."""
-        return bisect_left(self.tokens, (position,), 1, len(self.tokens) - 1)
+        return bisect_left(self._starts, position, 1, len(self.codes) - 1)
 
     def written_as(self, index: int) -> str:
         """The token as the text has it."""
@@ -183,6 +188,8 @@ class Parser(Context):
         """Whether a measure follows the number at that token: "2019 m", "a 1200-page report"."""
         if self.folded[self.tokens[index][1]] == "°":
             return True
+        if not self._roles[index + 1]:
+            return False
         index += 1 + (self.has(index + 1, "dash") and self.touches(index + 1) and self.touches(index + 2))
         if not self.has(index, "quantity", "units") or self.has(index, "at", "the", "of"):
             return False
@@ -219,9 +226,14 @@ class Parser(Context):
 
     def sentence_start(self, position: int) -> int:
         """Where the sentence that holds `position` starts, within reach."""
-        low = max(position - _SENTENCE_REACH, 0)
-        ends = sentence_ends(self.text[low : position + 1])
-        return low + max((end for end in ends if end <= position - low), default=0)
+        reach = max(position - _SENTENCE_REACH, 0)
+        likely = max(self.text.rfind(". ", reach, position), self.text.rfind("\n\n", reach, position))
+        for low in (
+            (likely - _LONGEST_ABBREVIATION, reach) if likely - _LONGEST_ABBREVIATION > reach else (reach,)
+        ):
+            if ends := sentence_ends(self.text[low : position + 1])[:-1]:
+                return low + ends[-1]
+        return reach
 
     def sentence_end(self, position: int) -> int:
         """Where it ends, within reach."""

@@ -9,6 +9,7 @@ _ACCENTS = "\u0300-\u036f\u0653-\u0655\u1160-\u11ff\u3099\u309a"
 """What decomposition parts from a letter: accents, hamza, the vowels of Hangul, the marks of kana."""
 _UNSEEN = "\xad\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 _ANY = re.compile(f"[{_ACCENTS}{_UNSEEN}]")
+_ASCII = bytes(range(128))
 _MORE_ACCENTS = re.compile(f"[{_ACCENTS}]{{0,8}}")
 _RUN = re.compile(f"[{_UNSEEN}]+|[^{_UNSEEN}][{_ACCENTS}]{{1,8}}")
 
@@ -17,7 +18,7 @@ Restore = Callable[[int, int], tuple[int, int]]
 
 def plain_text(text: str) -> tuple[str, Restore | None]:
     """The plain form of `text`. If that differs, also a function from a span of it to the span in `text`."""
-    if text.isascii() or not _ANY.search(text):
+    if text.isascii() or not _ANY.search(text.encode(errors="ignore").translate(None, _ASCII).decode()):
         return text, None
     places, lost = [0], [0]  # From each place in the plain text on, so many characters have gone.
 

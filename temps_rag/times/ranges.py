@@ -16,7 +16,7 @@ _OPENERS = frozenset({*_OPEN_FORMS, "from", "between"})
 _CLOSERS = frozenset({*(f"post_{form}" for form in _OPEN_FORMS), "and", "or", "dash"})
 _LINKS = frozenset({"to", "dash", "slash", "and", "or", "comma"})
 _NAMES = ("month", "weekday", "quarter", "half", "holiday", "date", "digits")
-_TITLE = re.compile("[《「『][\u4e00-\u9fff]{2,8}[》」』]")
+_TITLE = re.compile("[\u4e00-\u9fff]{2,8}[》」』]")
 _ROUGH_YEARS = 2
 _LONGEST_LIST = 6
 _LONGEST_SHORT_RANGE = 30
@@ -31,11 +31,12 @@ def mentions_from(term: Term, parser: Parser, floor: int) -> Iterator[tuple[Term
             return
         opener, start = _opener(term, parser, floor)
         index = parser.index_at(term.end)
-        if parser.has(index, "comma", "dot") and parser.has(index + 1, "to", "and", "or"):
-            index += parser.has(index, "comma") or parser.folded[term.end - 2] == "."  # "b.c.e. to"
         link, other = parser.roles(index), None
+        is_pause = "comma" in link or ("dot" in link and parser.folded[term.end - 2] == ".")  # "b.c.e. to"
+        if is_pause and parser.has(index + 1, "to", "and", "or"):
+            index, link = index + 1, parser.roles(index + 1)
         is_listed = "and" in link or "or" in link
-        if not _LINKS.isdisjoint(link):
+        if not _LINKS.isdisjoint(link) and parser.roles(index + 1):
             joins = "to" in link or "dash" in link or ("and" in link and "between" in opener)
             joins = joins or ("slash" in link and parser.touches(index))
             range_start = start if _starts_range(opener) else term.start
@@ -92,8 +93,8 @@ def _is_just_before(other: Term, term: Term) -> bool:
 
 def _is_in_a_name(term: Term, parser: Parser) -> bool:
     """ "Plaza de Mayo", "Straße des 17. Juni", "Frau Mai", 《今日说法》."""
-    if term.grain != "year" and _TITLE.match(parser.text, term.start - 1) and parser.text[term.end].isalpha():
-        return True
+    if parser.text[term.start - 1] in "《「『" and term.grain != "year" and parser.text[term.end].isalpha():
+        return bool(_TITLE.match(parser.text, term.start))
     if term.anchored or term.grain not in ("day", "month") or "name" not in parser.vocabulary.by_role:
         return False
     index, written = parser.index_at(term.start) - 1, parser.text[term.start : term.end]
@@ -130,11 +131,9 @@ def _opener(term: Term, parser: Parser, floor: int) -> tuple[Roles, int]:
     if start >= floor and not _OPENERS.isdisjoint(roles):
         return roles, start
     # The "the" of "the March report" belongs to the report.
-    is_named = parser.has(first, *_NAMES) and not (
-        parser.has(first + 1, "nth_mark") or term.grain in ("decade", "century")
-    )
-    if "article" in before and "the" in before and not is_named and parser.tokens[first - 1][0] >= floor:
-        term.start = parser.tokens[first - 1][0]
+    if "article" in before and parser.tokens[first - 1][0] >= floor:
+        is_own = parser.has(first + 1, "nth_mark") or term.grain in ("decade", "century")
+        term.start = parser.tokens[first - 1][0] if is_own or not parser.has(first, *_NAMES) else term.start
     return {}, term.start
 
 

@@ -1,6 +1,6 @@
 """From a text to its times, in whichever language it is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from temps_rag.text.codes import MAIN
@@ -50,7 +50,7 @@ def scan(
     padded = f"\n{plain}\n"
     folded = fold(padded)
     shape = shape_of(folded)
-    triggers, letters = grammar.lexer.triggers(folded, shape)
+    triggers, letters = grammar.lexer.triggers.find(folded, shape)
     if not triggers:
         return []
     parser = Parser(
@@ -70,25 +70,25 @@ def scan(
     for trigger in triggers:
         if trigger >= position:
             parser.start_run(grammar.lexer.run_around(padded, folded, letters, trigger, floor))
-            mentions += _mentions_in_run(parser, floor)
+            _read_run(parser, floor, mentions)
             floor, position, _, _ = parser.tokens[-1]
     if restore:
         return [Mention(*restore(each.start, each.end), *each[2:]) for each in mentions]
     return mentions
 
 
-def _mentions_in_run(parser: Parser, floor: int) -> Iterator[Mention]:
-    """Try the rules at each token of the parser's run. No words before `floor` are taken."""
+def _read_run(parser: Parser, floor: int, mentions: list[Mention]) -> None:
+    """Add the mentions in the parser's run of tokens. No words before `floor` are taken."""
+    if parser.section_end and parser.tokens[1][0] > parser.section_end:
+        leave_section(parser)
     index, rules_for = 1, parser.grammar.rules_for
-    while index < len(parser.codes) - 1:
-        if parser.section_end and parser.tokens[index][0] > parser.section_end:
-            leave_section(parser)
-        first = rules_for(parser.codes[index : index + 2]) and parser.term_at(index)
+    while len(pair := parser.codes[index : index + 2]) == 2:
+        first = rules_for(pair) and parser.term_at(index)
         index += 1
         if first:
             for term, mention in mentions_from(first, parser, floor):
                 floor = term.end
                 if mention:
-                    yield mention
+                    mentions.append(mention)
                     remember(term, mention, parser)
             index = max(index, parser.index_at(floor))

@@ -20,8 +20,9 @@ _PHRASE = re.compile(
     rf"(?P<future>{_FUTURE_PHRASES})\b|(?P<past>(?:didn|wasn)'t)"
     r"|(?P<under_way>(?:is|are|am|m|re|(?<=')s) (?:[a-z]+ing|on|in|at|off|out|away))\b"
 )
-_STARTS_PHRASE = frozenset(re.findall("[a-z]+", _FUTURE_PHRASES)) | {"didn", "wasn", "am", "m", "re", "s"}
-_WORD = re.compile(r"\w+")
+_STARTS_PHRASE = frozenset(re.findall(r"(?<![ \w\[-])[a-z]+", _PHRASE.pattern)) - {"in", "on", "at", "for"}
+_MAY_BE_VERB = _FUTURE | _PAST | _STARTS_PHRASE
+_BLANKS = bytes(c if chr(c).isalnum() and c < 128 else 32 for c in range(256))
 _NEW_CLAUSE = re.compile(r"\b(?:who|which|that|after|when|but|and|he|she|they|it|was|were|had)\b|,")
 _REPORTS = re.compile(r"\bthat,? (?:[a-z]+ ){0,2}\Z")
 _BEFORE_ADJECTIVE = (" the ", " a ", " an ", " its ", "ly ")
@@ -34,19 +35,19 @@ _IS_FROM = re.compile(
 def _verbs(clause: str) -> list[tuple[str, int, int]]:
     """Each verb of a folded clause: "future", "past" or "under_way", and its span."""
     found: list[tuple[str, int, int]] = []
-    for word in _WORD.finditer(clause):
-        written = word[0]
-        is_past = written in _PAST or (written[-2:] == "ed" and len(written) > 4 and written[-3] != "e")
-        if not (is_past or written in _FUTURE or written in _STARTS_PHRASE) or (
-            found and word.start() < found[-1][2]
-        ):
+    words, at = f" {clause} ".encode("ascii", "replace").translate(_BLANKS).decode(), 0
+    for word in [word for word in words.split() if word in _MAY_BE_VERB or word[-2:] == "ed"]:
+        start = words.find(f" {word} ", at)
+        at = end = start + len(word)
+        if found and start < found[-1][2]:
             continue
-        if written in _FUTURE:
-            found.append(("future", *word.span()))
-        elif written in _STARTS_PHRASE and (phrase := _PHRASE.match(clause, word.start())):
+        is_past = word in _PAST or (word[-2:] == "ed" and len(word) > 4 and word[-3] != "e")
+        if word in _FUTURE:
+            found.append(("future", start, end))
+        elif word in _STARTS_PHRASE and (phrase := _PHRASE.match(clause, start)):
             found.append((str(phrase.lastgroup), *phrase.span()))
-        elif is_past and not clause.endswith(" be ", 0, word.start()):
-            found.append(("past", *word.span()))
+        elif is_past and not clause.endswith(" be ", 0, start):
+            found.append(("past", start, end))
     return found
 
 

@@ -9,12 +9,13 @@ from temps_rag.times.plain_text import plain_text
 
 _OTHER_DIGITS = "".join(filter(str.isdecimal, map(chr, range(0x660, 0x1820))))
 _SPECIAL = re.compile(
-    r"[\t\r\v\f\x85\xa0-\xa9\xab-\xaf\xb4\xb6-\xb8\xbb\xbf×÷ʼ،\u2000-\u2bff\u3000\u301c\ufe0f\ufeff"
+    r"[\x85\xa0-\xa9\xab-\xaf\xb4\xb6-\xb8\xbb\xbf×÷ʼ،\u2000-\u2bff\u3000\u301c\ufe0f\ufeff"
     rf"\uff03-\uff0b\uff0d-\uff5e\uffe5\U0001f000-\U0001faff{_OTHER_DIGITS}]"
 )
-_BY_CHARACTER = dict(zip("\t\r\v\f\x85−～→‘’ʼ´⁄×§№،", "    \n---''''/*##,", strict=True))
+_BY_CHARACTER = dict(zip("\x85−～→‘’ʼ´⁄×§№،", "\n---''''/*##,", strict=True))
 _BY_CATEGORY = {"Pd": "-", "Zs": " ", "Cf": " ", "Zl": "\n", "Zp": "\n", "Sc": "$", "Pi": '"', "Pf": '"'}
-_CONTROLS = str.maketrans("\t\r\v\f", "    ")
+_LOWER = bytes.maketrans(b"\t\r\v\f", b"    ").lower()
+_ASCII, _FEW = bytes(range(128)), 20
 _SHAPE = bytes(c if c > 127 or chr(c).isalpha() else 48 if chr(c).isdigit() else 32 for c in range(256))
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -33,8 +34,18 @@ def _stand_in(character: str) -> str:
 def fold(text: str) -> str:
     """Lower case of the same length, with plain spaces, digits, dashes and quotes. Any currency is "$"."""
     if text.isascii():
-        return text.lower().translate(_CONTROLS)
-    return _SPECIAL.sub(lambda match: _stand_in(match[0]), text.replace("İ", "i").lower())
+        return text.encode().translate(_LOWER).decode()
+    encoded = text.encode(errors="replace")
+    others = encoded.translate(None, _ASCII).decode()
+    if others != others.lower():
+        encoded = text.replace("İ", "i").lower().encode(errors="replace")
+    folded = encoded.translate(_LOWER).decode()
+    special = set(_SPECIAL.findall(others.lower()))
+    if len(special) > _FEW:
+        return _SPECIAL.sub(lambda match: _stand_in(match[0]), folded)
+    for character in special:  # Much quicker than a search of the whole text.
+        folded = folded.replace(character, _stand_in(character))
+    return folded
 
 
 def shape_of(folded: str) -> str:

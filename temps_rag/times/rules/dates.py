@@ -10,10 +10,7 @@ from temps_rag.times.recurrence import full_year
 from temps_rag.times.rules.years import year_of_implied_era
 from temps_rag.times.terms import Term
 
-_TELLING = re.compile(
-    r"(?<![\d./-])(?:(1[3-9]|2\d|3[01])[./-][01]?\d|[01]?\d[./-](?:1[3-9]|2\d|3[01]))[./-]\d{4}"
-)
-"""A date that can be read in only one order."""
+_YEAR_LAST = re.compile(r"([0-9](?<![0-9./-][0-9])[0-9]?)[./-]([0-9][0-9]?)[./-][0-9]{4}")
 _IN_A_CHAIN = re.compile(r"\d[-./:]\Z")
 
 
@@ -22,7 +19,9 @@ def _month_and_day(a: int, b: int, parser: Parser) -> tuple[int, int]:
     if a > 12 or b > 12:
         return (b, a) if a > 12 else (a, b)
     if "day_first" not in parser.facts:
-        shown, chosen = {bool(day) for day in _TELLING.findall(parser.folded)}, parser.conventions.day_first
+        pairs = [(int(a), int(b)) for a, b in _YEAR_LAST.findall(parser.folded)]
+        shown = {a > b for a, b in pairs if min(a, b) <= 12 < max(a, b) <= 31}
+        chosen = parser.conventions.day_first
         usual = parser.vocabulary.day_first if chosen is None else chosen
         parser.facts["day_first"] = shown.pop() if len(shown) == 1 else usual
     return (b, a) if parser.facts["day_first"] else (a, b)

@@ -16,6 +16,9 @@ _LENGTHS = (
     "about* length post_half?",
 )
 _STARTS_LENGTH = "count|few post_half|dash|scale? and? number? unit|units"
+_AFTER_LENGTH = (
+    "post_ago|post_ahead|post_soon|earlier|later|before|after|since|week_on|post_half|comma|and|count"
+)
 
 
 def length_at(index: int, parser: Parser) -> tuple[Length, Found] | None:
@@ -270,7 +273,7 @@ RULES = (
     Rule(
         "a length, then a word",
         ("it", "due anni fa", "2019"),
-        (_STARTS_LENGTH, "length"),
+        (f"{_STARTS_LENGTH} {_AFTER_LENGTH}", f"length {_AFTER_LENGTH}"),
         _after_length,
         _counts_from_event,
     ),

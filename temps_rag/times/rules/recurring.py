@@ -108,14 +108,10 @@ def on_weekday(wanted: int, day: int, start: int, end: int, parser: Parser) -> T
 
 
 def _weekday_and_date(found: Found, parser: Parser) -> Term | None:
-    index = found.next - 1
-    if index == found.first:  # "Friday (22 May)"
-        if parser.written_as(found.next) != "(":
-            return None
-        if found.next == len(parser.tokens) - 1:
-            parser.extend_run()
-        index = found.next + 1
-    date = parser.vocabulary.has_spaces and parser.inner(index)
+    is_bracketed = found.next == found.first + 1  # "Friday (22 May)"
+    if is_bracketed and found.next == len(parser.tokens) - 1:
+        parser.extend_run()
+    date = parser.vocabulary.has_spaces and parser.inner(found.next + 1 if is_bracketed else found.next - 1)
     if not date or date.grain != "day":
         return None
     if date.days and date.slack and date.anchored:  # "Monday two weeks from now"
@@ -143,6 +139,8 @@ def _weekday_and_day(found: Found, parser: Parser) -> Term | None:
 
 
 def _weekday(found: Found, parser: Parser) -> Term | None:
+    if parser.folded.startswith(" (", found.end) and (date := _weekday_and_date(found, parser)):
+        return date
     if "weekday" not in found.roles("weekday"):
         is_free = not parser.is_content(found.next) and not parser.has(found.next, "unit")
         if not (is_free and (parser.depth or parser.is_cued(found.first))):
@@ -202,10 +200,7 @@ RULES = (
     Rule(
         "weekday before a date",
         ("en", "Friday, 4 January 2019", "2019-01-04"),
-        (
-            f"weekday|weekday_short dot? comma|dash? the* {_STARTS_DATE}",
-            "weekday",
-        ),
+        (f"weekday|weekday_short dot? comma|dash? the* {_STARTS_DATE}",),
         _weekday_and_date,
     ),
     Rule(
