@@ -91,7 +91,7 @@ class Parser(Context):
                     return Term(term.end, start=start)
                 term.weak = decision == "weak"
             term = self.complete(term, self)
-            if self.depth or not self._splits_word(start, term.end):
+            if not self._splits_word(start, term.end):
                 return term
         return None
 
@@ -107,10 +107,11 @@ class Parser(Context):
     def _splits_word(self, start: int, end: int) -> bool:
         """Whether letters or digits run on across either offset, as in a hash or a part number."""
         folded = self.folded
-        runs_in = folded[start - 1] in _LATIN and folded[start] in _LATIN
-        return (
-            runs_in or (folded[end] in _LATIN and folded[end - 1] in _LATIN)
-        ) and self.vocabulary.has_spaces
+        runs_in = folded[start - 1] in _LATIN and folded[start] in _LATIN and not self.depth
+        runs_on = folded[end] in _LATIN and folded[end - 1] in _LATIN
+        if runs_on and self.depth:  # A larger expression may go on, as "Q3" does in "FY21Q3".
+            runs_on = not self.roles(self.index_at(end))
+        return (runs_in or runs_on) and self.vocabulary.has_spaces
 
     def inner(self, index: int) -> Term | None:
         """The term at a token, after any "the", as a part of a larger expression."""
@@ -174,7 +175,7 @@ class Parser(Context):
 
     def ends_phrase(self, index: int) -> bool:
         """Whether punctuation or the line's end follows that token."""
-        return not self.following(self.tokens[index][1]).isalnum()
+        return self.following(self.tokens[index][1]) in ("", *'.,;:!?)"\n|')
 
     def is_labelled(self, index: int) -> bool:
         """Whether the word before a number says that it identifies something: "version", "ticket:"."""
@@ -194,7 +195,7 @@ class Parser(Context):
         if not self.has(index, "quantity", "units") or self.has(index, "at", "the", "of"):
             return False
         word, after = self.written_as(index), self.following(self.tokens[index][1])
-        if self.has(index, "label") and after[:1] in ("0", "("):
+        if self.has(index, "label") and after[:1] in ("0", "(", "'"):
             return False  # The currency is the next figure's.
         return self.vocabulary.nouns_have_capitals or len(word) <= 3 or not word.istitle()
 

@@ -304,8 +304,8 @@ def _range(term: Term, other: Term, opener: Roles, start: int, link: Roles, pars
     if not _may_join(term, other, opener, link, parser):
         return None
     are_stated = term.days and other.days and term.grain != "year"
-    if term.cycle == "century" or other.cycle == "century":
-        settle(term if term.cycle == "century" else other, parser)
+    if term.cycle == "century" and not other.days:
+        settle(term, parser)
     if term.place and term.cycle == "month" and other.cycle == "year" and not settle(other, parser).days:
         return None
     opening, closing, anchored = term.days, other.days, term.anchored or other.anchored

@@ -17,6 +17,7 @@ _HEADING_END = re.compile(r"[*_\]): =#]*\n")
 _OPENS_SENTENCE = re.compile(r"[\n.:!?][\"') ]*(?:[a-z]+,? ){0,3}\Z")
 _CLOSE = 200
 _MEMORY = 6
+_YEAR = re.compile(r"[12](?<![0-9][12])[0-9]{3}(?![0-9])")
 _LOOK_AHEAD = 2000
 
 
@@ -25,17 +26,23 @@ def is_news(parser: Parser) -> bool:
     if parser.heading and parser.heading.grain == "day":
         return True
     if "news" not in parser.facts:
-        sample, vocabulary = parser.shape[:_SAMPLE], parser.vocabulary
-        signs = len(vocabulary.pattern("news").findall(sample))
-        if not vocabulary.has_spaces:
-            signs += sum(sample.count(word) for word in parser.grammar.from_today if len(word) > 1)
-        elif not vocabulary.hooks.tense:
-            signs += sum(map(parser.grammar.from_today.__contains__, sample.split()))
+        signs = _signs_of_news(parser.shape[:_SAMPLE], parser)
         if parser.anchor is not None:
             signs += 2 * parser.folded.count(str(civil(parser.anchor)[0]), 0, _SAMPLE)
-        years = sample.count(" 0000 " if vocabulary.has_spaces else "0000")
+        years = len(_YEAR.findall(parser.folded, 0, _SAMPLE))
         parser.facts["news"] = 2 * signs >= max(years, 1)
     return parser.facts["news"]
+
+
+def _signs_of_news(sample: str, parser: Parser) -> int:
+    """How often the text speaks from its own day: "said", "yesterday", "Friday", "last"."""
+    vocabulary, words = parser.vocabulary, parser.grammar.from_today
+    if "news" in vocabulary.patterns:
+        return len(vocabulary.pattern("news").findall(sample))
+    reports = len(vocabulary.pattern("reports").findall(sample))
+    if vocabulary.has_spaces:
+        return reports + sum(map(words.__contains__, sample.split()))
+    return reports + sum(sample.count(word) for word in words if len(word) > 1)
 
 
 def is_any_period(parser: Parser, start: int, end: int) -> bool:

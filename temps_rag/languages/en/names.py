@@ -173,7 +173,7 @@ def named_day(context: Context, start: int, end: int) -> Decision | None:
 def quarter(context: Context, start: int, end: int) -> Decision | None:
     """With no year, a quarter or a half must be of business, and not of a game, a quiz or a web page."""
     words, previous, following = context.folded[start:end], context.previous(start), context.following(end)
-    if previous in ("audi", "<", "/", "$") and not context.depth:
+    if previous in ("audi", "<", "/", "$") and not context.depth and not words[:4].isdigit():
         return "skip"
     if "00" in context.shape[start:end] or " of " in words or "fiscal" in words:
         return None

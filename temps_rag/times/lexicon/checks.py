@@ -28,6 +28,7 @@ _TESTS: dict[str, _Test] = {
     "sentence": lambda pattern, text, start, end, tense: pattern.search(
         text.clause_before(start) + text.clause_after(start)
     ),
+    "tense": lambda wanted, text, start, end, tense: tense(start, end) == wanted,
     "tensed": lambda wanted, text, start, end, tense: bool(tense(start, end)) == wanted,
 }
 """The conditions that a check can set, the cheapest first."""
@@ -57,7 +58,7 @@ class Check:
 
 
 def _parsed(name: str, value: Any) -> Any:
-    if isinstance(value, bool):
+    if not isinstance(value, str):
         return value
     if name in ("previous", "not_previous", "following"):
         return frozenset(value.split())

@@ -11,7 +11,7 @@ NUMERALS = "".join(_DIGITS | _SCALES)
 _CLOCK = r"(?:t\d\d(?::?\d\d){0,2}(?:[.,]\d{1,9})?(?:z|[+-]\d\d(?::?\d\d)?)?)?"
 _MONTH, _YEAR = r"(?:1[0-2]|0?[1-9])", r"(?:19|20)\d\d"
 _FORMS = (
-    r"\d++(?![-/.,:_t]| [-/])",  # Most numbers, so it goes first.
+    r"\d++(?![-/.,:_t]| [-/.])",  # Most numbers, so it goes first.
     rf"\d{{4}} ?(?P<a>[-/._]) ?\d\d? ?(?P=a) ?\d\d?{_CLOCK}(?!\d|\.\d)",  # 2021-03-04
     rf"{_YEAR}[01]\d[0-3]\d{_CLOCK}(?!\d|\.\d)",  # 20210304T1015
     r"\d\d? ?(?P<b>[-/.]) ?\d\d? ?(?P=b) ?(?:\d{4}|(?<! )\d\d)(?!\d|\.\d|(?P=b)\d\d?(?![\d/.-]))",  # 4/3/21

@@ -81,7 +81,9 @@ def _expanded(entry: str) -> Iterator[str]:
 
 def typed_forms(phrase: str) -> set[str]:
     """How it comes from a keyboard that lacks its letters: "marz" and "maerz" for "märz"."""
-    forms = phrase, phrase.translate(_UMLAUTS)
+    forms = {phrase, phrase.translate(_UMLAUTS)}
+    if len(forms) == 1 and unicodedata.is_normalized("NFD", phrase):
+        return forms
     return {
         unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", form))) for form in forms
     }

@@ -40,7 +40,7 @@ def _numeric(found: Found, parser: Parser) -> Term | None:
     if not (len(a) == 4 and mark == "-") and not _is_free(found, parser, is_whole=len(a + c) > 4):
         return None
     if len(a) == 4:
-        is_count = not mark and parser.counts_things(found.first)
+        is_count = len(c) > 2 or (not mark and parser.counts_things(found.first))
         return None if is_count else Term(found.end, one_day(int(a), int(b), int(c)))
     if year_first and (year := year_of_implied_era(int(a), parser)):
         return Term(found.end, one_day(year, int(b), int(c)))
@@ -116,8 +116,15 @@ def _no_year(found: Found, parser: Parser) -> Term | None:
         parser.counts_things(last) or parser.match("nth_mark? month|month_short|day_mark", found.next)
     ):
         return None  # A fraction, or two days of one month.
-    if not _is_free(found, parser) or (
-        parser.match("dash digits", found.next) and not parser.has(found.next + 2, "slash", "dot")
+    is_score = (
+        parser.has(found.first - 2, "digits")
+        and parser.touches(found.first)
+        and not parser.has(found.first - 3, "slash")
+    )
+    if (
+        (is_score and "/" in written)
+        or not _is_free(found, parser)
+        or (parser.match("dash digits", found.next) and not parser.has(found.next + 2, "slash", "dot"))
     ):
         return None
     if (day := parser.vocabulary.famous_days.get(written)) and not parser.conventions.day_first:
@@ -125,6 +132,8 @@ def _no_year(found: Found, parser: Parser) -> Term | None:
     month, day_of_month = _month_and_day(
         *(found.value("day_month") or (found.value("a", "day"), found.value("b", "day"))), parser
     )
+    if found.roles("day_month") and parser.vocabulary.day_first and found.value("day_month")[1] > 12:
+        return None  # "ab 9.30." is a clock time.
     return Term(found.end, place=lambda year: one_day(year, month, day_of_month))
 
 
@@ -240,6 +249,13 @@ def _year_then_month(found: Found, parser: Parser) -> Term | None:
     return Term(found.end, months(found.value("year"), found.value("month")), "month")
 
 
+def _joined(found: Found, parser: Parser) -> Term | None:
+    """ "Sep-12-2020", whose digits the lexer takes for a month and a year."""
+    day, year = found.value("year_month")
+    is_joined = day < year and parser.touches(found.next - 1) and parser.touches(found.next - 2)
+    return Term(found.end, one_day(year, found.value("month", "month_short"), day)) if is_joined else None
+
+
 def _year_first(found: Found, parser: Parser) -> Term | None:
     """Where dates mostly end in their year, this one may belong to the words before: "(1990) May 5, 1991"."""
     is_plain = found.next - found.first == 3 and not parser.match("nth_mark? comma? year|month", found.next)
@@ -292,6 +308,7 @@ RULES = (
         (f"year dot|dash? year_mark? dot? comma? {_MONTH} dot? day day_mark?",),
         _year_first,
     ),
+    Rule("joined date", ("en", "Sep-12-2020", "2020-09-12"), (f"{_MONTH} {_MARK}|dot year_month",), _joined),
     Rule(
         "month and year",
         ("fr", "en juillet 98", "1998-07"),

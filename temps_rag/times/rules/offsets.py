@@ -72,7 +72,7 @@ def _window(found: Found, parser: Parser) -> Term | None:
             return Term(end)
         day = base.days[step > 0]
         return window(end, day, length.moved(day, step) - day, "day", slack, anchored=base.anchored)
-    if (today := parser.anchor) is None or (step > 0 and _is_history(found, parser)):
+    if (today := parser.anchor) is None:
         return Term(end)
     if length.workdays:
         first, last = (working_day(today + (step < 0), step * each) for each in (1, length.workdays))
@@ -80,10 +80,13 @@ def _window(found: Found, parser: Parser) -> Term | None:
     return window(end, today, length.moved(today, step) - today, "day", slack)
 
 
-def _is_history(found: Found, parser: Parser) -> bool:
-    """ "He spent the next two years abroad"."""
-    tense = 0 if parser.question else parser.marked_tense(found.start, found.end)
-    return tense < -1 or (tense < 0 and not is_news(parser))
+def _is_history(found: Found, parser: Parser) -> Decision | None:
+    """ "He spent the next two years abroad" does not count from today."""
+    if found.value("span", "then", "post_step") <= 0 or (
+        parser.last_time and "span" not in found.roles("span")
+    ):
+        return None
+    return "none" if not is_news(parser) and parser.marked_tense(found.start, found.end) < 0 else None
 
 
 def _ago(found: Found, parser: Parser) -> Term | None:
@@ -250,6 +253,7 @@ RULES = (
             "span length",
         ),
         _window,
+        _is_history,
     ),
     Rule(
         "n weekends ago",

@@ -132,7 +132,7 @@ def _nth(found: Found, parser: Parser) -> Term | None:
         return None
     index = found.next + ("inside" in link and "of" not in link)
     whole = _whole_at(index, parser)
-    if whole is None or (whole.weak and whole.place and whole.grain != "month"):
+    if whole is None or (whole.weak and whole.place and whole.grain not in ("month", "season")):
         return None
     is_day = "weekday" in found.roles("what") or found.value("what", "unit") == "workday"
     is_any = is_day and whole.anchored and parser.match("of? the? unit", index)
@@ -159,7 +159,11 @@ def _around_today(found: Found, parser: Parser) -> Term | None:
     """ "Later this year" is read as this year; "the rest of" and "so far" end at the anchor."""
     word, today = parser.roles(found.first), parser.anchor
     is_linked = "within" in word and parser.has(found.next, "inside")
-    if "within" in word and not is_linked and parser.has(found.next, "digits", "month", "weekday", "season"):
+    if (
+        "within" in word
+        and not is_linked
+        and parser.has(found.next, "digits", "month", "weekday", "season", "dash")
+    ):
         return None
     whole = _whole_at(found.next + is_linked + (is_linked and parser.has(found.next + 1, "inside")), parser)
     if whole is None or not (whole.days or whole.place) or ("so_far" in word and not whole.anchored):

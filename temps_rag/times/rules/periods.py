@@ -194,8 +194,8 @@ def _is_calendar_week(found: Found, parser: Parser) -> Decision | None:
     if parser.has(found.next, "whose") and not parser.vocabulary.year_first:
         return None if (owner := parser.inner(found.next + 1)) and owner.grain == "year" else "skip"
     if parser.vocabulary.year_first:
-        is_owned = parser.is_content(found.first - 1) and not parser.question
-        return "skip" if is_owned else None
+        is_bound = parser.is_content(found.first - 1) or parser.has(found.first - 1, "about")
+        return "skip" if not parser.question and (is_bound or parser.is_content(found.next)) else None
     is_numbered = found.index("number") > found.first
     return (
         None

@@ -78,7 +78,10 @@ def _named(found: Found, parser: Parser) -> Term:
     if parser.has(found.first - 1, "every"):
         return Term(found.end)
     if "named_then" in roles and "named" not in roles:
-        return _from_mentioned(*roles["named_then"], found.start, found.end, parser)
+        unit, step = roles["named_then"]
+        term = _from_mentioned(unit, step, found.start, found.end, parser)
+        term.incidental = step < 0  # "Vorjahr" and 前一日 serve comparisons.
+        return term
     return from_day(parser.anchor, *found.value("named", "named_before_a_day"), found.end, parser)
 
 

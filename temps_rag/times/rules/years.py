@@ -1,5 +1,7 @@
 """Rules for years: bare, marked, with an era, cut short or in words."""
 
+import re
+
 from temps_rag.languages.hooks import Decision
 from temps_rag.times.days import civil, months, years
 from temps_rag.times.grammar import Found, Rule
@@ -13,6 +15,9 @@ _OLDEST_BARE = 300
 """A smaller number of years is more often an age or a length of time."""
 _NEAR = 60
 """Years. Three digits are a year if the text has just named one this close to it."""
+_ARITHMETIC_BEFORE = re.compile(r"\d(?:,| ?[x*] ?)\Z")
+_ARITHMETIC_AFTER = re.compile(r"(?:,| ?[x*] ?)\d|/\d+/[a-z]")
+"""A decimal comma, a size such as 1920 x 1080, or the number of a law."""
 _YEARS_OF_AN_ERA = range(35, 140)
 
 
@@ -25,14 +30,19 @@ def _is_year(found: Found, parser: Parser) -> Decision:
     year, index, folded = found.value("year"), found.first, parser.folded
     if parser.is_amount(index) or (parser.has(index - 1, "about") and not parser.has(index - 1, "around")):
         return "skip"
-    if (folded[found.start - 1] == "," and folded[found.start - 2].isdigit()) or (
-        folded[found.end] == "," and folded[found.end + 1].isdigit()
+    if _ARITHMETIC_BEFORE.search(folded, max(found.start - 5, 0), found.start) or _ARITHMETIC_AFTER.match(
+        folded, found.end
     ):
-        return "skip"  # A decimal comma.
-    is_round, counts = (
-        year % 100 == 0 or (year % 50 == 0 and year not in _MODERN),
-        parser.counts_things(index),
-    )
+        return "skip"
+    is_round = year % 100 == 0 or (year % 50 == 0 and year not in _MODERN)
+    other = (is_round or year not in _MODERN) and parser.match("to|and|or|dash|at number", found.next)
+    if (
+        other
+        and (parser.is_measured(other.next - 1) or parser.counts_things(other.next - 1))
+        and other.value("number") % 50 == 0
+    ):
+        return "skip"  # "zwischen 1500 und 2000 Menschen"
+    counts = parser.counts_things(index)
     if parser.depth:
         return "skip" if is_round and counts and not parser.has(index - 1, "month", "month_short") else "sure"
     is_cued = parser.is_cued(index)
@@ -136,7 +146,9 @@ def _cut_short(found: Found, parser: Parser) -> Term | None:
     index, folded = found.first, parser.folded
     if not parser.has_apostrophe(index) or folded[found.start - 2].isalnum() or folded[found.end] in "'\"":
         return None
-    if not (parser.depth or parser.is_cued(index) or parser.has(index - 1, "of")):
+    if not (parser.depth or parser.is_cued(index) or parser.has(index - 1, "of")) or parser.is_measured(
+        index
+    ):
         return None
     return Term(
         found.end, years(full_year(folded[found.start : found.end], parser)), "year", start=found.start - 1
