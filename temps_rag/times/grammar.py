@@ -101,10 +101,12 @@ class Grammar:
         self._starting = cache(self._rules_starting)
 
     def _compile(self, pattern: str) -> Pattern:
-        source, groups = "", {}
+        source = ""
+        groups: dict[str, int] = {}
         for number, (name, wanted, repeat) in enumerate(_elements(pattern), 1):
             codes = "".join(code for code, roles in self._roles.items() if not wanted.isdisjoint(roles))
-            source += f"([{codes or '.'}]{repeat.replace('*', '{0,3}')})"
+            any_code = f"[{re.escape(codes)}]" if codes else r"[^\s\S]"
+            source += f"({any_code}{repeat.replace('*', '{0,3}')})"
             groups.setdefault(name, number)
         return Pattern(re.compile(source).match, groups)
 

@@ -10,9 +10,9 @@ from temps_rag.times.interval import USUAL, Conventions, Mention
 from temps_rag.times.joins import complete
 from temps_rag.times.lexicon.spelling import fold, shape_of
 from temps_rag.times.lexicon.tables import vocabulary_of
+from temps_rag.times.mentions import mentions_from
 from temps_rag.times.parser import Parser
 from temps_rag.times.plain_text import plain_text
-from temps_rag.times.ranges import mentions_from
 from temps_rag.times.reference import leave_section, remember
 from temps_rag.times.rules import RULES
 
@@ -73,7 +73,7 @@ def scan(
             _read_run(parser, floor, mentions)
             floor, position, _, _ = parser.tokens[-1]
     if restore:
-        return [Mention(*restore(each.start, each.end), *each[2:]) for each in mentions]
+        return [each._make((*restore(each.start, each.end), *each[2:])) for each in mentions]
     return mentions
 
 

@@ -136,6 +136,26 @@ AD 79 | 0079
 the Song dynasty (960–1279) | 0960/1279
 in the year 800 | 0800
 in two thousand and five | 2005
+DEC. 31 , 1994 | 1994-12-31
+Sept 2019 | 2019-09
+Smith,12/25/2001,5 | 2001-12-25
+in nineteen ninety-six | 1996
+the 19th century | 1800/1899
+summer 2020 | 2020-06/2020-08
+the first half of 2021 | 2021-01/2021-06
+FY21 | 2021
+the first week of March 2020 | 2020-03-01/2020-03-07
+Segment 2021 2020 2019 | 2021 2020 2019
+from March to May 2020 | 2020-03/2020-05
+1914–18 | 1914/1918
+2017–present | 2017/..
+after 1998 | 1999/..
+last spring | 2021-03/2021-05
+these two weeks | 2021-10-26/2021-11-09
+currently | 2021-11-09
+the previous working day | 2021-11-08
+the same month last year | 2020-11
+Q1 vs Q3? | 2021-01/2021-03 2021-07/2021-09
 31 February 2020, 29 February 2021, 2021-13-45 and 2021-W53 |
 99999999 years ago |
 the past 99999999 years |

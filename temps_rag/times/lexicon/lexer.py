@@ -20,8 +20,9 @@ _Entry = tuple[str, Roles, tuple[str, ...]]
 _NO_ENTRY: _Entry = (UNKNOWN, {}, ())
 _MARKS = frozenset("year_mark month_mark day_mark unit post_decade post_week".split())
 _ENDS_A_LINE = frozenset("digits date year_month day_month dot colon dash".split())
-# `re` does not count the vowel signs of Arabic and of India's scripts as letters.
-_WORD = r"[a-z]++(?![^\x00-\x7f])|(?:[^\W\d_]|[\u064b-\u065f\u0900-\u0963\u0970-\u0dff])++"
+_WORD = r"[a-z]++(?![^\x00-\x7f])|[^\W\d_]++"
+_WORD_WITH_SIGNS = r"(?:[^\W\d_]|[\u064b-\u065f\u0900-\u0963\u0970-\u0dff])++"
+"""`re` does not count the vowel signs of Arabic and of India's scripts as letters."""
 _PUNCTUATION = r"\n *\n|\.\.(?<!\.\.\.)(?!\.)|-[->]|.|\n"
 _GAPS = " '-\n"
 _SHORTEST_WRAPPED_LINE = 45
@@ -40,7 +41,8 @@ class Lexer:
         self.codes: dict[frozenset[str], str] = {frozenset(): UNKNOWN}
         for roles in (*map(roles_of_number, SAMPLES.split()), *vocabulary.stems.values()):
             self._code(roles)
-        word = _WORD if vocabulary.has_spaces else "[a-z]+"
+        has_signs = any("\u0600" <= month[0] < "\u0e00" for month in vocabulary.having("month"))
+        word = "[a-z]+" if not vocabulary.has_spaces else _WORD_WITH_SIGNS if has_signs else _WORD
         numerals = "" if vocabulary.has_spaces else f"[{NUMERALS}]{{2,}}|"
         if shorthand := [slip for slip in self._slips if slip[0].isdigit()]:  # "2day"
             numerals += rf"{any_of(shorthand)}\b|"
@@ -50,7 +52,7 @@ class Lexer:
         self._unlisted = lru_cache(maxsize=8192)(self._unlisted_entry)
 
     def _code(self, roles: Roles) -> str:
-        return self.codes.setdefault(frozenset(roles), chr(0x100 + len(self.codes)))
+        return self.codes.setdefault(frozenset(roles), chr(ord(UNKNOWN) + len(self.codes)))
 
     def _index(self, atom: re.Pattern[str]) -> dict[str, _Entry]:
         """An entry for each phrase, and for each row of atoms that a phrase starts with."""

@@ -7,6 +7,7 @@ that has those roles.
 from temps_rag.times.rules import (
     accounts,
     dates,
+    digits,
     matching,
     offsets,
     parts,
@@ -18,6 +19,7 @@ from temps_rag.times.rules import (
 
 RULES = (
     *accounts.RULES,
+    *digits.RULES,
     *dates.RULES,
     *matching.RULES,
     *periods.RULES,

@@ -47,11 +47,9 @@ def _length(head: Found) -> _Length | None:
         size = None if unit == "day" or head.roles("dash") else 1
     if not size or size > 99 or not (unit in DAYS_IN or unit in MONTHS_IN or unit == "half"):
         return None
-    return (
-        _Length(size, unit, fiscal)
-        if unit in DAYS_IN
-        else _Length(size * MONTHS_IN.get(unit, 6), "month", fiscal)
-    )
+    if unit in DAYS_IN:
+        return _Length(size, unit, fiscal)
+    return _Length(size * MONTHS_IN.get(unit, 6), "month", fiscal)
 
 
 def _read_heads(parser: Parser, index: int, end: int, heads: _Heads) -> _Heads:
@@ -61,11 +59,8 @@ def _read_heads(parser: Parser, index: int, end: int, heads: _Heads) -> _Heads:
         if index >= len(parser.tokens) - 1 and parser.tokens[-1][1] < len(folded):
             parser.extend_run()
         start, after, _, roles = parser.tokens[index]
-        if (
-            start > end + _WIDEST_GAP
-            or after >= len(folded)
-            or (folded[start] in ".;!?" and folded[after].isspace())
-        ):
+        is_last = after >= len(folded) or (folded[start] in ".;!?" and folded[after].isspace())
+        if is_last or start > end + _WIDEST_GAP:
             break
         if 1900 <= roles.get("year", 0) < 2100:
             if not (_may_lie_between(parser, end, index, heads) and _is_column(index, parser, heads)):
@@ -112,9 +107,7 @@ def _is_column(index: int, parser: Parser, heads: _Heads) -> bool:
         return not parser.match("dash|slash digits", index + 1)
     year = parser.roles(index)["year"]
     is_count = parser.is_measured(index) or (year % 100 == 0 and parser.counts_things(index))
-    return abs(year - heads.years[-1][2]) <= _MOST_YEARS_APART and not (
-        is_count and not parser.has(index + 1, "label")
-    )
+    return abs(year - heads.years[-1][2]) <= _MOST_YEARS_APART and not is_count
 
 
 def _spread(cells: list[_T], years: list[int]) -> list[_T]:
@@ -178,14 +171,9 @@ def _period_ending(found: Found, parser: Parser) -> Term | None:
 
 
 def _shorter_period(found: Found, parser: Parser) -> Term | None:
-    longer, size, unit = (
-        parser.inner(found.index("longer")),
-        found.value("number"),
-        found.value("unit", "units"),
-    )
-    if not (
-        longer and longer.days and longer.grain == "window" and 0 < size < 100 and unit in ("week", "month")
-    ):
+    size, unit = found.value("number"), found.value("unit", "units")
+    longer = parser.inner(found.index("longer")) if 0 < size < 100 and unit in ("week", "month") else None
+    if not (longer and longer.days and longer.grain == "window"):
         return None
     parser.foreseen[longer.start] = longer
     end = parser.tokens[found.index("and") - 1][1]

@@ -69,9 +69,8 @@ def _same(found: Found, parser: Parser) -> Term | None:
     elif not (count := found.value("step", "then", "span", "post_step", "post_then")):
         return None
     elif count < 0 and cycle == "year" and parser.anchor is not None and "then" not in found.roles("step"):
-        count = (
-            civil(parser.anchor)[0] - 1 - civil(last)[0] or -1
-        )  # "Last year" is the one before the anchor's.
+        # "Last year" is the one before the anchor's.
+        count = civil(parser.anchor)[0] - 1 - civil(last)[0] or -1
         count = count if parser.question else min(count, -1)
     if abs(count) > 1000 or last - first > shift(0, 1, cycle) + 7:
         return None

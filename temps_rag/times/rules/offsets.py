@@ -37,12 +37,8 @@ def length_at(index: int, parser: Parser) -> tuple[Length, Found] | None:
 
 
 def _window(found: Found, parser: Parser) -> Term | None:
-    unit, count, start, end = (
-        found.value("units", "unit"),
-        found.value("count", "few"),
-        found.start,
-        found.end,
-    )
+    unit, count = found.value("units", "unit"), found.value("count", "few")
+    start, end = found.start, found.end
     if found.roles("length"):
         unit, count = found.value("length")
     word, is_plural = found.roles("span"), "units" in found.roles("units")
@@ -57,9 +53,7 @@ def _window(found: Found, parser: Parser) -> Term | None:
         "ordinal" in word and parser.has(found.next, "whose")
     ):
         return Term(end)  # "the last three years of his life"
-    is_rough = (
-        is_plural if count is None else "few" in found.roles("count") and "count" not in found.roles("count")
-    )
+    is_rough = is_plural if count is None else found.roles("count").keys() & {"few", "count"} == {"few"}
     count = (3 if is_rough else 1) if count is None else count
     step = step or (1 if parser.marked_tense(start, end) > 0 else -1)  # "these two weeks"
     length = Length()
@@ -119,17 +113,10 @@ def _ahead(found: Found, parser: Parser) -> Term | None:
 
 def _on_weekday(term: Term, parser: Parser) -> Term:
     """ "In three weeks on Friday" is the Friday of that week."""
-    found = (
-        term.days
-        and term.grain == "day"
-        and parser.match("comma? week_on weekday", parser.index_at(term.end))
-    )
-    if found and term.days and not parser.match("comma? digits|of|month", found.next):
-        term.days, term.end, term.slack = (
-            (around(term.days[0], "week")[0] + found.value("weekday"),) * 2,
-            found.end,
-            0,
-        )
+    found = parser.match("comma? week_on weekday", parser.index_at(term.end))
+    if found and term.days and term.grain == "day" and not parser.match("comma? digits|of|month", found.next):
+        day = around(term.days[0], "week")[0] + found.value("weekday")
+        term.days, term.end, term.slack = (day, day), found.end, 0
     return term
 
 

@@ -38,10 +38,8 @@ def named_part(whole: Term, part: str, last: str | None = None) -> Term:
 def nth_part(whole: Term, found: Found) -> Term | None:
     """The part of `whole` that a pattern of `NTH` picks."""
     own, what, count = found.roles("n"), found.roles("what"), found.value("count", "few")
-    nth, unit = (
-        1 if "opening" in own else found.value("n", "ordinal", "number"),
-        found.value("what", "unit", "units"),
-    )
+    nth = 1 if "opening" in own else found.value("n", "ordinal", "number")
+    unit = found.value("what", "unit", "units")
     if whole.grain == "day" or not _is_ordinal(found) or not -1 <= nth < 400:
         return None
     if "weekday" in what or unit in ("weekend", "workday"):
@@ -57,11 +55,9 @@ def nth_part(whole: Term, found: Found) -> Term | None:
         parts = 2 if unit == "half" else 4
         low = parts - 1 if nth < 0 else nth - 1
         grain = "half" if whole.grain == "year" else whole.grain
-        return (
-            part_of(whole, lambda days: share(days, low / parts, (low + 1) / parts), grain)
-            if 0 <= low < parts
-            else None
-        )
+        if not 0 <= low < parts:
+            return None
+        return part_of(whole, lambda days: share(days, low / parts, (low + 1) / parts), grain)
     if unit not in _RUNS:
         return None
     if count or "unit" not in what:

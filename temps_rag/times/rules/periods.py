@@ -36,8 +36,11 @@ def _decade(found: Found, parser: Parser) -> Term | None:
 
 def _is_decade(found: Found, parser: Parser) -> Decision | None:
     """ "Ein 50er Pack" is none."""
-    is_short = "short_year" in found.roles("decade") and parser.vocabulary.has_spaces
-    is_short = is_short and found.roles("post_decade") and len(parser.written_as(found.next - 1).split()) == 1
+    if not (
+        "short_year" in found.roles("decade") and found.roles("post_decade") and parser.vocabulary.has_spaces
+    ):
+        return None
+    is_short = len(parser.written_as(found.next - 1).split()) == 1
     return "skip" if is_short and not parser.has(found.first - 1, "the", "and", "part") else None
 
 
@@ -82,17 +85,11 @@ def _part_of_year(found: Found, parser: Parser) -> Term | None:
 
     grain = "quarter" if length == 3 else "half"
     if year := found.value("year"):
-        return (
-            None
-            if parser.match("of? year|fiscal_unit", found.next) or parser.vocabulary.year_first
-            else Term(found.end, place(year), grain)
-        )
+        is_other = parser.vocabulary.year_first or parser.match("of? year|fiscal_unit", found.next)
+        return None if is_other else Term(found.end, place(year), grain)
     code = not unit and parser.match("slash|dash? short_year", found.next)
-    if (
-        code
-        and (parser.touches(found.next) or parser.has_apostrophe(found.next))
-        and not parser.is_measured(code.next - 1)
-    ):
+    is_joined = parser.touches(found.next) or parser.has_apostrophe(found.next)
+    if code and is_joined and not parser.is_measured(code.next - 1):
         return Term(
             code.end, place(full_year(f"{code.value('short_year'):02}", parser)), grain, fiscal=fiscal
         )
@@ -146,18 +143,10 @@ def _fiscal(found: Found, parser: Parser) -> Term | None:
 
 def _split_year(found: Found, parser: Parser) -> Term | None:
     year, start = found.value("year"), parser.vocabulary.split_year
-    if (
-        not start
-        or not _is_next(found, year)
-        or parser.is_labelled(found.first)
-        or parser.is_measured(found.next - 1)
-    ):
+    if not start or not _is_next(found, year) or parser.match("dash|slash digits", found.next):
         return None
-    return (
-        None
-        if parser.match("dash|slash digits", found.next)
-        else Term(found.end, months(year, start, 12), "year")
-    )
+    is_amount = parser.is_labelled(found.first) or parser.is_measured(found.next - 1)
+    return None if is_amount else Term(found.end, months(year, start, 12), "year")
 
 
 def _is_split_year(found: Found, parser: Parser) -> Decision | None:
@@ -197,12 +186,8 @@ def _is_calendar_week(found: Found, parser: Parser) -> Decision | None:
         is_bound = parser.is_content(found.first - 1) or parser.has(found.first - 1, "about")
         return "skip" if not parser.question and (is_bound or parser.is_content(found.next)) else None
     is_numbered = found.index("number") > found.first
-    return (
-        None
-        if (is_numbered and not parser.is_content(found.next))
-        or (parser.question and (is_numbered or parser.is_cued(found.first)))
-        else "skip"
-    )
+    is_asked = parser.question and (is_numbered or parser.is_cued(found.first))
+    return None if is_asked or (is_numbered and not parser.is_content(found.next)) else "skip"
 
 
 _NTH = "n:ordinal|roman|number nth_mark? dash?"

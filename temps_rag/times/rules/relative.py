@@ -82,7 +82,8 @@ def _named(found: Found, parser: Parser) -> Term:
         term = _from_mentioned(unit, step, found.start, found.end, parser)
         term.incidental = step < 0  # "Vorjahr" and 前一日 serve comparisons.
         return term
-    return from_day(parser.anchor, *found.value("named", "named_before_a_day"), found.end, parser)
+    unit, step = found.value("named", "named_before_a_day")
+    return from_day(parser.anchor, unit, step, found.end, parser)
 
 
 def _may_be_title(found: Found, parser: Parser) -> Decision | None:
