@@ -292,4 +292,5 @@ def _by_model(text: str, among: tuple[str, ...], votes: dict[str, int]) -> str:
 
 
 def _prior(code: str) -> float:
-    return _MAIN_PRIOR if code in MAIN else _COMMON_PRIOR if code in _COMMON else 0.0
+    # Full support does not make Russian likelier than Ukrainian, which shares its script.
+    return _MAIN_PRIOR if code in MAIN and code in SIGNS else _COMMON_PRIOR if code in _COMMON else 0.0

@@ -159,6 +159,8 @@ def _numbered_week(found: Found, parser: Parser) -> Term | None:
     last, is_label = found.next - 1, "week_label" in found.roles("unit")
     if not 0 < week < 54 or (parser.has(found.first - 1, "count", "every") and not is_label):
         return None
+    if parser.match("nth_mark|comma? month", found.next):
+        return None  # The number is a day.
     if "iso_week" in found.roles("unit") and not (is_label or parser.touches(found.index("number"))):
         return None
     if year:  # "2021-W05-3", "KW 12/2026"

@@ -85,7 +85,8 @@ def _marked(found: Found, parser: Parser) -> Term | None:
         is_rough = parser.has(index - 1, "about") and not parser.has(index - 1, "around")
         is_count = year % 100 == 0 and (is_rough or parser.has(found.next, "duration"))
         return Term(found.end, None if is_count else years(year), "year")
-    if not (99 if has_month else _OLDEST_BARE) < year <= 2100 or not (
+    is_dateline = has_month or (parser.opens_sentence(index) and parser.written_as(found.next) in ("，", ","))
+    if not (99 if is_dateline else _OLDEST_BARE) < year <= 2100 or not (
         year > 1000 or parser.vocabulary.year_first
     ):
         return None
