@@ -74,7 +74,9 @@ class TemporalRetriever(BaseRetriever, PoolOptions):
     def _check_time_filter(self) -> Self:
         if self.time_filter:
             # The user's function is not called here: it may need a request's own arguments.
-            inert = {"time_filter": self.time_filter is True or (lambda first, last, search: {})}
+            inert: dict[str, Any] = {
+                "time_filter": self.time_filter is True or (lambda first, last, search: {})
+            }
             changes = ChildRewrite(self.model_copy(update=inert), self._ranker().parse(""), 1, ANY_FILTER)
             changes.apply(self.base_retriever, {}, {})
             if not changes.filtered:

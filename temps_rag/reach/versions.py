@@ -171,6 +171,9 @@ def _asked_days(question: Question) -> list[int]:
     for search in question.searches:
         first, last = search.days
         last = question.today if last is None else last
-        days += {"latest": [last], "earliest": [first], None: [first, last]}[search.end]
+        if search.end != "latest":
+            days.append(first)
+        if search.end != "earliest":
+            days.append(last)
     known = sorted({day for day in days if day is not None})
     return known[:1] + known[1:][-1:]
