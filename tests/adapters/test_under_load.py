@@ -123,7 +123,7 @@ async def test_the_loop_runs_during_a_rerank_and_the_call_can_be_cancelled(build
         released.append(release.wait(10))  # only the loop releases it
         return rank(*arguments, **options)
 
-    monkeypatch.setattr(TemporalRanker, "_rank", held)
+    monkeypatch.setattr(TemporalRanker, "rank", held)
     call = asyncio.create_task(pipeline.aask(question(1984)))
     assert await asyncio.to_thread(entered.wait, 10)
     call.cancel()
