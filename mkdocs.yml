@@ -15,6 +15,7 @@ nav:
   - Use:
       - langchain.md
       - llama-index.md
+      - your-data.md
       - documents.md
       - stores.md
       - search.md

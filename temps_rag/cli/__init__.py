@@ -14,6 +14,7 @@ _COMMANDS = {
     "demo": "rerank a small corpus by time, before and after",
     "times": "show the times that a text names",
     "search": "search a folder of your own files",
+    "audit": "check the dates in a folder of your own files",
     "eval": "run a retrieval benchmark",
     "train": "train or adapt the TEMPS module",
 }

@@ -38,7 +38,7 @@ def settle(written: object, conventions: Conventions, line: int) -> object:
     It is a ValueError if that takes a guess.
     """
     in_name = isinstance(written, PurePath)
-    readings = [_read(written, replace(conventions, day_first=order)) for order in (False, True)]
+    readings = in_both_orders(written, conventions)
     if readings[0] == readings[1]:
         return readings[0] if in_name else written
     if conventions.day_first is None:
@@ -48,6 +48,11 @@ def settle(written: object, conventions: Conventions, line: int) -> object:
         # Still text, so that a clock time and a zone survive.
         return NUMERIC_DATE.sub(str(np.datetime64(days.first, "D")), written, count=1)
     return days
+
+
+def in_both_orders(written: object, conventions: Conventions) -> list[Interval | None]:
+    """The days of a date or a path with the month first, and with the day first."""
+    return [_read(written, replace(conventions, day_first=order)) for order in (False, True)]
 
 
 def _read(written: object, conventions: Conventions) -> Interval | None:

@@ -31,7 +31,7 @@ _FRONT_MATTER_TITLE = re.compile(
     r"\A\s*(?:---|\+\+\+)\r?\n(?:.+\n){0,30}?title ?[:=] *[\"']?(.+?)[\"']?\r?$", re.M | re.I
 )
 _WORD = re.compile(r"\w")
-_NO_SOURCE = (
+NO_SOURCE = (
     "Chunks with no source take no date from the chunks before them, which may be of another document. "
     'Give each document a "source" in its metadata before you split it.'
 )
@@ -41,20 +41,40 @@ def stamp_all(
     chunks: Sequence[Chunk], date_key: DateKey, conventions: Conventions, warned: set[str]
 ) -> list[Stamp]:
     """A stamp for each chunk, in the order given. Any stamp that they already have plays no part."""
-    dates = find_dates([chunk.metadata for chunk in chunks], date_key, conventions, warned=warned)
     found: list[Stamp] = [{}] * len(chunks)
-    for document in documents_of(chunks, dates):
-        own = with_fiscal_start(conventions, fiscal_start(chunks[document[0]].metadata, warned))
-        made = _stamp_document([chunks[at] for at in document], dates[document[0]], own)
+    for document, _, made in stamp_documents(chunks, date_key, conventions, warned):
         for at, stamp in zip(document, made, strict=True):
             found[at] = stamp
-    if _NO_SOURCE not in warned and any(
-        stamps.SECTIONS in before and stamps.SECTIONS not in stamp and date is None and not identity(chunk)
-        for before, stamp, date, chunk in zip(found, found[1:], dates[1:], chunks[1:], strict=False)
-    ):
-        warned.add(_NO_SOURCE)
-        logger.warning(_NO_SOURCE)
     return found
+
+
+def stamp_documents(
+    chunks: Sequence[Chunk], date_key: DateKey, conventions: Conventions, warned: set[str]
+) -> Iterator[tuple[list[int], object, list[Stamp]]]:
+    """For each document: the positions of its chunks, its date from the metadata, and their stamps."""
+    dates = find_dates([chunk.metadata for chunk in chunks], date_key, conventions, warned=warned)
+    has_sections = [False] * len(chunks)
+    for document in documents_of(chunks, dates):
+        own = with_fiscal_start(conventions, fiscal_start(chunks[document[0]].metadata, warned))
+        made = list(_stamp_document([chunks[at] for at in document], dates[document[0]], own))
+        for at, stamp in zip(document, made, strict=True):
+            has_sections[at] = stamps.SECTIONS in stamp
+        yield document, dates[document[0]], made
+    lost_a_date = any(
+        has_sections[at - 1] and not has_sections[at] and dates[at] is None and not identity(chunks[at])
+        for at in range(1, len(chunks))
+    )
+    if lost_a_date and NO_SOURCE not in warned:
+        warned.add(NO_SOURCE)
+        logger.warning(NO_SOURCE)
+
+
+def own_days(stamp: stamps.Metadata) -> Interval | None:
+    """A stamped chunk's own date or, if it has none, the span of the times in its text."""
+    first, last = stamp.get(stamps.DATE_FIRST), stamp.get(stamps.DATE_LAST)
+    if not (isinstance(first, int | float) and isinstance(last, int | float) and first <= last):
+        return None
+    return Interval(None if first <= -stamps.OPEN else int(first), None if last >= stamps.OPEN else int(last))
 
 
 def _stamp_document(chunks: Sequence[Chunk], date: object, conventions: Conventions) -> Iterator[Stamp]:

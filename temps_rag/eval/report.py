@@ -1,8 +1,9 @@
 """One report, shown in the terminal and saved as Markdown and JSON."""
 
+import io
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import distributions
 from itertools import takewhile
@@ -28,6 +29,36 @@ class Table:
     rows: Sequence[Row]
     """Values by column name; every row has the same columns."""
     note: str = ""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Text(one_line(self.title), style="bold")
+        for names in _blocks(self.rows, options.max_width):
+            shown = rich.table.Table(box=rich.box.SIMPLE_HEAD, padding=(0, 1, 0, 0), show_edge=False)
+            for name in names:
+                shown.add_column(Text(name), overflow="fold")
+            for row in self.rows:
+                shown.add_row(*(Text(_cell(row[name])) for name in names))
+            yield from ("", shown)
+        if self.note:
+            yield Text(f"\n{self.note}", style="dim")
+
+
+class Summary(dict[str, Any]):
+    """Plain data that prints as a short report, in a terminal and in a notebook."""
+
+    def _parts(self) -> Iterator[Table | str]:
+        """Its tables, and its paragraphs, whose text must be safe to show."""
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        parts = (part if isinstance(part, str) else _as_text(part) for part in self._parts())
+        return "\n\n".join(filter(None, parts))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Any]]]:
+        return dict, (dict(self),)  # so that no pickle names a private class
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,16 +94,7 @@ class Report:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         yield Text(one_line(self.title), style="bold")
         for table in self._filled():
-            yield Text(f"\n{one_line(table.title)}", style="bold")
-            for names in _blocks(table.rows, options.max_width):
-                shown = rich.table.Table(box=rich.box.SIMPLE_HEAD, padding=(0, 1, 0, 0), show_edge=False)
-                for name in names:
-                    shown.add_column(Text(name), overflow="fold")
-                for row in table.rows:
-                    shown.add_row(*(Text(_cell(row[name])) for name in names))
-                yield from ("", shown)
-            if table.note:
-                yield Text(f"\n{table.note}", style="dim")
+            yield from ("", table)
 
     def _filled(self) -> list[Table]:
         return [table for table in self.tables if table.rows]
@@ -82,6 +104,17 @@ def versions(*packages: str) -> dict[str, str]:
     """Of temps-rag and of those `packages` that are installed."""
     names = "temps-rag", "temps-rag-slim", *packages
     return {name.removesuffix("-slim"): found.version for name in names for found in distributions(name=name)}
+
+
+def _as_text(table: Table) -> str:
+    if not table.rows:
+        return ""
+    Console(file=(text := io.StringIO()), width=120, color_system=None, force_jupyter=False).print(table)
+    # ASCII, so that it prints under any encoding.
+    lines = (
+        line.replace("─", "-") if not line.strip("─ ") else line for line in text.getvalue().splitlines()
+    )
+    return "\n".join(line.rstrip() for line in lines if line.strip())
 
 
 def _blocks(rows: Sequence[Row], width: int) -> list[list[str]]:

@@ -5,6 +5,7 @@ from temps_rag.extras import needs_extra
 with needs_extra("langchain"):
     import langchain_core  # noqa: F401
 
+from temps_rag.langchain.checks import audit, evaluate
 from temps_rag.langchain.index import TemporalIndexRetriever
 from temps_rag.langchain.reranker import TemporalReranker
 from temps_rag.langchain.retriever import TemporalRetriever
@@ -17,6 +18,8 @@ __all__ = [
     "TemporalReranker",
     "TemporalRetriever",
     "TemporalStamper",
+    "audit",
+    "evaluate",
     "temporal_tool",
 ]
 publish(__name__)

@@ -5,6 +5,7 @@ from temps_rag.extras import needs_extra
 with needs_extra("llama-index"):
     import llama_index.core  # noqa: F401
 
+from temps_rag.llama_index.checks import audit, evaluate
 from temps_rag.llama_index.index import TemporalIndexRetriever
 from temps_rag.llama_index.reranker import TemporalReranker
 from temps_rag.llama_index.retriever import TemporalRetriever
@@ -17,6 +18,8 @@ __all__ = [
     "TemporalReranker",
     "TemporalRetriever",
     "TemporalStamper",
+    "audit",
+    "evaluate",
     "temporal_tool",
 ]
 publish(__name__)

@@ -1,10 +1,10 @@
 """What every file is read into, and how long text is cut."""
 
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from temps_rag.documents import stamps
@@ -27,6 +27,16 @@ class Sentence(NamedTuple):
     place: Place
 
 
+class Origin(NamedTuple):
+    """The document, mail or record that a passage was cut from, as an audit needs it."""
+
+    fields: Mapping[str, Any]
+    date_keys: tuple[str, ...]
+    """Those of the fields that date it."""
+    date: object = None
+    is_whole_file: bool = True
+
+
 @dataclass(frozen=True, slots=True)
 class FileChunk:
     """One passage of a file."""
@@ -37,8 +47,11 @@ class FileChunk:
     """The title and headings above it, or the other fields of its record."""
     date: object
     """As `TemporalIndex.add` takes it, or None."""
+    origin: Origin
     reported: Interval | None = None
     """The period that its file reports on."""
+    by_heading: bool = False
+    """Whether `date` is that of a heading or a dateline."""
 
     @property
     def text(self) -> str:
@@ -60,7 +73,9 @@ def cut(
     place_of: Callable[[int], Place],
     context: list[str],
     date: object,
+    origin: Origin,
     reported: Interval | None = None,
+    by_heading: bool = False,
 ) -> list[FileChunk]:
     """`text` in parts of at most `MAX_CHARACTERS`, cut between sentences where it can be.
 
@@ -75,7 +90,7 @@ def cut(
         parts[-1].append(Sentence(words, place_of(line)))
         length += 1 + len(words)
     heading = ". ".join(dict.fromkeys(filter(None, map(_tidy, context))))[:_MAX_CONTEXT]
-    chunks = (FileChunk(source, tuple(part), heading, date, reported) for part in parts)
+    chunks = (FileChunk(source, tuple(part), heading, date, origin, reported, by_heading) for part in parts)
     return [chunk for chunk in chunks if any(map(str.isalnum, chunk.text))]
 
 

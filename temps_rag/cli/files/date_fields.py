@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from temps_rag.display import one_line
+from temps_rag.documents.date_fields import SAMPLE, holds_dates
 from temps_rag.times import find_dates, read_date
 from temps_rag.times.values import is_open_end, serial_date
 
@@ -16,14 +17,8 @@ logger = logging.getLogger(__name__)
 Records = list[tuple[int, dict[str, Any]]]
 """Each record's line, and its fields under lower-case names."""
 
-_DATE_NAME = re.compile(
-    r"(?<!up)date(?![a-z])|^date|time(?:stamp)?$|created|_(?:at|on)$"
-    r"|(?<![a-z])(?:year|ts|sent|published|start|end|from|to|since|until)(?![a-z])"
-)
 # An edit's date, a birthday and a bare year say least about when a record holds.
 _LAST_RESORT = re.compile(r"modif|updated|edited|lastmod|moddate|birth|born|^dob$|^year$")
-# A plain number outside the years 1500 to 2200 is an amount, whatever its field is called.
-_LIKELY_DAYS = range(-171_664, 84_371)
 _MOST_FIELDS = 12
 _DAY_NAME = re.compile(
     r"(?<!up)date(?![a-z])|^date|timestamp|created|[_ ](?:at|on)$|^(?:day|when|due|sent|published|start|end)$"
@@ -36,10 +31,8 @@ def date_fields(records: Records, names: Sequence[str]) -> list[str]:
     """Those of `names` that mostly hold dates or are named for one, the likeliest to date a record first."""
     found = []
     for name in names:
-        values = [row[name] for _, row in records[:1000] if row.get(name) not in (None, "")][:50]
-        is_named = bool(_DATE_NAME.search(name))
-        dates = sum(is_date(value, numbers=is_named) or (is_named and is_open_end(value)) for value in values)
-        if dates > len(values) / 2 or _is_usual(name):
+        values = [row[name] for _, row in records[:1000] if row.get(name) not in (None, "")][:SAMPLE]
+        if holds_dates(name, values) or _is_usual(name):
             found.append(name)
     return sorted(found, key=lambda name: (bool(_LAST_RESORT.search(name)), not _is_usual(name)))
 
@@ -87,18 +80,11 @@ def record_dates(source: PurePath, records: Records, fields: Sequence[str]) -> l
     return find_dates(rows, list(fields))
 
 
-def is_date(value: object, *, numbers: bool = False) -> bool:
-    """Whether `value` is a date and little else. A year or an epoch time counts only with `numbers`."""
-    text = str(value)
-    if len(text) > 50 or len(re.findall(r"[^\W\d]{4,}", text)) > 2:
-        return False
-    try:
-        days = read_date(value)
-    except ValueError:
-        return False
-    if days and re.fullmatch(r"[-\d,]+(?:\.\d+)?", text) and "-" not in text[1:]:
-        return numbers and days.first in _LIKELY_DAYS
-    return days is not None
+def keys_of(row: dict[str, Any], fields: Sequence[str], date: object) -> tuple[str, ...]:
+    """Those of `fields` that gave a record its `date`."""
+    filled = tuple(name for name in fields if row.get(name) not in (None, ""))
+    own = tuple(name for name in filled if row[name] is date)
+    return () if date is None else own[:1] or filled[:2]
 
 
 def _is_usual(name: str) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from temps_rag.cli.files.blocks import Block, blocks, front_matter
-from temps_rag.cli.files.chunks import FileChunk, Place, cut
-from temps_rag.cli.files.date_fields import date_fields, dating_fields, record_dates
+from temps_rag.cli.files.chunks import FileChunk, Origin, Place, cut
+from temps_rag.cli.files.date_fields import date_fields, dating_fields, keys_of, record_dates
 from temps_rag.cli.files.draft import Draft
 from temps_rag.documents.day_order import depends_on_order, settle
 from temps_rag.documents.headings import Date
@@ -39,14 +39,24 @@ def read_prose(
     named, exported = find_dates([{"path": source}, {"creationdate": draft.exported}], None, conventions)
     whole = stated or (source if named else exported)
     days = read_date(stated or named or exported, conventions)
+    origin = Origin(fields, keys_of(fields, keys, stated), days)
+    if exported and not (stated or named):
+        origin = Origin(fields | {"creationdate": exported}, ("creationdate",), days)
     title = issuer(text) or (fields["title"] if isinstance(fields.get("title"), str) else "")
     name = words_in_name({"source": source})
     sections, reported = read_document(text, title, days, conventions)
 
-    def chunks_of(block: Block, context: list[str], date: object) -> list[FileChunk]:
-        date = settle(date, conventions, draft.places[block.line].line)
+    def chunks_of(block: Block, context: list[str], own: Date | None) -> list[FileChunk]:
+        date = settle(_value(own) if own else whole, conventions, draft.places[block.line].line)
         return cut(
-            source, block.text, lambda below: draft.places[block.line + below], context, date, reported
+            source,
+            block.text,
+            lambda below: draft.places[block.line + below],
+            context,
+            date,
+            origin,
+            reported,
+            bool(own),
         )
 
     chunks, line = [], 0
@@ -61,9 +71,9 @@ def read_prose(
         words = [each.words for each in above if not (is_forwarded and each.style == "mail")]
         context = [title or ("" if has_title else name), *words]
         for block in _joined(blocks(text[body:end], line + text.count("\n", start, body))):
-            chunks += chunks_of(block, context, _value(heading.date) if heading and heading.date else whole)
+            chunks += chunks_of(block, context, heading.date if heading else None)
         line += text.count("\n", start, end)
-    return chunks or chunks_of(Block(0, text), [title or name], whole)
+    return chunks or chunks_of(Block(0, text), [title or name], None)
 
 
 def _value(date: Date) -> object:

@@ -8,16 +8,17 @@ from pathlib import PurePath
 
 import numpy as np
 
-from temps_rag.cli.files.chunks import FileChunk, Place, cut, labelled
+from temps_rag.cli.files.chunks import FileChunk, Origin, Place, cut, labelled
 from temps_rag.cli.files.date_fields import (
     Records,
     date_fields,
     dating_fields,
-    is_date,
+    keys_of,
     record_dates,
     serial_fields,
 )
 from temps_rag.display import one_line
+from temps_rag.documents.date_fields import is_date
 from temps_rag.documents.day_order import settle
 from temps_rag.times import Conventions, read_date
 
@@ -61,8 +62,9 @@ def read_records(
         else:
             fields |= {name: _in_iso(fields[name], conventions, line) for name in dated if name in fields}
             text, context = labelled(fields.items()), []
+        origin = Origin(row, keys_of(row, dating, date), is_whole_file=False)
         date = settle(source if date is None else date, conventions, line)
-        chunks += cut(source, text, partial(_on, line), context, date)
+        chunks += cut(source, text, partial(_on, line), context, date, origin)
     return chunks
 
 

@@ -10,8 +10,9 @@ from functools import partial
 from statistics import median_low
 from typing import Any
 
-from temps_rag.cli.files.date_fields import Records, is_date
+from temps_rag.cli.files.date_fields import Records
 from temps_rag.cli.files.records import TEXT_KEYS
+from temps_rag.documents.date_fields import is_date
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\0"
