@@ -1,6 +1,5 @@
 """Which March, which Friday: the occurrence that the anchor or the reference time points to."""
 
-from collections.abc import Iterator
 from math import log1p
 
 from temps_rag.times.days import Days, around, civil, index_of, month_start, weekday
@@ -9,19 +8,19 @@ from temps_rag.times.reference import before_jump, next_date, reference_time, sa
 from temps_rag.times.terms import Term
 
 
-def occurrences(term: Term, day: int) -> Iterator[Days]:
+def occurrences(term: Term, day: int) -> list[Days]:
     """The days of a recurring term in the cycles around `day`, in order."""
     assert term.place
     index = index_of(day, term.cycle)
     found = [days for step in (-1, 0, 1) if (days := term.place(index + step))]
     if len(found) < 3:  # 29 February, or the 31st.
         found = [days for step in range(-8, 9) if (days := term.place(index + step))]
-    return iter(found)
+    return found
 
 
 def latest(term: Term, day: int) -> Days | None:
     """The last occurrence that starts on or before `day`."""
-    return max((days for days in occurrences(term, day) if days[0] <= day), default=None)
+    return next((days for days in reversed(occurrences(term, day)) if days[0] <= day), None)
 
 
 def soonest(term: Term, day: int) -> Days | None:

@@ -1,6 +1,8 @@
 """The reference time: where a text stands in time, by its headings and the dates that it names."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from temps_rag.times.days import civil, month_start
 from temps_rag.times.interval import Mention
@@ -26,23 +28,28 @@ def is_news(parser: Parser) -> bool:
     if parser.heading and parser.heading.grain == "day":
         return True
     if "news" not in parser.facts:
-        signs = _signs_of_news(parser.shape[:_SAMPLE], parser)
+        # It is news if it has a sign for every two years that it names. Its own year counts as two signs.
+        needed = (max(len(_YEAR.findall(parser.folded, 0, _SAMPLE)), 1) + 1) // 2
         if parser.anchor is not None:
-            signs += 2 * parser.folded.count(str(civil(parser.anchor)[0]), 0, _SAMPLE)
-        years = len(_YEAR.findall(parser.folded, 0, _SAMPLE))
-        parser.facts["news"] = 2 * signs >= max(years, 1)
+            needed -= 2 * parser.folded.count(str(civil(parser.anchor)[0]), 0, _SAMPLE)
+        signs = islice(_signs_of_news(parser.shape[:_SAMPLE], parser), max(needed, 0))
+        parser.facts["news"] = len(list(signs)) >= needed
     return parser.facts["news"]
 
 
-def _signs_of_news(sample: str, parser: Parser) -> int:
-    """How often the text speaks from its own day: "said", "yesterday", "Friday", "last"."""
-    vocabulary, words = parser.vocabulary, parser.grammar.from_today
+def _signs_of_news(sample: str, parser: Parser) -> Iterator[object]:
+    """Each place where the text speaks from its own day: "said", "yesterday", "Friday", "last"."""
+    vocabulary = parser.vocabulary
     if "news" in vocabulary.patterns:
-        return len(vocabulary.pattern("news").findall(sample))
-    reports = len(vocabulary.pattern("reports").findall(sample))
+        yield from vocabulary.pattern("news").finditer(sample)
+        return
+    yield from vocabulary.pattern("reports").finditer(sample)
     if vocabulary.has_spaces:
-        return reports + sum(map(words.__contains__, sample.split()))
-    return reports + sum(sample.count(word) for word in words if len(word) > 1)
+        yield from filter(parser.grammar.from_today.__contains__, sample.split())
+    else:
+        yield from (
+            word for word in parser.grammar.from_today if len(word) > 1 for _ in range(sample.count(word))
+        )
 
 
 def is_any_period(parser: Parser, start: int, end: int) -> bool:

@@ -7,15 +7,23 @@ from temps_rag.languages import table, word_set
 from temps_rag.languages.en.years import is_terse
 from temps_rag.languages.hooks import Context, Decision
 
-
-def _words(name: str) -> frozenset[str]:
-    return word_set("en", "neighbours", "names", name)
-
-
+_AFTER_A_DAY = word_set("en", "neighbours", "names", "after_a_day")
+_AFTER_A_NAME = word_set("en", "neighbours", "names", "after_a_name")
+_ALSO_WORDS = word_set("en", "neighbours", "names", "also_words")
+_BEFORE_A_NAME = word_set("en", "neighbours", "names", "before_a_name")
+_COMPARES = word_set("en", "neighbours", "names", "compares")
+_CUES = word_set("en", "neighbours", "names", "cues")
+_EPITHETS = word_set("en", "neighbours", "names", "epithets")
+_MOVES = word_set("en", "neighbours", "names", "moves")
+_NAMED_FOR_A_MONTH = word_set("en", "neighbours", "names", "named_for_a_month")
+_NEUTRAL = word_set("en", "neighbours", "names", "neutral")
+_PAPERS = word_set("en", "neighbours", "names", "papers")
+_SURE_CUES = word_set("en", "neighbours", "names", "sure_cues")
+_TITLES = word_set("en", "neighbours", "names", "titles")
+_VERBS = word_set("en", "neighbours", "names", "verbs")
 _MONTHS = frozenset(", ".join(table("en", "times")["month"].values()).split(", "))
-_ALSO_WORDS, _CUES, _SURE_CUES = _words("also_words"), _words("cues"), _words("sure_cues")
 _ALSO_NAMES = _ALSO_WORDS | {"april", "june"}
-_AFTER_A_WORD = _words("verbs") | _words("after_a_name") | set("on the a an it he she they madness '".split())
+_AFTER_A_WORD = _VERBS | _AFTER_A_NAME | set("on the a an it he she they madness '".split())
 _DAY_CUES = frozenset(
     "on by until till since before after from last next this due for through to and or".split()
 )
@@ -50,15 +58,9 @@ def month(context: Context, start: int, end: int) -> Decision:
     if word in _ALSO_NAMES and previous not in _SURE_CUES:
         gap = end + (text[end] == " ")
         starts_name = text[gap].isupper() and text[gap + 1 : gap + 2].islower() and text[start + 1].islower()
-        if (starts_name and following not in _MONTHS) or (
-            following in _words("after_a_name") and not context.depth
-        ):
+        if (starts_name and following not in _MONTHS) or (following in _AFTER_A_NAME and not context.depth):
             return "skip"
-    if (
-        word == "may"
-        and (text[start].islower() or following in ("i", "we", "you"))
-        and following in _words("verbs")
-    ):
+    if word == "may" and (text[start].islower() or following in ("i", "we", "you")) and following in _VERBS:
         return "skip"
     is_sure = _is_month(context, start, word, previous, following)
     return "sure" if is_sure or _is_search_word(context, start, end, previous, following) else "weak"
@@ -68,7 +70,7 @@ def _is_month(context: Context, start: int, word: str, previous: str, following:
     if previous in _SURE_CUES:
         return True
     capital, is_short = context.text[start].isupper(), len(word) < 5 and word not in ("may", "june", "july")
-    if previous in _words("compares") and context.last_grain == "month":
+    if previous in _COMPARES and context.last_grain == "month":
         return capital or context.question
     if (
         previous in ("the", "a", "an", "its", "his", "her", "their", "our")
@@ -81,14 +83,14 @@ def _is_month(context: Context, start: int, word: str, previous: str, following:
         if word in _ALSO_NAMES and previous in ("by", "from", "for", "of", "after", "before"):
             return (capital or context.question) and following != "'" and word not in ("jan", "mar")
         return capital or word not in ("may", "march", "mar")
-    if following in _words("named_for_a_month"):
+    if following in _NAMED_FOR_A_MONTH:
         return capital or word not in _ALSO_WORDS or context.question
     if word in _ALSO_NAMES or is_short:
         if not previous.isalpha():  # A heading, or a label in a list.
             return capital and previous in "\n#*-" and following in ("\n", ":") and not is_short
-        is_moved = previous == "to" and bool(_words("moves").intersection(context.words_before(start)))
+        is_moved = previous == "to" and bool(_MOVES.intersection(context.words_before(start)))
         return capital and is_moved and not is_short and following != "'"
-    return not _follows_capital(context, start, previous) or previous in _words("neutral")
+    return not _follows_capital(context, start, previous) or previous in _NEUTRAL
 
 
 def _is_search_word(context: Context, start: int, end: int, previous: str, following: str) -> bool:
@@ -98,7 +100,7 @@ def _is_search_word(context: Context, start: int, end: int, previous: str, follo
             return True
     elif not previous.isalpha() or previous != context.text[start - len(previous) - 1 : start - 1]:
         return False
-    if not is_terse(context) or previous in _words("before_a_name") or following in _AFTER_A_WORD:
+    if not is_terse(context) or previous in _BEFORE_A_NAME or following in _AFTER_A_WORD:
         return False
     is_inside = previous.isalpha() and following.isalpha()
     return context.text[start].isupper() or not (is_inside and context.folded[start:end] in ("may", "march"))
@@ -124,16 +126,16 @@ def weekday(context: Context, start: int, end: int) -> Decision | None:
     """Not "on a Friday", "the Sunday Times", "Bloody Sunday" or "he sat"."""
     text, word = context.text, context.following(start)
     previous, following = context.previous(start), context.following(end)
-    runs_on = following == "-" or (following.isalpha() and following not in _words("after_a_day"))
+    runs_on = following == "-" or (following.isalpha() and following not in _AFTER_A_DAY)
     if (previous == "a" and not runs_on) or (previous in ("0st", "0nd", "0rd", "0th") and not context.depth):
         return "none"
-    if previous in _words("epithets") and _follows_capital(context, start, previous):
+    if previous in _EPITHETS and _follows_capital(context, start, previous):
         return "none"
     starts_name = text[end] == " " and text[end + 1].isupper()
-    if starts_name and following not in _words("after_a_day") and following not in ("on", *_MONTHS):
+    if starts_name and following not in _AFTER_A_DAY and following not in ("on", *_MONTHS):
         if previous in (".", "\n", '"') and text[end + 2].islower():
             return "none"
-        is_title = following in _words("titles") or text[start:end].endswith(" Night")
+        is_title = following in _TITLES or text[start:end].endswith(" Night")
         if previous == "the" or (previous not in _DAY_CUES and is_title):
             return "none"
     if word in ("sat", "sun", "wed", "mon", "weds"):
@@ -166,8 +168,8 @@ def named_day(context: Context, start: int, end: int) -> Decision | None:
     if previous.isalpha() and text[start - 1] == " " and text[start : start + len(word)].istitle():
         if not _follows_capital(context, start, previous):
             return None if previous in ("of", "from", "for", "since", "until", "by", "due") else "none"
-        return "none" if previous in _words("papers") else None
-    return "none" if previous in _words("papers") and _is_brand(context, start, start + len(word)) else None
+        return "none" if previous in _PAPERS else None
+    return "none" if previous in _PAPERS and _is_brand(context, start, start + len(word)) else None
 
 
 def quarter(context: Context, start: int, end: int) -> Decision | None:

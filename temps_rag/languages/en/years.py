@@ -46,7 +46,9 @@ _DATING = re.compile(
     r"\b(?:dat(?:e[sd]?|ing) (?:back )?(?:to|from)|back (?:to|in)|as (?:early|late|recently|far back) as"
     r"|(?:since|until) (?:at least|about|around)) \Z"
 )
-_SOFTWARE = re.compile(r"`\w|\b[A-Z][A-Za-z]{1,19} v?\d\d?\.\d|github\.com")
+_CODE = re.compile(r"`\w")
+_POINT = re.compile(r"\.\d")
+_VERSION = re.compile(r"\b[A-Z][A-Za-z]{1,19} v?\d\d?\Z")
 _STREET = re.compile(
     r" (?:[A-Z][\w.]* ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Drive|Lane|Way)\b"
 )
@@ -217,7 +219,12 @@ def _words_in_sentence(context: Context, position: int) -> list[str]:
 
 def _is_about_software(context: Context) -> bool:
     if "software" not in context.facts:
-        context.facts["software"] = bool(_SOFTWARE.search(context.text))
+        text = context.text
+        versions = (
+            _VERSION.search(text, max(point.start() - 24, 0), point.start())
+            for point in _POINT.finditer(text)
+        )
+        context.facts["software"] = bool("github.com" in text or _CODE.search(text) or any(versions))
     return context.facts["software"]
 
 

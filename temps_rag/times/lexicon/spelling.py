@@ -9,7 +9,7 @@ from temps_rag.times.plain_text import plain_text
 
 _OTHER_DIGITS = "".join(filter(str.isdecimal, map(chr, range(0x660, 0x1820))))
 _SPECIAL = re.compile(
-    r"[\x85\xa0-\xa9\xab-\xaf\xb4\xb6-\xb8\xbb\xbf×÷ʼ،\u2000-\u2bff\u3000\u301c\ufe0f\ufeff"
+    r"[\x85\xa0-\xa9\xab-\xaf\xb4\xb6-\xb8\xbb\xbf×÷ʼ،\u1680\u2000-\u2bff\u3000\u301c\ufe0f\ufeff"
     rf"\uff03-\uff0b\uff0d-\uff5e\uffe5\U0001f000-\U0001faff{_OTHER_DIGITS}]"
 )
 _BY_CHARACTER = dict(zip("\x85−～→‘’ʼ´⁄×§№،", "\n---''''/*##,", strict=True))

@@ -187,7 +187,7 @@ def _holiday(found: Found, parser: Parser) -> Term:
     return Term(found.end, weak=not is_cued, place=place)
 
 
-_STARTS_DATE = "day|spelt_day|date|day_month|day_word|month|month_short|year|count"
+_STARTS_DATE = "day|spelt_day|date|day_month|day_word|month|month_short|year|number"
 
 RULES = (
     Rule("month", ("es", "Llegó en marzo.", "2021-03"), ("month",), _month, _may_be_name),
