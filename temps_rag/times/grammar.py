@@ -16,14 +16,15 @@ from temps_rag.times.word_trees import any_of
 if TYPE_CHECKING:
     from temps_rag.times.parser import Parser
 
-_ELEMENT = re.compile(r"(?:(\w+):)?([\w|]+)([?*]?)")
+_ELEMENT = re.compile(r"([<>]?)(?:(\w+):)?([\w|]+)([?*]?)")
 
 
 class Rule(NamedTuple):
     """Patterns over the roles of tokens, and the function that gives their meaning.
 
     A pattern is a row of elements such as `day`, `month|month_short`, `of?`, `the*` and `n:count|few`.
-    Each is a group, named as it says or else for its first role.
+    Each is a group, named as it says or else for its first role. `<the` at the start and `>of` at the end
+    must stand beside the match, and are not part of it.
     """
 
     name: str
@@ -75,6 +76,7 @@ class _Element(NamedTuple):
     name: str
     roles: frozenset[str]
     repeat: str
+    side: str
 
 
 class Pattern(NamedTuple):
@@ -103,10 +105,11 @@ class Grammar:
     def _compile(self, pattern: str) -> Pattern:
         source = ""
         groups: dict[str, int] = {}
-        for number, (name, wanted, repeat) in enumerate(_elements(pattern), 1):
+        for number, (name, wanted, repeat, side) in enumerate(_elements(pattern), 1):
             codes = "".join(code for code, roles in self._roles.items() if not wanted.isdisjoint(roles))
             any_code = f"[{re.escape(codes)}]" if codes else r"[^\s\S]"
-            source += f"({any_code}{repeat.replace('*', '{0,3}')})"
+            group = f"({any_code}{repeat.replace('*', '{0,3}')})"
+            source += {"<": f"(?<={group})", ">": f"(?={group})"}.get(side, group)
             groups.setdefault(name, number)
         return Pattern(re.compile(source).match, groups)
 
@@ -143,8 +146,8 @@ class Grammar:
 @cache
 def _elements(pattern: str) -> tuple[_Element, ...]:
     return tuple(
-        _Element(name or roles.split("|")[0], frozenset(roles.split("|")), repeat)
-        for name, roles, repeat in _ELEMENT.findall(pattern)
+        _Element(name or roles.split("|")[0], frozenset(roles.split("|")), repeat, side)
+        for side, name, roles, repeat in _ELEMENT.findall(pattern)
     )
 
 
@@ -152,7 +155,9 @@ def _can_start(elements: Sequence[_Element], tokens: Sequence[frozenset[str]]) -
     """Whether a match can start with tokens of these roles, or end among them."""
     if not tokens:
         return True
-    for at, (_, wanted, repeat) in enumerate(elements):
+    for at, (_, wanted, repeat, side) in enumerate(elements):
+        if side == "<":
+            continue
         if not wanted.isdisjoint(tokens[0]) and _can_start(elements[at + (repeat != "*") :], tokens[1:]):
             return True
         if not repeat:

@@ -264,7 +264,7 @@ RULES = (
     Rule(
         "a length, then a word",
         ("it", "due anni fa", "2019"),
-        (f"{_STARTS_LENGTH} {_AFTER_LENGTH}", f"length {_AFTER_LENGTH}"),
+        (f"{_STARTS_LENGTH} >{_AFTER_LENGTH}", f"length >{_AFTER_LENGTH}"),
         _after_length,
         _counts_from_event,
     ),

@@ -16,9 +16,10 @@ _SHARES = {
 }
 _WHOLES = "unit:week_unit|month_unit|quarter_unit|year_unit|fiscal_unit|decade_unit|century_unit"
 _RUNS = ("day", "week", "month", "quarter", "year", "decade")
+_WHAT, _LINK = "count|few? what:unit|units|weekday", ">of|inside|year|month"
 
 NTH = (
-    "nth? n:ordinal|number nth_mark? count|few? what:unit|units|weekday",
+    f"nth? n:ordinal|number nth_mark? {_WHAT}",
     "count n:ordinal what:units",
     "n:opening count what:unit",
 )
@@ -171,7 +172,12 @@ def _around_today(found: Found, parser: Parser) -> Term | None:
 
 
 RULES = (
-    Rule("nth unit of a period", ("de", "der erste Montag im Juni 2020", "2020-06-01"), NTH, _nth),
+    Rule(
+        "nth unit of a period",
+        ("de", "der erste Montag im Juni 2020", "2020-06-01"),
+        (f"n:ordinal nth_mark? {_WHAT} {_LINK}", f"n:number nth_mark {_WHAT} {_LINK}", *NTH[1:]),
+        _nth,
+    ),
     Rule(
         "the week of a day",
         ("fr", "la semaine du 3 mars 2021", "2021-03-01/2021-03-07"),

@@ -108,10 +108,10 @@ def on_weekday(wanted: int, day: int, start: int, end: int, parser: Parser) -> T
 
 
 def _weekday_and_date(found: Found, parser: Parser) -> Term | None:
-    is_bracketed = found.next == found.first + 1  # "Friday (22 May)"
+    is_bracketed = parser.written_as(found.next) == "("  # "Friday (22 May)"
     if is_bracketed and found.next == len(parser.tokens) - 1:
         parser.extend_run()
-    date = parser.vocabulary.has_spaces and parser.inner(found.next + 1 if is_bracketed else found.next - 1)
+    date = parser.vocabulary.has_spaces and parser.inner(found.next + is_bracketed)
     if not date or date.grain != "day":
         return None
     if date.days and date.slack and date.anchored:  # "Monday two weeks from now"
@@ -200,7 +200,7 @@ RULES = (
     Rule(
         "weekday before a date",
         ("en", "Friday, 4 January 2019", "2019-01-04"),
-        (f"weekday|weekday_short dot? comma|dash? the* {_STARTS_DATE}",),
+        (f"weekday|weekday_short dot? comma|dash? the* >{_STARTS_DATE}",),
         _weekday_and_date,
     ),
     Rule(
@@ -227,7 +227,11 @@ RULES = (
     Rule(
         "day of the month",
         ("en", "It came on the 5th.", "2021-11-05"),
-        ("day|spelt_day nth_mark?",),
+        (
+            "day|spelt_day nth_mark? >to|dash|and|or|comma|slash|of|step",
+            "<the|month|month_mark day|spelt_day nth_mark?",
+            "day nth_mark",
+        ),
         _day_of_month,
     ),
 )

@@ -176,7 +176,7 @@ def stepped(term: Term, word: Roles, parser: Parser, prefix: str = "") -> Term:
 
 
 def _which(found: Found, parser: Parser) -> Term | None:
-    index = found.next - 1
+    index = found.next
     term = parser.inner(index)
     if term is None or term.start != parser.tokens[index][0] or parser.has(found.first - 1, "every"):
         return None
@@ -238,9 +238,7 @@ def _needs_tense(found: Found, parser: Parser) -> Decision | None:
 
 def _the_unit(found: Found, parser: Parser) -> Term | None:
     index = found.first
-    if not (parser.has(index - 1, "the") and parser.has(index - 2, "at")) or parser.has(
-        index - 2, "to", "of"
-    ):
+    if not parser.has(index - 2, "at") or parser.has(index - 2, "to", "of"):
         return None
     if parser.is_content(found.next):
         return None
@@ -287,7 +285,7 @@ RULES = (
     Rule(
         "last, this or next one",
         ("nl", "afgelopen vrijdag", "2021-11-05"),
-        (f"step second:step|span {_RECURRING}", f"step|then|span {_RECURRING}"),
+        (f"step second:step|span >{_RECURRING}", f"step|then|span >{_RECURRING}"),
         _which,
     ),
     Rule(
@@ -300,7 +298,7 @@ RULES = (
     Rule(
         "the unit",
         ("es", "Las ventas subieron durante el año.", "2021"),
-        ("unit:year_unit|quarter_unit|month_unit|week_unit|day_unit",),
+        ("<the unit:year_unit|quarter_unit|month_unit|week_unit|day_unit",),
         _the_unit,
         _ends_sentence,
     ),
