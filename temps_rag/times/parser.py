@@ -195,8 +195,10 @@ class Parser(Context):
         if not self.has(index, "quantity", "units") or self.has(index, "at", "the", "of"):
             return False
         word, after = self.written_as(index), self.following(self.tokens[index][1])
-        if self.has(index, "label") and after[:1] in ("0", "(", "'"):
-            return False  # The currency is the next figure's.
+        if self.has(index, "label") and (
+            after[:1] in ("0", "(", "'") or self.folded[self.tokens[index][1]].isalpha()
+        ):
+            return False  # The currency is the next figure's, or a column's: "2019 €m".
         return self.vocabulary.nouns_have_capitals or len(word) <= 3 or not word.istitle()
 
     def is_amount(self, index: int) -> bool:

@@ -28,8 +28,12 @@ def is_news(parser: Parser) -> bool:
     if parser.heading and parser.heading.grain == "day":
         return True
     if "news" not in parser.facts:
+        if parser.vocabulary.has_spaces:
+            years = parser.shape.count(" 0000 ", 0, _SAMPLE)
+        else:
+            years = len(_YEAR.findall(parser.folded, 0, _SAMPLE))
         # It is news if it has a sign for every two years that it names. Its own year counts as two signs.
-        needed = (max(len(_YEAR.findall(parser.folded, 0, _SAMPLE)), 1) + 1) // 2
+        needed = (max(years, 1) + 1) // 2
         if parser.anchor is not None:
             needed -= 2 * parser.folded.count(str(civil(parser.anchor)[0]), 0, _SAMPLE)
         signs = islice(_signs_of_news(parser.shape[:_SAMPLE], parser), max(needed, 0))

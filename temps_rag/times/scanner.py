@@ -73,7 +73,10 @@ def scan(
             _read_run(parser, floor, mentions)
             floor, position, _, _ = parser.tokens[-1]
     if restore:
-        return [each._make((*restore(each.start, each.end), *each[2:])) for each in mentions]
+        spans = [restore(each.start, each.end) for each in mentions]
+        return [
+            each._replace(start=start, end=end) for each, (start, end) in zip(mentions, spans, strict=True)
+        ]
     return mentions
 
 

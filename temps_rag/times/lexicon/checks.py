@@ -28,7 +28,6 @@ _TESTS: dict[str, _Test] = {
     "sentence": lambda pattern, text, start, end, tense: pattern.search(
         text.clause_before(start) + text.clause_after(start)
     ),
-    "tense": lambda wanted, text, start, end, tense: tense(start, end) == wanted,
     "tensed": lambda wanted, text, start, end, tense: bool(tense(start, end)) == wanted,
 }
 """The conditions that a check can set, the cheapest first."""

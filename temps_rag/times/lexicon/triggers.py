@@ -15,11 +15,13 @@ _ROLES = """
 """.split()
 """Every time holds a word with one of these roles, or a number that looks like a date."""
 _LIKE_A_DATE = r"""0 (?<!00) (?:
-      (000) (?:0000)? (?!0)                                         # 1994, 19940304
-    | 0? (?:[/-]0 | \.\ ?00?\.(?!0(?!0)) | \ 00?\ 00 | ['-]?%s\b)   # 3/4, 3.4., 3 4 21, 3rd
-    | 00 (?:\.00?\.0 | /00?/0 | s\b)                                # 114.3.20, 870s
-    | (?<=[a-z]\ 0) (00) (?![.,]?0)                                 # in 476
-    | (?<='0) 0                                                     # '98
+      (000) (?!0) (?:(?<![/\#]0000) | (?=[-/.]0|[-qh]))      # 1994, unless it ends a link
+    | 0{7} (?!0)                                            # 19940304
+    | (?<!0\.0) 0? (?:[/-]0 | \.\ ?00?\.(?!0(?!0)))         # 3/4 and 3.4., but not version 1.3.4
+    | 0? (?:\ 00?\ 00 | ['-]?%s\b)                          # 3 4 21, 3rd
+    | 00 (?:\.00?\.0 | /00?/0 | s\b)                        # 114.3.20, 870s
+    | (?<=[a-z]\ 0) (00) (?![.,]?0)                         # in 476
+    | (?<='0) 0                                             # '98
 )"""
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _SPACED_REACH, _UNSPACED_REACH, _LONGEST_PHRASE = 60, 12, 30
@@ -56,7 +58,7 @@ class Triggers:
         found, letters = [], shape.replace("0", " ")
         for match in self._find(_with_zeros(folded)):
             at = match.start()
-            is_no_year = match.lastindex == 1 and folded[at] not in "12"
+            is_no_year = match.lastindex == 1 and not "10" <= folded[at : at + 2] <= "21"
             is_count = (
                 match.lastindex == 2 and letters[letters.rfind(" ", 0, at - 1) + 1 : at - 1] not in self._cues
             )

@@ -44,7 +44,7 @@ def _short_year(term: Term, link: int, parser: Parser) -> Term | None:
     later = year + (parser.roles(index)["number"] - year) % scale
     horizon = 2030 if parser.anchor is None else civil(parser.anchor)[0] + 10
     wraps = later // scale != year // scale and (scale == 10 or later - year > _LONGEST_SHORT_RANGE)
-    is_chain = parser.match("dash|slash digits", index + 1)
+    is_chain = parser.match("dash|slash digits", index + 1) and parser.touches(index + 1)
     if not year < later <= max(year + 10, horizon) or wraps or is_chain:
         return None
     return Term(parser.tokens[index + parser.has(index + 1, "year_mark")][1], years(later), "year")

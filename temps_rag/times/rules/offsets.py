@@ -68,6 +68,8 @@ def _window(found: Found, parser: Parser) -> Term | None:
         return window(end, day, length.moved(day, step) - day, "day", slack, anchored=base.anchored)
     if (today := parser.anchor) is None:
         return Term(end)
+    if step > 0 and "then" in word and not parser.question and parser.marked_tense(start, end) < -1:
+        return Term(end)  # Surely in the past, and so not counted from today.
     if length.workdays:
         first, last = (working_day(today + (step < 0), step * each) for each in (1, length.workdays))
         return Term(end, (min(first, last), max(first, last)), "window", anchored=True, slack=slack)

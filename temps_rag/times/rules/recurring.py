@@ -129,8 +129,8 @@ def _weekday_and_day(found: Found, parser: Parser) -> Term | None:
     is_count = (parser.is_amount(index) and not found.roles("nth_mark")) or parser.counts_things(index)
     if (
         is_count
-        or parser.has(found.next, "unit")
-        or parser.match("to|dash|slash|colon the? digits", found.next)
+        or parser.has(found.next, "unit", "slash")
+        or parser.match("to|dash|colon the? digits|unit", found.next)
     ):
         return None
     if parser.is_content(found.next) and "digits" not in found.roles("day"):
@@ -142,7 +142,7 @@ def _weekday(found: Found, parser: Parser) -> Term | None:
     if parser.folded.startswith(" (", found.end) and (date := _weekday_and_date(found, parser)):
         return date
     if "weekday" not in found.roles("weekday"):
-        is_free = not parser.is_content(found.next) and not parser.has(found.next, "unit")
+        is_free = not parser.is_content(found.next) and not parser.has(found.next, "unit", "slash")
         if not (is_free and (parser.depth or parser.is_cued(found.first))):
             return None
     return weekday_term(found.value("weekday", "weekday_short"), found.end)
