@@ -15,7 +15,8 @@ from temps_rag.times.lexicon.lexer import UNKNOWN, Token
 from temps_rag.times.lexicon.vocabulary import Roles, Vocabulary
 from temps_rag.times.terms import Term
 
-_MAX_DEPTH = 5
+_MAX_DEPTH, _MOST_NESTED = 5, 40
+"""How deep an expression nests, and how many parts are tried for it. Repeated words would explode."""
 _BLANKS: tuple[Roles, ...] = ({},) * 4
 _SENTENCE_REACH, _LONGEST_ABBREVIATION = 200, 5
 _CLAUSE_END = re.compile("[,;:，、；]")
@@ -42,8 +43,9 @@ class Parser(Context):
     tokens: list[Token] = field(default_factory=list)
     """The run being read. Its first and last are unknown words."""
     codes: str = ""
-    _starts: tuple[int, ...] = ()
-    _roles: tuple[Roles, ...] = ()
+    _starts: list[int] = field(default_factory=list)
+    _roles: list[Roles] = field(default_factory=list)
+    _nested: int = 0
     foreseen: dict[int, Term] = field(default_factory=dict)
     """Terms that earlier words have settled, by their start: 2022 in "years ended June 2023 and 2022"."""
     last_time: Term | None = None
@@ -60,13 +62,26 @@ class Parser(Context):
 
     def start_run(self, tokens: list[Token]) -> None:
         """Move on to these tokens."""
-        self._starts, _, codes, roles = zip(*tokens, strict=True)
+        starts, _, codes, roles = zip(*tokens, strict=True)
         # The rules look a few tokens beyond either end. A negative index wraps round to the same blanks.
-        self.tokens, self.codes, self._roles = tokens, "".join(codes), roles + _BLANKS
+        self.tokens, self.codes, self._starts, self._roles = (
+            tokens,
+            "".join(codes),
+            [*starts],
+            [*roles, *_BLANKS],
+        )
+
+    def start_expression(self) -> None:
+        """Allow a fresh number of nested readings."""
+        self._nested = 0
 
     def extend_run(self) -> None:
         """Read on past the unknown word that ends the run, up to the next one."""
-        self.start_run(self.grammar.lexer.read_on(self.text, self.folded, self.tokens))
+        for token in self.grammar.lexer.read_on(self.text, self.folded, self.tokens[-1:])[1:]:
+            self._roles.insert(len(self.tokens), token[3])
+            self._starts.append(token[0])
+            self.tokens.append(token)
+            self.codes += token[2]
 
     def term_at(self, index: int) -> Term | None:
         """The term of the first rule that applies at a token."""
@@ -74,6 +89,8 @@ class Parser(Context):
         if index >= len(codes) - 1:
             return None
         start = tokens[index][0]
+        if not self.depth:
+            self.start_expression()
         if start in self.foreseen:
             return replace(self.foreseen[start])
         for pattern, rule in self.grammar.rules_for(codes[index : index + 2]):
@@ -115,7 +132,8 @@ class Parser(Context):
 
     def inner(self, index: int) -> Term | None:
         """The term at a token, after any "the", as a part of a larger expression."""
-        if self.depth >= _MAX_DEPTH:
+        self._nested += 1
+        if self.depth >= _MAX_DEPTH or self._nested > _MOST_NESTED:
             return None
         self.depth += 1
         term = self.term_at(index) or (self.term_at(index + 1) if self.has(index, "the") else None)

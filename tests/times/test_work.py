@@ -61,3 +61,14 @@ def test_twice_the_question_is_twice_the_work(words):
     short, long = (work(ranker, words * (length // len(words)) + "?") for length in (1200, 2400))
     assert long[0] <= 2.5 * short[0]
     assert long[1] <= 2.5 * short[1] + 2000  # Detection samples up to 2,000.
+
+
+@pytest.mark.parametrize(
+    "words", ["第1周", "1月", "year ended ", "Friday (", "early ", "May, ", "two days before "]
+)
+def test_repeated_words_take_a_bounded_work_each(words):
+    ranker = TemporalRanker(scorer="calendar")
+    ranker.parse(words * 3 + "?")
+    short, long = (work(ranker, words * count + "?")[0] for count in (20, 60))
+    assert long <= 4 * short
+    assert long <= 60 * 20_000

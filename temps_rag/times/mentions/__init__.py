@@ -21,6 +21,7 @@ _LONGEST_LIST = 6
 def mentions_from(term: Term, parser: Parser, floor: int) -> Iterator[tuple[Term, Mention | None]]:
     """Each term read from `term` on, with its mention if it is a time. No words before `floor` are taken."""
     while (term.days or term.place) and not _is_in_a_name(term, parser):
+        parser.start_expression()
         opener, start = opener_before(term, parser, floor)
         index, link = _link_after(term, parser)
         other, is_listed = None, "and" in link or "or" in link

@@ -18,7 +18,7 @@ _CLOSING_DAYS = ("month dot? day nth_mark?", "day nth_mark? month")
 _BESIDE = re.compile(r",?\s*|\.,? ")
 _LISTED = re.compile(r"(?:[\s,|]|\(\d\))*")
 _TWO_YEARS = re.compile(r"[,\s|]{1,30}(?:19|20)\d\d[ |]{1,20}(?:19|20)\d\d\b")
-_WIDEST_GAP, _MOST_TOKENS, _MOST_YEARS_APART = 120, 150, 10
+_WIDEST_GAP, _MOST_TOKENS, _MOST_LENGTHS, _MOST_YEARS_APART = 120, 150, 6, 10
 
 
 class _Length(NamedTuple):
@@ -72,7 +72,11 @@ def _read_heads(parser: Parser, index: int, end: int, heads: _Heads) -> _Heads:
             heads.closing_days.append((day.value("month"), day.value("day")))
             index, end, day_start = day.next, day.end, start
         elif (head := parser.match(_HEAD, index)) and (length := _length(head)):
-            if heads.years or not _may_lie_between(parser, end, index, heads):
+            if (
+                heads.years
+                or len(heads.lengths) >= _MOST_LENGTHS
+                or not _may_lie_between(parser, end, index, heads)
+            ):
                 break
             heads.lengths.append(length)
             index, end = head.next, head.end
