@@ -158,6 +158,8 @@ the same month last year | 2020-11
 Q1 vs Q3? | 2021-01/2021-03 2021-07/2021-09
 It was done on Friday, 28-year-old Khan said. | 2021-11-05
 I wore them on the 2nd and 5th. | 2021-11-02 2021-11-05
+What changed in the past day? | 2021-11-08/2021-11-09
+three mths ago and lst fall | 2021-08 2020-09/2020-11
 31 February 2020, 29 February 2021, 2021-13-45 and 2021-W53 |
 99999999 years ago |
 the past 99999999 years |

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from string import ascii_lowercase
 
-from temps_rag.languages import table
+from temps_rag.languages import table, word_set
 
 _WORD_BEFORE = re.compile(r"(\w+)[ ,.-]{1,2}\Z")
 _WORD_AFTER = re.compile(r"[ ,.-]{0,2}(\w+)")
@@ -31,9 +31,8 @@ def shorthand(language: str) -> dict[str, list[str]]:
     }
 
 
-@cache
 def _listed(language: str, name: str) -> frozenset[str]:
-    return frozenset(table(language, "misspellings").get(name, "").split())
+    return word_set(language, "misspellings", name)
 
 
 @cache

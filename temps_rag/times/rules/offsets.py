@@ -43,9 +43,8 @@ def _window(found: Found, parser: Parser) -> Term | None:
         unit, count = found.value("length")
     word, is_plural = found.roles("span"), "units" in found.roles("units")
     step = found.value("span", "then", "post_step")
-    if count is None and (
-        not parser.vocabulary.has_spaces or "span" not in word or (unit == "day" and not is_plural)
-    ):
+    is_one_day = unit == "day" and not is_plural and ("ordinal" in word or "step" in word)  # "the last day"
+    if count is None and (not parser.vocabulary.has_spaces or "span" not in word or is_one_day):
         return None
     if ("span" not in word and not step) or ("final" in word and found.index("span") > found.first):
         return None
