@@ -28,9 +28,9 @@ from langchain_text_splitters import RecursiveCharacterTextSplitter
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from temps_rag import TemporalRanker
-from temps_rag.intents import Question
+from temps_rag.eval.metrics import reciprocal_rank
+from temps_rag.eval.pools import LabelledPool
 from temps_rag.langchain import TemporalRetriever, TemporalStamper
-from temps_rag.scoring.candidate import Candidate
 
 SETS = "versions", "bulletins", "incidents", "facts"
 K = 10
@@ -52,22 +52,8 @@ class Case:
         in_gold = chunk.metadata["source"] in self.row["gold"]
         return in_gold and _spaced(self.row["evidence"]) in _spaced(chunk.page_content)
 
-    def reciprocal_rank(self, chunks: Sequence[Document]) -> float:
-        return next((1 / rank for rank, chunk in enumerate(chunks[:K], 1) if self.is_right(chunk)), 0.0)
-
-
-@dataclass(frozen=True)
-class RankedPool:
-    """What the retriever gave the ranker for one question, and how it ended."""
-
-    id: str
-    kind: str
-    split: str
-    question: Question
-    candidates: list[Candidate]
-    scores: list[float | None]
-    right: list[bool]
-    reciprocal_rank: float
+    def score(self, chunks: Sequence[Document]) -> float:
+        return reciprocal_rank(map(self.is_right, chunks[:K]), [True])
 
 
 def words(text: str) -> list[str]:
@@ -107,12 +93,12 @@ class _Pool(BaseCallbackHandler):
 
 class _RecordingRanker(TemporalRanker):
     def rank(self, query: Any, passages: Any, **options: Any) -> Any:
-        self.given = query, passages, options["scores"]
+        self.given = passages, options["scores"]
         return super().rank(query, passages, **options)
 
 
-def pools(folder: Path, split: str | None = None, **options: Any) -> Iterator[RankedPool]:
-    """Each question of the set in `folder`, through a `TemporalRetriever` with these options."""
+def pools(folder: Path, split: str | None = None, **options: Any) -> Iterator[LabelledPool]:
+    """What a `TemporalRetriever` with these options gave its ranker, with how it ended as a tag."""
     ranker = _RecordingRanker(**{name: value for name, value in options.items() if name != "version_key"})
 
     class Retriever(TemporalRetriever):
@@ -123,9 +109,10 @@ def pools(folder: Path, split: str | None = None, **options: Any) -> Iterator[Ra
         row, pool = case.row, _Pool()
         if split in (None, row["split"]):
             retriever = Retriever(base_retriever=case.bm25, k=K, now=row["now"], **options)
-            score = case.reciprocal_rank(retriever.invoke(row["query"], {"callbacks": [pool]}))
-            right = list(map(case.is_right, pool.documents))
-            yield RankedPool(row["id"], row["kind"], row["split"], *ranker.given, right, score)
+            score = case.score(retriever.invoke(row["query"], {"callbacks": [pool]}))
+            gold = [at for at, chunk in enumerate(pool.documents) if case.is_right(chunk)]
+            tags = {name: row[name] for name in ("id", "kind", "split")} | {"score": score}
+            yield LabelledPool(row["query"], row["now"], *ranker.given, gold, tags=tags)
 
 
 def filtered_by_expert(case: Case) -> list[Document]:
@@ -138,15 +125,15 @@ def filtered_by_expert(case: Case) -> list[Document]:
 def report(folder: Path, split: str | None, scorer: str) -> Iterator[str]:
     """A set's rows of the table."""
     asked = [case for case in cases(folder) if split in (None, case.row["split"])]
-    alone = [case.reciprocal_rank(case.bm25.invoke(case.row["query"])) for case in asked]
-    expert = [case.reciprocal_rank(filtered_by_expert(case)) for case in asked]
+    alone = [case.score(case.bm25.invoke(case.row["query"])) for case in asked]
+    expert = [case.score(filtered_by_expert(case)) for case in asked]
     for options in [{}, *OPTIONS.get(folder.name, [])]:
         ours = list(pools(folder, split, scorer=scorer, **options))
-        columns = [(each.reciprocal_rank, any(each.right), len(each.right)) for each in ours]
+        columns = [(each.tags["score"], bool(each.gold), len(each.candidates)) for each in ours]
         table = np.column_stack([alone, expert, columns])
         name = ", ".join([folder.name, *(f"`{key}={value!r}`" for key, value in options.items())])
         for part in [split] if split else ["tune", "test", "both"]:
-            rows = table[[part in ("both", each.split) for each in ours]]
+            rows = table[[part in ("both", each.tags["split"]) for each in ours]]
             *shares, size = rows.mean(axis=0)
             cells = [name, part, len(rows), *(f"{share:.3f}" for share in shares), f"{size:.0f}"]
             yield f"| {' | '.join(map(str, cells))} |"

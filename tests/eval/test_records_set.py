@@ -56,8 +56,6 @@ def test_the_table_has_each_split_with_its_baselines(script, folder, capsys):
 
 def test_a_pool_is_what_the_ranker_was_given(script, folder):
     [pool] = script["pools"](folder, "tune", scorer="calendar")
-    assert pool.question.kind == "period"
-    assert len(pool.candidates) == len(pool.scores) == len(pool.right)
-    assert [each.date for each, right in zip(pool.candidates, pool.right, strict=True) if right] == [
-        "1996-03-01"
-    ]
+    assert (pool.query, pool.now) == ("What was the fee in March 1996?", "2020-01-01")
+    assert len(pool.candidates) == len(pool.scores)
+    assert [pool.candidates[at].date for at in pool.gold] == ["1996-03-01"]
