@@ -1,59 +1,68 @@
-"""Fit the ranker's weights, from zero, on the tuning parts of every data set at once.
+"""Fit the ranker's weights on the tuning parts of the data sets, all at once.
 
-    python eval/fit_weights.py --data ../shared/data            # writes temps_rag/scoring/weights.json
-    python eval/fit_weights.py --data ../shared/data --study    # and eval/results/fit.md
+    python eval/fit_weights.py --data ../shared/data
 
-No test part is read. `--study` leaves each family of data out of the fit in turn, and each feature.
+It writes temps_rag/scoring/weights.json and the tables of docs/ranking.md. No test part is read, and no
+generated question. The readers' scores are cached on disk.
 """
 
 import argparse
 import random
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 from pathlib import Path
 
 import numpy as np
-import torch
+from baselines import CachedReader, cross_encoded, reordered
 from pages import write_between
 from scipy.optimize import minimize
-from sets import RETRIEVERS, SETS, Call
+from sets import CHATS, RETRIEVERS, Load, loader
 
 from temps_rag import TemporalRanker
-from temps_rag.arrays import Floats
-from temps_rag.scoring.evidence import Evidence
-from temps_rag.scoring.features import FEATURES, MODELS, NAMES, POOL, Feature
-from temps_rag.scoring.formula import DEFAULT_ALPHA, WEIGHTS, Weights, emphasis, fitted, formula
+from temps_rag.arrays import Bools, Floats
+from temps_rag.eval.pools import LabelledPool
+from temps_rag.intents import for_fiscal_years
+from temps_rag.model.lazy import LazyModule
+from temps_rag.scoring.evidence import Evidence, examine
+from temps_rag.scoring.features import FEATURES, NAMES, POOL, Feature, measure
+from temps_rag.scoring.formula import WEIGHTS, Fitted, Weights, fitted
+from temps_rag.scoring.pool import read_pool
 from temps_rag.scoring.retriever_scores import weigh_scores
+from temps_rag.scoring.scorer import Scorer
+from temps_rag.timeline.table import Timeline
+from temps_rag.timeline.topic import Topic
 
-SEED = 0
-# What each set counts for in the loss, whatever its size.
+# What each set counts for in the loss, whatever its size. lihua and multihop are never fitted on.
 SHARES = {
-    "timeqa": 3, "mid-span": 4, "one corpus": 1.5, "titled corpus": 2,
-    "tempreason 2": 0.3, "tempreason 3": 0.3,
-    "longmemeval": 0.5, "messages": 1.2, "prose": 1.5, "tatqa": 2, "sec10q": 1, "xquad-en": 1.2,
-    "xquad-de": 0.4, "xquad-es": 0.4, "xquad-zh": 0.4, "chronoqa": 1, "documents": 1.5, "drills": 3.5,
+    "timeqa": 1.3, "mid-span": 2, "one corpus": 1, "titled corpus": 1.5,
+    "tempreason 2": 0.3, "tempreason 3": 0.4,
+    "longmemeval": 0.6, "messages": 1.2, "prose": 1.2, "tatqa": 1, "sec10q": 0.6, "xquad-en": 1,
+    "xquad-de": 0.5, "xquad-es": 0.5, "xquad-zh": 0.5, "chronoqa": 1, "documents": 1.5,
+    "versions": 0.7, "bulletins": 0.7, "incidents": 0.7,
 }  # fmt: skip
-FAMILIES = {
-    "TimeQA": ("timeqa", "mid-span", "one corpus", "titled corpus"),
-    "TempReason": ("tempreason 2", "tempreason 3"),
-    "LongMemEval": ("longmemeval", "messages"),
-    "XQuAD": ("xquad-en", "xquad-de", "xquad-es", "xquad-zh"),
-    **{name: (name,) for name in ("prose", "tatqa", "sec10q", "chronoqa", "documents")},
-}
-# Of a set's questions about time, at most so many are fitted on under each retriever. In a set with fewer
-# than the second number, each is seen both with scores and with an order alone; elsewhere they alternate.
-MOST_CALLS, FEW_CALLS = 500, 140
+# Each set is seen in these forms. For each: its part of the set's share, and the most questions taken.
+FORMS = {"bm25": (1, 200), "minilm": (0.6, 100), "cross-encoded": (0.5, 30), "few": (0.4, 100)}
+# A cross-encoder takes seconds for each pool, so only these sets are seen after one.
+CROSS_ENCODED = (
+    "timeqa",
+    "mid-span",
+    "titled corpus",
+    "longmemeval",
+    "messages",
+    "prose",
+    "tatqa",
+    "sec10q",
+    "xquad-en",
+)
 # A pool whose first passage is the answer counts this many times: harm weighs more than gain.
 HARM = 2
 # A question that nothing could answer costs no more than -log of this.
 HOPELESS = 0.02
-SHRINKAGE = 3e-5
-# The rules of behaviour hold whatever the data prefers: an undated passage is above a clash, alpha = 0 is the
-# retriever's order, "the latest" and a term of office count in any pool, and the TEMPS module is heard. No
-# other weight of a passage is below zero.
-FLOORS = {"clash": 1.0, "retriever": 1.0, "leads": 5.0, "contains": 1.0, "module": 0.2}
+# Penalties on the weights' squares, and on the differences between the gate's two sides. The second keeps
+# one family of data from having a side to itself.
+SHRINKAGE, SAMENESS = 1e-4, 5e-4
 MANUAL = Path(__file__).parents[1] / "docs" / "ranking.md"
-RESULTS = Path(__file__).with_name("results") / "fit.md"
 
 
 @dataclass(frozen=True)
@@ -61,202 +70,158 @@ class Example:
     """One pool, measured."""
 
     source: str
+    form: str
     passages: Floats
     pool: Floats
-    gold: Sequence[int]
+    is_gold: Bools
+    was_right: bool
+    """Whether the retriever put an answer first."""
 
 
-def tuning_calls(data: Path) -> Iterator[tuple[str, Call]]:
-    """Every call that weights may be fitted on: those about time whose pool holds an answer."""
-    ranker = TemporalRanker(scorer="calendar")
-    for source, load in SETS.items():
-        for turn, retriever in enumerate(RETRIEVERS):
-            calls = [
-                call for call in load(data, "tune", retriever) if call.gold and ranker.asks_time(call.query)
-            ]
-            random.Random(SEED).shuffle(calls)
-            for number, call in enumerate(calls[:MOST_CALLS]):
-                both = [call, replace(call, scores=None)]
-                yield from (
-                    (source, each)
-                    for each in (both if len(calls) < FEW_CALLS else [both[(number + turn) % 2]])
-                )
+def tuning_pools(load: Load, source: str) -> Iterator[tuple[str, LabelledPool]]:
+    """A set's questions about time that can be answered, in each form. Every other one has no scores."""
+    ranker = TemporalRanker()
+    for form, (_, most) in FORMS.items():
+        if (form == "cross-encoded" and source not in CROSS_ENCODED) or (
+            form == "minilm" and source in CHATS
+        ):
+            continue
+        pools = list(load(source, form if form in RETRIEVERS else "bm25"))
+        random.Random(0).shuffle(pools)
+        timed = (pool for pool in pools if pool.gold and ranker.asks_time(pool.query, now=pool.now))
+        for number, pool in zip(range(most), timed, strict=False):
+            if form == "cross-encoded":
+                pool = cross_encoded(pool)
+            elif form == "few":
+                pool = _few(pool, 1 + number // 2 % 4)
+            yield form, replace(pool, scores=None) if number % 2 else pool
 
 
-def measure(
-    ranker: TemporalRanker, source: str, call: Call, weights: Weights | None = None
-) -> Example | None:
-    """The features that `ranker` sees; None if it leaves the order alone. `weights` choose the shortlist."""
-    question = ranker.parse(call.query, now=call.now)
-    evidence = ranker._examine(question, call.candidates, weigh_scores(call.scores, len(call.candidates)))
-    if not (isinstance(evidence, Evidence) and evidence.bears):
-        return None
-    passages, pool, _ = replace(ranker._scorer(question), weights=weights).measure(evidence)
-    return Example(source, passages * emphasis(DEFAULT_ALPHA, evidence.intent.certainty), pool, call.gold)
+def _few(pool: LabelledPool, others: int) -> LabelledPool:
+    """The answer and the best few of the rest, as from a retriever that cannot be widened."""
+    wrong = [at for at in range(len(pool.candidates)) if at not in pool.gold]
+    kept = sorted([min(pool.gold), *wrong[:others]])
+    return reordered(pool, kept, pool.scores and [pool.scores[at] for at in kept])
 
 
-class Problem:
-    """Examples end to end."""
+def evidence_of(pool: LabelledPool) -> Evidence | None:
+    """What the scorer is given; None if it leaves the order alone, or time only breaks ties."""
+    ranker = TemporalRanker()
+    question, conventions = ranker.parse(pool.query, now=pool.now), ranker.conventions
+    passages = read_pool(question, pool.candidates, conventions)
+    intent = for_fiscal_years(question, conventions, {each.fiscal_start for each in passages})
+    topic = Topic(question.words, question.language, Timeline(passages))
+    found = examine(question, intent, weigh_scores(pool.scores, len(passages)), topic)
+    return found if isinstance(found, Evidence) and found.bears and intent.certainty == 1 else None
 
-    def __init__(self, examples: Sequence[Example]) -> None:
-        self.sources = np.array([each.source for each in examples])
-        sizes = np.array([len(each.passages) for each in examples])
-        self._starts, self._owner = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
-        self._passages = torch.tensor(
-            np.concatenate([each.passages for each in examples]), dtype=torch.float32
+
+def examples(load: Load, module: LazyModule | None) -> tuple[list[Example], list[Example]]:
+    """What the two sets of weights are fitted on: whole pools with and without the module, and shortlists."""
+    labelled = [
+        (source, form, pool, evidence)
+        for source in SHARES
+        for form, pool in tuning_pools(load, source)
+        if (evidence := evidence_of(pool))
+    ]
+
+    def example(source: str, form: str, pool: LabelledPool, evidence: Evidence) -> Example:
+        table, of_pool = measure(evidence)
+        rows = (
+            np.arange(len(table)) if evidence.reader is None else np.flatnonzero(~np.isnan(evidence.reader))
         )
-        self._pools = torch.tensor(
-            np.array([each.pool for each in examples])[self._owner], dtype=torch.float32
-        )
-        self._gold = np.concatenate(
-            [np.isin(range(size), each.gold) for size, each in zip(sizes, examples, strict=True)]
-        )
-        self.retriever = np.array([1 / (1 + min(each.gold)) for each in examples])
-        """The reciprocal rank that came in."""
+        return Example(source, form, table[rows], of_pool, np.isin(rows, pool.gold), 0 in pool.gold)
 
-    def _scores(self, vector: torch.Tensor) -> torch.Tensor:
-        return formula(self._passages, self._pools, _unpack(vector))
-
-    def reciprocal_ranks(self, weights: Weights) -> Floats:
-        """Of each example's first answer. Ties keep the retriever's order."""
-        scores = self._scores(torch.tensor(_pack(weights), dtype=torch.float32)).numpy().astype(float)
-        scores -= 1e-6 * (np.arange(len(scores)) - self._starts[self._owner])
-        best = np.maximum.reduceat(np.where(self._gold, scores, -np.inf), self._starts)
-        return 1 / (1 + np.add.reduceat((scores > best[self._owner]) * 1, self._starts))
-
-    def shares(self, without: Collection[str] = ()) -> Floats:
-        """What each example counts for."""
-        names, index, counts = np.unique(self.sources, return_inverse=True, return_counts=True)
-        shares = (np.array([SHARES[name] * (name not in without) for name in names]) / counts)[index]
-        return shares / shares.sum()
-
-    def fit(
-        self, start: Weights, free: Collection[str], without: Collection[str] = (), steps: int = 400
-    ) -> tuple[Weights, float]:
-        """Minimise a listwise loss over the weights of the features that are `free`. Gives the loss too."""
-        shares = self.shares(without) * np.where(self.retriever == 1, HARM, 1)
-        counts, owner, gold = (
-            torch.tensor(each) for each in (shares / shares.sum(), self._owner, self._gold)
-        )
-
-        def loss(values: Floats) -> tuple[float, Floats]:
-            vector = torch.tensor(values, dtype=torch.float32, requires_grad=True)
-            scores = self._scores(vector).double()
-            highest = np.maximum.reduceat(scores.detach().numpy(), self._starts)[self._owner]
-            odds = (scores - torch.from_numpy(highest)).exp()
-            right, every = (
-                torch.zeros_like(counts).index_add(0, owner, each) for each in (odds * gold, odds)
-            )
-            total = -(counts * (right / every + HOPELESS).log()).sum() + SHRINKAGE * vector.square().sum()
-            # In per cent, since the first step that L-BFGS tries has the length of the gradient.
-            return 100 * total.item(), 100 * torch.autograd.grad(total, vector)[0].numpy().astype(float)
-
-        names = [*np.repeat(NAMES, 2), *(feature.name for feature in POOL)]
-        floors = [*np.repeat([FLOORS.get(name, 0) for name in NAMES], 2), *[None] * len(POOL)]
-        bounds = [
-            (floor, None) if name in free else (at, at)
-            for name, floor, at in zip(names, floors, _pack(start), strict=True)
-        ]
-        options = {"maxiter": steps, "maxcor": 30, "ftol": 2e-8}
-        found = minimize(loss, _pack(start), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-        return _unpack(found.x), found.fun / 100
+    by_words, by_reader = [example(*each) for each in labelled], []
+    first = fit(by_words)
+    # With no margins, so that the models also see the passages that a shortlist would just miss.
+    scorer = Scorer(module=module, reader=CachedReader(), weights=Fitted(first, first), patience=inf)
+    for *labels, evidence in labelled:
+        _, read = scorer.weigh(evidence)
+        by_words.append(example(*labels, replace(evidence, module=read.module)))
+        if read.reader is not None:
+            by_reader.append(example(*labels, read))
+    return by_words, by_reader
 
 
-def _pack(weights: Weights) -> Floats:
-    return np.concatenate([weights.passage.ravel(), weights.pool])
+def fit(examples: Sequence[Example], without: Collection[str] = ()) -> Weights:
+    """Minimise a listwise loss, `without` some sets or features. No weight of a passage is below zero."""
+    examples = [each for each in examples if each.source not in without]
+    sizes = np.array([len(each.passages) for each in examples])
+    starts, owner = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
+    table = np.concatenate([each.passages for each in examples]) * ~np.isin(NAMES, list(without))
+    pools, is_gold = (
+        np.array([each.pool for each in examples]),
+        np.concatenate([each.is_gold for each in examples]),
+    )
+    shares = _shares(examples)
+
+    def loss(vector: Floats) -> tuple[float, Floats]:
+        weights = _unpack(vector)
+        gate, sides = weights.gate(pools), table @ weights.passage
+        mix = np.column_stack([gate, 1 - gate])[owner]
+        scores = (sides * mix).sum(axis=1)
+        odds = np.exp(scores - np.maximum.reduceat(scores, starts)[owner])
+        chances = odds / np.add.reduceat(odds, starts)[owner]
+        right = np.add.reduceat(chances * is_gold, starts)
+        by_score = -(shares / (right + HOPELESS))[owner] * chances * (is_gold - right[owner])
+        by_gate = np.add.reduceat(by_score * (sides[:, 0] - sides[:, 1]), starts) * gate * (1 - gate)
+        apart = weights.passage - weights.passage[:, ::-1]
+        by_passage = table.T @ (by_score[:, None] * mix) + 2 * SAMENESS * apart
+        penalty = SHRINKAGE * vector @ vector + SAMENESS * apart[:, 0] @ apart[:, 0]
+        gradient = np.concatenate([by_passage.ravel(), by_gate @ pools]) + 2 * SHRINKAGE * vector
+        # In per cent, since the first step that L-BFGS tries has the length of the gradient.
+        return 100 * (penalty - shares @ np.log(right + HOPELESS)), 100 * gradient
+
+    # Were the two sides equal, the gate would have no gradient. The second starts as the one for topic.
+    start = np.ones((len(FEATURES), 2))
+    start[:3, 1] = 3
+    bounds = [(0, None)] * start.size + [(None, None)] * len(POOL)
+    vector = np.concatenate([start.ravel(), np.zeros(len(POOL))])
+    return _unpack(
+        minimize(loss, vector, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-8}).x
+    )
 
 
-def _unpack(vector: Floats | torch.Tensor) -> Weights:
+def _shares(examples: Sequence[Example]) -> Floats:
+    """What each example counts for."""
+    _, group, sizes = np.unique([f"{each.source} {each.form}" for each in examples], False, True, True)
+    shares = [
+        SHARES[each.source] * FORMS[each.form][0] * (HARM if each.was_right else 1) for each in examples
+    ]
+    return (each := np.array(shares) / sizes[group]) / each.sum()
+
+
+def _unpack(vector: Floats) -> Weights:
     return Weights(vector[: 2 * len(FEATURES)].reshape(-1, 2), vector[2 * len(FEATURES) :])
 
 
-BY_RULES = [feature.name for feature in (*FEATURES, *POOL) if feature not in MODELS]
-
-
-def fit_rules(problem: Problem, without: Collection[str] = ()) -> Weights:
-    """The weights that need no model, from zero."""
-    start = Weights(np.zeros((len(FEATURES), 2)), np.zeros(len(POOL)))
-    # At zero the two sets are one, and the gate has no gradient. This tells them apart.
-    start.passage[NAMES.index("retriever"), 1] = 2 * FLOORS["retriever"]
-    found, _ = problem.fit(start, BY_RULES, without)
-    # Swapping the sets and negating the gate changes no score. The first is to be the one where time decides.
-    by_time, by_topic = found.passage[NAMES.index("retriever")]
-    return found if by_time < by_topic else Weights(found.passage[:, ::-1].copy(), -found.pool)
-
-
-def study(problem: Problem, weights: Weights) -> str:
-    """Tables of what happens without each family of data, and without each feature."""
-    ranks, lines = problem.reciprocal_ranks(weights), []
-    lines += ["| Set | Pools | Retriever | Fitted on all | Its family left out |", "|---|---|---|---|---|"]
-    for family in FAMILIES.values():
-        unseen = problem.reciprocal_ranks(fit_rules(problem, family))
-        for name in family:
-            own = problem.sources == name
-            means = " | ".join(f"{each[own].mean():.3f}" for each in (problem.retriever, ranks, unseen))
-            lines.append(f"| {name} | {own.sum()} | {means} |")
-    lines += ["", "| Without | Loss rises by | Mean MRR changes by |", "|---|---|---|"]
-    weights, least = problem.fit(weights, BY_RULES)
-    for name in BY_RULES:
-        masks = [[feature.name != name] for feature in FEATURES], [feature.name != name for feature in POOL]
-        start = Weights(weights.passage * masks[0], weights.pool * masks[1])
-        refitted, loss = problem.fit(start, set(BY_RULES) - {name}, steps=30)
-        change = problem.shares() @ (problem.reciprocal_ranks(refitted) - ranks)
-        lines.append(f"| `{name}` | {loss - least:+.4f} | {change:+.4f} |")
-    return "\n".join(lines) + "\n"
-
-
-def feature_tables(weights: Weights) -> str:
+def feature_tables(weights: Fitted) -> str:
     """The features and their weights, as docs/ranking.md prints them."""
 
-    def table(head: Sequence[str], features: Sequence[Feature], values: Floats) -> str:
+    def table(head: str, features: Sequence[Feature], columns: Sequence[Floats]) -> str:
         rows = [
-            [f"`{feature.name}`", feature.says, feature.example, *(f"{value:.1f}" for value in own)]
-            for feature, own in zip(features, values, strict=True)
+            [
+                f"`{feature.name}`",
+                feature.says,
+                *(", ".join(f"{x:.1f}" for x in np.ravel(each[at])) for each in columns),
+            ]
+            for at, feature in enumerate(features)
         ]
-        head_row, *lines = (f"| {' | '.join(row)} |\n" for row in (head, *rows))
-        return f"\n{head_row}{'|---' * len(head)}|\n{''.join(lines)}"
+        lines = [head, "Is", "Without a reader", "With one"], ["---"] * 4, *rows
+        return "\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
-    passages = table(
-        ["Of a passage", "Is", "Example", "*w₁*, time", "*w₂*, topic"], FEATURES, weights.passage
-    )
-    return (
-        passages + table(["Of the pool", "Is", "Example", "Towards time"], POOL, weights.pool[:, None]) + "\n"
-    )
-
-
-def save(weights: Weights) -> None:
-    """Write the weights into the package, and into the manual."""
-    WEIGHTS.write_text(weights.to_json(), encoding="utf-8")
-    fitted.cache_clear()
-    write_between(MANUAL, "features", feature_tables(fitted()))
+    passages = table("Of a passage", FEATURES, [each.passage for each in weights])
+    return passages + table("Of the pool", POOL, [each.pool for each in weights]) + "\n"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
-    parser.add_argument("--study", action="store_true")
-    arguments = parser.parse_args()
-    torch.set_num_threads(1)
-    calls, calendar, combined = (
-        list(tuning_calls(arguments.data)),
-        TemporalRanker(scorer="calendar"),
-        TemporalRanker(),
-    )
-    plain = [found for each in calls if (found := measure(calendar, *each))]
-    rules = fit_rules(problem := Problem(plain))
-    read = [found for each in calls if (found := measure(combined, *each, rules))]
-    weights, _ = Problem(plain + read).fit(rules, [feature.name for feature in (*FEATURES, *POOL)])
-    save(weights)
-    print(weights.to_json())
-    if arguments.study:
-        about = (
-            "`python eval/fit_weights.py --study`. MRR of the formula with no model, on the tuning pools "
-            "that ask about time and hold an answer, under both retrievers, with scores and with an "
-            "order alone.\n\n"
-        )
-        RESULTS.write_text(about + study(problem, rules), encoding="utf-8")
+    load = loader(parser.parse_args().data, "tune")
+    WEIGHTS.write_text(Fitted(*map(fit, examples(load, LazyModule(None, None)))).to_json(), encoding="utf-8")
+    fitted.cache_clear()
+    write_between(MANUAL, "features", tables := feature_tables(fitted()))
+    print(tables)
 
 
 if __name__ == "__main__":

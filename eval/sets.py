@@ -12,26 +12,24 @@ from urllib.parse import unquote
 
 import documents_set
 import prose_set
-from drills import NOW, drills
+import records_set
 
 from temps_rag.eval import beir, longmemeval, tempreason, timeqa
 from temps_rag.eval.data import Benchmark, CorpusEntry, Pool, Query, Split
 from temps_rag.eval.pools import LabelledPool
 from temps_rag.eval.retrievers import retrieve
-from temps_rag.scoring.candidate import Candidate
 
 RETRIEVERS = ("bm25", "minilm")
 POOL = 50
 SAMPLE = 400
 """Of a BEIR set's test queries, this many are scored."""
-_MESSAGES, _DRILLS = 60, 360
+_MESSAGES = 60
 
 
-Call = LabelledPool
-Loader = Callable[[Path, Split, str], list[Call]]
+Loader = Callable[[Path, Split, str], list[LabelledPool]]
 
 
-def _calls(benchmark: Benchmark, split: Split, retriever: str, most: int | None = None) -> list[Call]:
+def _calls(benchmark: Benchmark, split: Split, retriever: str, most: int | None = None) -> list[LabelledPool]:
     part = replace(benchmark, queries=tuple(query for query in benchmark.queries if query.split == split))
     return retrieve(part.sample(most), retriever)
 
@@ -41,14 +39,14 @@ def _stemmed(retriever: str) -> str:
 
 
 def _timeqa(change: Callable[[Benchmark], Benchmark], *, one_corpus: bool = False) -> Loader:
-    def load(data: Path, split: Split, retriever: str) -> list[Call]:
+    def load(data: Path, split: Split, retriever: str) -> list[LabelledPool]:
         articles = timeqa.load("train" if split == "tune" else "test", data / "timeqa", one_corpus=one_corpus)
         return _calls(change(articles), split, _stemmed(retriever) if one_corpus else retriever)
 
     return load
 
 
-def _titled_corpus(data: Path, split: Split, retriever: str) -> list[Call]:
+def _titled_corpus(data: Path, split: Split, retriever: str) -> list[LabelledPool]:
     """All of TimeQA's paragraphs as one corpus, each under its article's title. BM25 alone."""
     if retriever != "bm25":
         return []
@@ -67,7 +65,7 @@ def _titled_corpus(data: Path, split: Split, retriever: str) -> list[Call]:
 
 
 def _beir(name: str) -> Loader:
-    def load(data: Path, split: Split, retriever: str) -> list[Call]:
+    def load(data: Path, split: Split, retriever: str) -> list[LabelledPool]:
         if retriever == "minilm" and name not in ("tatqa", "sec10q", "xquad-en"):
             return []  # MiniLM reads English only.
         benchmark = replace(beir.load(data / "retrieval" / name), pool_size=POOL)
@@ -87,11 +85,11 @@ def _sessions(data: Path) -> Benchmark:
     return longmemeval.load(data / "longmemeval/s_user_turns.jsonl.gz")
 
 
-def _longmemeval(data: Path, split: Split, retriever: str) -> list[Call]:
+def _longmemeval(data: Path, split: Split, retriever: str) -> list[LabelledPool]:
     return _calls(_sessions(data), split, retriever)
 
 
-def _messages(data: Path, split: Split, retriever: str) -> list[Call]:
+def _messages(data: Path, split: Split, retriever: str) -> list[LabelledPool]:
     """LongMemEval cut into dated messages, of which BM25 keeps 60 for either retriever to order.
 
     Few of its questions name a time, so each that does not is also asked with the day, the week or the month
@@ -137,21 +135,27 @@ def _with_a_time(query: Query) -> Iterator[Query]:
         )
 
 
-def _prose(data: Path, split: Split, retriever: str) -> list[Call]:
+def _prose(data: Path, split: Split, retriever: str) -> list[LabelledPool]:
     return prose_set.load(data / "prose", "tune" if split == "tune" else "report", retriever)
 
 
-def _documents(data: Path, split: Split, retriever: str) -> list[Call]:
+def _documents(data: Path, split: Split, retriever: str) -> list[LabelledPool]:
     """Stamped chunks of changelogs, minutes and filings. `documents_set.py` reports on the other half."""
     return documents_set.tuning_pools(data / "documents") if (split, retriever) == ("tune", "minilm") else []
 
 
-def _drills(data: Path, split: Split, retriever: str) -> list[Call]:
-    made = drills(_DRILLS, seed=2 * (split == "test") + RETRIEVERS.index(retriever))
-    return [
-        Call(each.query, NOW, list(map(Candidate, each.passages, each.dates)), each.scores, [each.gold])
-        for each in made
-    ]
+def _records(name: str) -> Loader:
+    """What `TemporalRetriever` gathers from BM25. `records_set.py` reports on the whole pipeline."""
+
+    def load(data: Path, split: Split, retriever: str) -> list[LabelledPool]:
+        found = (
+            records_set.pools(data / "records" / name, split, scorer="calendar")
+            if retriever == "bm25"
+            else ()
+        )
+        return [replace(each, scores=None) for each in found]
+
+    return load
 
 
 SETS: dict[str, Loader] = {
@@ -166,8 +170,28 @@ SETS: dict[str, Loader] = {
     "prose": _prose,
     **{
         name: _beir(name)
-        for name in ("tatqa", "sec10q", "xquad-en", "xquad-de", "xquad-es", "xquad-zh", "chronoqa")
+        for name in (
+            "tatqa",
+            "sec10q",
+            "xquad-en",
+            "xquad-de",
+            "xquad-es",
+            "xquad-zh",
+            "chronoqa",
+            "lihua",
+            "multihop",
+        )
     },
     "documents": _documents,
-    "drills": _drills,
+    **{name: _records(name) for name in ("versions", "bulletins", "incidents")},
 }
+CHATS = "longmemeval", "messages"
+"""Every question has its own long history, which takes too long to embed. BM25 alone searches them."""
+ENGLISH = [name for name in SETS if name not in ("xquad-de", "xquad-es", "xquad-zh", "chronoqa")]
+
+Load = Callable[[str, str], list[LabelledPool]]
+
+
+def loader(data: Path, split: Split) -> Load:
+    """From a set's name and a retriever to its pools."""
+    return cache(lambda name, retriever: SETS[name](data, split, retriever))

@@ -17,18 +17,17 @@ from temps_rag.model.protocol import TemporalModel
 from temps_rag.model.relevance import ReaderSource, Relevance
 from temps_rag.pickles import PickledAsOptions
 from temps_rag.scoring.candidate import Candidate
-from temps_rag.scoring.evidence import Evidence
-from temps_rag.scoring.formula import DEFAULT_ALPHA
+from temps_rag.scoring.evidence import examine
 from temps_rag.scoring.pool import TimelessPools, read_pool
 from temps_rag.scoring.reasons import explain
 from temps_rag.scoring.recency import by_half_life
 from temps_rag.scoring.results import Explanation, RankedPassage, Ranking, results
 from temps_rag.scoring.retriever_scores import RetrieverScores, weigh_scores
-from temps_rag.scoring.scorer import Scorer
-from temps_rag.scoring.temps import judge_by_module
+from temps_rag.scoring.scorer import DEFAULT_ALPHA, Scorer, TempsScorer
 from temps_rag.scoring.versions import in_force
 from temps_rag.timeline.passage import Passage
 from temps_rag.timeline.table import Timeline
+from temps_rag.timeline.topic import Topic
 from temps_rag.times import Conventions, compile_rules
 from temps_rag.warn import WarnOnce
 
@@ -92,7 +91,6 @@ class TemporalRanker(PickledAsOptions):
         self.alpha = DEFAULT_ALPHA if alpha is None else float(alpha)
         self.conventions = Conventions(day_first=day_first, fiscal_start=fiscal_start, language=language)
         self._module, self._relevance = LazyModule(model, device), Relevance(reader, device)
-        self._reads_any_language = reader is not None
         self._timeless, self._warn = TimelessPools(), WarnOnce(__name__)
 
     def load(self) -> Self:
@@ -187,25 +185,16 @@ class TemporalRanker(PickledAsOptions):
             return None, [Explanation(question.said)] * len(retriever.semantic)
         self._timeless.note(pool)
         intent = for_fiscal_years(question, self.conventions, {each.fiscal_start for each in pool})
-        evidence = self._scorer(question).examine(question, intent, retriever, Timeline(pool))
+        evidence = examine(
+            question, intent, retriever, Topic(question.words, question.language, Timeline(pool))
+        )
         if isinstance(evidence, str):
             return None, [Explanation(f"{question.said}; {evidence}, so the order stays")] * len(pool)
-        return self._judge(evidence), explain(evidence)
+        ranking, evidence = self._scorer().rank(evidence)
+        return ranking, explain(evidence)
 
-    def _trusts_module(self, language: str) -> bool:
-        return self.scorer != "calendar" and language == "en"
-
-    def _scorer(self, question: Question) -> Scorer:
-        """The English models are not trusted on other languages. A reader that the user names is."""
-        if self.scorer != "combined":
-            return Scorer()
-        is_english = question.language == "en"
-        return Scorer(
-            self._module if is_english else None,
-            self._relevance if is_english or self._reads_any_language else None,
-        )
-
-    def _judge(self, evidence: Evidence) -> Ranking | None:
-        if self.scorer == "temps" and self._trusts_module(evidence.question.language):
-            return judge_by_module(evidence, self.alpha, self._module)
-        return self._scorer(evidence.question).judge(evidence, self.alpha, self.conventions.codes)
+    def _scorer(self) -> Scorer:
+        if self.scorer == "calendar":
+            return Scorer(self.alpha, self.conventions.codes)
+        kind = Scorer if self.scorer == "combined" else TempsScorer
+        return kind(self.alpha, self.conventions.codes, self._module, self._relevance)

@@ -52,6 +52,5 @@ def read_as_of(parser: QueryParser) -> AsOf | None:
         said=f"asked as of {parser.quote(asked.start, asked.end)}",
         searches=(TimeSearch(Interval(None, asked.last), "latest"),),
         mentions=(asked,),
-        follows_updates=True,
         asked=asked,
     )

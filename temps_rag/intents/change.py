@@ -31,7 +31,7 @@ class Change(Intent):
         if isinstance(time_match, str):
             return time_match
         days = horizon(times)[0]
-        counted = time_match.match & ((topic.words[times.owner] >= _ON_TOPIC) & (topic.placing > 0.5))
+        counted = time_match.match & ((topic.relevance[times.owner] >= _ON_TOPIC) & (topic.placing > 0.5))
         if not counted.any():
             return time_match
         # The ends first, and then always the day that is farthest from those chosen.

@@ -37,9 +37,7 @@ class Signals(NamedTuple):
     after: Floats | None = None
     near: Floats | None = None
     opens: Floats | None = None
-    opens_exactly: Floats | None = None
     closes: Floats | None = None
-    turns: Floats | None = None
     leads: Floats | None = None
 
     def times(self, factor: Floats | Bools | float) -> "Signals":
@@ -84,8 +82,6 @@ class Intent:
     """Below 1 for words that may not be about time. They only break near ties, and nothing clashes."""
     mentions: tuple[Mention, ...] = ()
     """The times in the question that the TEMPS module compares with the passages'."""
-    follows_updates: bool = False
-    """Whether a passage that tells of a change is on the topic, even in other words."""
     habits_near: int | None = None
     """The day near which a habit, such as "on Thursdays", is taken to fall. None leaves habits unread."""
 
@@ -96,8 +92,11 @@ class Intent:
 
 def lead(distance: Floats, rivals: Floats, own: Floats) -> Floats:
     """1 where no rival is strictly nearer, 1/2 behind one that is as much on topic, 1/3 behind two."""
-    order = np.argsort(distance, kind="stable")
-    nearer = np.concatenate([[0], np.cumsum(rivals[order])])[np.searchsorted(distance[order], distance)]
+    # Rivals at one distance count once, as the chunks of a record or the retellings of an event should.
+    distances, step = np.unique(distance, return_inverse=True)
+    strongest = np.zeros(len(distances))
+    np.maximum.at(strongest, step, rivals)
+    nearer = (np.cumsum(strongest) - strongest)[step]
     return 1 / (1 + nearer / own.clip(1e-6))
 
 

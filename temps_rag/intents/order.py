@@ -114,13 +114,13 @@ class Order(Intent):
         placing = topic.placing * counts
         is_best = times.best_rows(placing)[times.owner] == np.arange(len(times))
         rows = (placing > 0.5) & (is_best | ~times.has_date[times.owner])
-        words, series = topic.words[times.owner], topic.of(self.series).coverage[times.owner]
+        words, series = topic.relevance[times.owner], topic.of(self.series).coverage[times.owner]
         # A meeting is counted even if it did not discuss the topic.
         return rows & ((words >= _ONE_OF_THEM * (words * rows).max()) | (series >= _ONE_OF_THEM))
 
     def _is_name(self, times: Timeline, topic: Topic) -> bool:
         """Whether a top passage on the topic says "first stage" too: a name, or the answer outright."""
-        head = zip(times.passages[:_HEAD], topic.words, strict=False)
+        head = zip(times.passages[:_HEAD], topic.relevance, strict=False)
         return bool(self.phrase) and any(
             words >= _ON_TOPIC and _as_words(self.phrase) in _as_words(passage.text)
             for passage, words in head

@@ -73,13 +73,12 @@ def is_name(parser: QueryParser, found: Found) -> bool:
     return "".join(words[1:2]).islower() or any(word.islower() and len(word) > 3 for word in words)
 
 
-def current(parser: QueryParser, said: str) -> Latest:
+def current(parser: QueryParser, said: str, kind: type[Latest] = Latest) -> Latest:
     """The intent of a question about what holds now."""
     today = parser.clock.today
-    return Latest(
+    return kind(
         said=said,
         searches=(TimeSearch(Interval(None, today), "latest"),),
-        follows_updates=True,
         days=(today, today + ALMOST_A_DAY),
     )
 
@@ -114,9 +113,7 @@ def read_order(parser: QueryParser, within: Intent | None) -> tuple[str, Intent]
     if isinstance(within, AroundEvent):
         within = replace(within, excludes_event=True)
     if isinstance(order, Latest):
-        order = replace(
-            order, days=(-inf, parser.clock.today + 1 if is_event else _FAR_AHEAD), follows_updates=False
-        )
+        order = replace(order, days=(-inf, parser.clock.today + 1 if is_event else _FAR_AHEAD))
     searches = tuple(search._replace(end=order.searches[0].end) for search in within.searches)
     return "event" if is_event else cue.kind, replace(
         order,
@@ -143,9 +140,7 @@ def _order(parser: QueryParser, cue: OrderCue) -> Order:
     elif cue.kind == "current":
         order = current(parser, said)
     else:
-        order = replace(
-            current(parser, said), follows_updates=False, has_happened=not parser.find("about_plans")
-        )
+        order = replace(current(parser, said), has_happened=not parser.find("about_plans"))
     return replace(
         order,
         places=cue.places,

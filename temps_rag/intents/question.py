@@ -10,6 +10,7 @@ import numpy as np
 from temps_rag.clock import Clock
 from temps_rag.intents.as_of import read_as_of
 from temps_rag.intents.change import any_change, read_change
+from temps_rag.intents.current import StillCurrent
 from temps_rag.intents.event_cues import (
     read_between_events,
     read_during_event,
@@ -151,7 +152,7 @@ def read_question(
     if intent is None and asks_change:
         kind, intent = "change", any_change()
     if intent is None and prefer_current:
-        kind, intent = "current", current(parser, "asked for what is current (prefer_current)")
+        kind, intent = "current", current(parser, "asked for what is current (prefer_current)", StillCurrent)
     if intent and restore:
         in_text = (Mention._make((*restore(each.start, each.end), *each[2:])) for each in intent.mentions)
         intent = replace(intent, mentions=tuple(in_text))

@@ -74,7 +74,6 @@ def read_version(parser: QueryParser) -> Version | None:
     stays = side == "in" and len(versions) == 1
     return Version(
         said=f"asked by version ('{parser.quote(cue.start, cue.end) if stays else parser.take_cue(cue)}')",
-        follows_updates=side == "as_of",
         side=side,
         versions=versions,
     )

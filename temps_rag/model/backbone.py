@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 from transformers import AutoTokenizer, BertModel
 
 from temps_rag.model.bert import token_ids
@@ -30,11 +29,6 @@ class Tokens(NamedTuple):
         positions = torch.arange(int(self.lengths.max()), device=self.lengths.device)
         mask = positions < self.lengths[:, None]
         return ((self.lengths.cumsum(0) - self.lengths)[:, None] + positions) * mask, mask
-
-    def means(self) -> Tensor:
-        """Each text's mean state, at unit length."""
-        index, mask = self.layout()
-        return functional.normalize((self.states[index] * mask[..., None]).sum(1), dim=-1)
 
 
 class Backbone:

@@ -127,11 +127,6 @@ class Bert:
             states = self._layer(graph, f"encoder.layer.{number}", states, wanted, int8)
         return states
 
-    def sentence_vector(self, graph: Graph, states: str, start: int, *, int8: bool) -> str:
-        """Add the layers from `start` on, and the tokens' mean state at unit length."""
-        states = self.layers(graph, states, range(start, self.depth), int8=int8)
-        return graph.op("LpNormalization", graph.op("ReduceMean", states, axes=[0, 1], keepdims=0))
-
     def _layer(self, graph: Graph, layer: str, states: str, wanted: str, int8: bool) -> str:
         def dense(values: str, name: str) -> str:
             return graph.dense(values, self.weights, f"{layer}.{name}", int8=int8)

@@ -30,22 +30,17 @@ class CompiledModule:
         states = bert.layers(graph, bert.input(graph), range(depth), int8=int8)
         if problem := _misfit(config, folder.weights):
             raise folder.misfit(problem)
-        self._run = graph.compile(states, *_network(graph, states, config, folder.weights))
-        rest = Graph()
-        self._finish = rest.compile(bert.sentence_vector(rest, rest.input(), depth, int8=int8))
+        self._run = graph.compile(*_network(graph, states, config, folder.weights))
 
-    def read(self, texts: Sequence[str], anchors: Sequence[int | None], *, topics: bool) -> list[Reading]:
-        """All that the module knows of each text. Its topic costs the rest of the backbone's layers."""
-        rows, vectors = [], []
+    def read(self, texts: Sequence[str], anchors: Sequence[int | None]) -> list[Reading]:
+        """Each text's Gaussians. An anchor is a day's number."""
+        rows = []
         encoded = encode_anchors(np.array(anchors, dtype=float), self._config.anchor_base)
         for text, anchor in zip(texts, encoded, strict=True):
             ids = token_ids(self._tokenizer, text, self._config.max_tokens)
             digits = _ONE_HOT[self._digits[ids]].reshape(1, -1, DIGITS * NO_DIGIT)
-            states, *heads = self._run(self._embed(ids, 0), digits, anchor[None])
-            rows.append(heads)
-            if topics:
-                vectors += self._finish(states)
-        return readings(_outputs(*map(np.concatenate, zip(*rows, strict=True))), anchors, vectors)
+            rows.append(self._run(self._embed(ids, 0), digits, anchor[None]))
+        return readings(_outputs(*map(np.concatenate, zip(*rows, strict=True))), anchors)
 
 
 def _misfit(config: ModelConfig, weights: Weights) -> str | None:

@@ -6,6 +6,7 @@ from threading import Lock
 
 import numpy as np
 
+from temps_rag.extras import needs_torch
 from temps_rag.model.bert import Bert, is_bert, readable
 from temps_rag.model.devices import is_cpu, no_progress_bars, pick_device
 from temps_rag.model.graph import Graph
@@ -55,8 +56,9 @@ def compiled(folder: Path) -> CrossEncoder:
 
 
 def through_transformers(source: str, device: str | None) -> CrossEncoder:
-    import torch
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+    with needs_torch("This reader"):
+        import torch
+        from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
     chosen = pick_device(device or "cpu")
     with no_progress_bars():

@@ -1,8 +1,6 @@
 """From the network's choices to a time on the calendar, and from a time to its three facets."""
 
 from collections.abc import Sequence
-from math import exp
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,62 +15,31 @@ _ANY_TIME = years(1850, 200)
 _OPEN_END_DAYS = 4 * 365
 
 
-class Decoded(NamedTuple):
-    """The time that the network read in a text, and its probability for that reading."""
-
-    mention: Mention | None
-    confidence: float
-
-
-def readings(
-    outputs: Outputs[np.ndarray], anchors: Sequence[int | None], topics: Sequence[np.ndarray]
-) -> list[Reading]:
-    """What the network's outputs say of each text. `topics` is empty where they were not asked for."""
-    facets, decoded, roles = None, None, None
-    if outputs.role is not None:
-        decoded = decode(outputs, anchors)
-        facets = np.array([facets_of(each.mention, day) for each, day in zip(decoded, anchors, strict=True)])
-        chances = np.exp(_log_softmax(outputs.role))
-        roles = (chances[:, 1] - chances[:, 2]).tolist()
+def readings(outputs: Outputs[np.ndarray], anchors: Sequence[int | None]) -> list[Reading]:
+    """Each text's Gaussians, from the network's outputs."""
+    facets = None
+    if outputs.days is not None:
+        facets = np.array(list(map(facets_of, decode(outputs, anchors), anchors)))
     means, deviations = gaussians(outputs, facets)
-    return [
-        Reading(
-            means[i].astype(float),
-            deviations[i].astype(float),
-            topics[i] if topics else None,
-            decoded[i].mention if decoded else None,
-            decoded[i].confidence if decoded else 0.0,
-            roles[i] if roles else None,
-        )
-        for i in range(len(anchors))
-    ]
+    return list(map(Reading, means.astype(float), deviations.astype(float)))
 
 
-def _log_softmax(logits: np.ndarray) -> np.ndarray:
-    return logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True)
-
-
-def decode(outputs: Outputs[np.ndarray], anchors: Sequence[int | None]) -> list[Decoded]:
-    """Each text's likeliest time. The mentions have no offsets."""
+def decode(outputs: Outputs[np.ndarray], anchors: Sequence[int | None]) -> list[Mention | None]:
+    """Each text's likeliest time, or None if it has none. The mentions have no offsets."""
     assert outputs.form is not None and outputs.days is not None
-    starts = list(STARTS.values())
-    choices = np.stack([field.argmax(-1) for field in np.split(outputs.days, starts[1:], -1)], -1).tolist()
-    chances = np.maximum.reduceat(outputs.days, starts, axis=-1).tolist()
-    form_chances, forms = _log_softmax(outputs.form).max(-1).tolist(), outputs.form.argmax(-1).tolist()
-    found = []
-    for form, chance, ends, end_chances, anchor in zip(
-        forms, form_chances, choices, chances, anchors, strict=True
-    ):
+    fields = np.split(outputs.days, list(STARTS.values())[1:], -1)
+    choices = np.stack([field.argmax(-1) for field in fields], -1).tolist()
+    found: list[Mention | None] = []
+    for form, ends, anchor in zip(outputs.form.argmax(-1).tolist(), choices, anchors, strict=True):
         first_fields, last_fields = (dict(zip(FIELDS, end, strict=True)) for end in ends)
         last = name_day(last_fields, anchor, None)
-        first = last and name_day(first_fields, anchor, last[0])
-        if (named := FORMS[form]) is None or not first or not last:
-            found.append(Decoded(None, exp(chance)))
+        first = name_day(first_fields, anchor, last)
+        if (named := FORMS[form]) is None or first is None or last is None:
+            found.append(None)
             continue
-        chance += sum(value for name, value in zip(FIELDS, end_chances[1], strict=True) if name in last[1])
-        days = min(first[0], last[0]), max(first[0], last[0])
+        days = min(first, last), max(first, last)
         grains = GRAINS[first_fields["grain"]], GRAINS[last_fields["grain"]]
-        found.append(Decoded(_mention(named, days, grains, bool(last_fields["frame"])), exp(chance)))
+        found.append(_mention(named, days, grains, bool(last_fields["frame"])))
     return found
 
 

@@ -36,12 +36,11 @@ _UNUSED = [CERTAIN, IMPOSSIBLE, IMPOSSIBLE]
 _NO_NAMING = [[IMPOSSIBLE] * 3] + [_UNUSED] * 5
 
 
-def name_day(fields: Mapping[str, int], anchor: int | None, last: int | None) -> tuple[int, list[str]] | None:
-    """The day that `fields` name and the fields that it rests on; None if it needs a missing reference."""
+def name_day(fields: Mapping[str, int], anchor: int | None, last: int | None) -> int | None:
+    """The day that `fields` name; None if it needs a missing reference."""
     if not fields["frame"]:
         year = 100 * fields["century"] + 10 * fields["decade"] + fields["year"]
-        day = _in_month(year, min(fields["month"], 11) + 1, fields["day"], 1)
-        return day, ["frame", "century", "decade", "year", "month"]
+        return _in_month(year, min(fields["month"], 11) + 1, fields["day"], 1)
     from_last, position = divmod(fields["frame"] - 1, len(_STEPS))
     reference = last if from_last else anchor
     if reference is None:
@@ -49,17 +48,14 @@ def name_day(fields: Mapping[str, int], anchor: int | None, last: int | None) ->
     (unit, zero), step = _STEPS[position], fields["step"] - _MOST_STEPS
     year, month, day = civil(reference)
     if unit == "day":
-        return reference + step, ["frame", "step"]
+        return reference + step
     if unit == "week":
         wanted = weekday(reference) if fields["weekday"] == _SAME_WEEKDAY else fields["weekday"]
-        return _weekday_zero(reference, wanted, zero) + 7 * step, ["step", "weekday"]
+        return _weekday_zero(reference, wanted, zero) + 7 * step
     if unit == "month":
-        return _in_month(year, month + step, fields["day"], day), ["frame", "step"]
+        return _in_month(year, month + step, fields["day"], day)
     wanted = month if fields["month"] == _SAME_MONTH else fields["month"] + 1
-    return _in_month(_year_zero(year, month, wanted, zero) + step, wanted, fields["day"], day), [
-        "step",
-        "month",
-    ]
+    return _in_month(_year_zero(year, month, wanted, zero) + step, wanted, fields["day"], day)
 
 
 def namings(day: int, anchor: int | None, last: int | None) -> list[list[list[int]]]:

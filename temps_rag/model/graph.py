@@ -5,7 +5,6 @@ result in any pool, and there is no thread pool for a fork to lose.
 """
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from itertools import count
 
 import numpy as np
@@ -19,6 +18,8 @@ Compiled = Callable[..., list[np.ndarray]]
 
 _OPERATOR_SETS = {"": 17, "com.microsoft": 1}
 _LEVELS = 127
+# An x86 CPU without VNNI adds pairs of products in 16 bits, which weights of more than 7 bits can overflow.
+_WEIGHT_LEVELS = 64
 _STEP, _ZERO = np.array(1 / _LEVELS, np.float32), np.array(128, np.uint8)
 _TINY = np.array(1e-9, np.float32)
 
@@ -65,8 +66,6 @@ class Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every length of text.
-        if self._rounded and _int8_overflows():
-            options.add_session_config_entry("session.x64quantprecision", "1")
         inputs = self._inputs
         model = onnx_format.model(self._nodes, self._constants, inputs, outputs, _OPERATOR_SETS)
         session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
@@ -79,7 +78,7 @@ class Graph:
             rounded = self.op("QuantizeLinear", self.op("Div", states, largest), _STEP, _ZERO)
             self._rounded[states] = rounded, largest
         rounded, largest = self._rounded[states]
-        steps = np.maximum(np.abs(weight).max(axis=1), _TINY) / _LEVELS
+        steps = np.maximum(np.abs(weight).max(axis=1), _TINY) / _WEIGHT_LEVELS
         levels = np.rint(weight / steps[:, None]).astype(np.int8).T
         product = self.op("com.microsoft.MatMulIntegerToFloat", rounded, levels, _STEP, steps, _ZERO)
         return self.op("Mul", product, largest)
@@ -87,13 +86,3 @@ class Graph:
     def _constant(self, value: np.ndarray) -> str:
         self._constants.append(onnx_format.tensor(name := next(self._names), value))
         return name
-
-
-@cache
-def _int8_overflows() -> bool:
-    """Whether this is an x86 CPU without VNNI, whose fast int8 sums overflow. Safe sums are slower."""
-    graph, width = Graph(), 64
-    rounded = graph.op("QuantizeLinear", graph.input(), _STEP, _ZERO)
-    levels = np.full((width, width), _LEVELS, np.int8)
-    product = graph.op("com.microsoft.MatMulIntegerToFloat", rounded, levels, _STEP, _STEP, _ZERO)
-    return not np.allclose(graph.compile(product)(np.ones((8, width), np.float32)), width, rtol=0.01)

@@ -17,10 +17,10 @@ from temps_rag.model.hub import CONFIG, WEIGHTS, fetch, is_hub_name, version
 from temps_rag.model.protocol import Reading, TemporalModel
 
 ModelSource = str | os.PathLike[str] | TemporalModel | None
-Window = tuple[str, int | None]
+AnchoredText = tuple[str, int | None]
 """A short text and its anchor."""
 
-# About 2.5 KB each.
+# Under 1 KB each.
 _CACHED_WINDOWS = 20_000
 _loading, _caching = process_lock(), process_lock()
 
@@ -30,16 +30,16 @@ class CachedModule:
 
     def __init__(self, read: Callable[..., list[Reading]]) -> None:
         self._read = read
-        self._cache: LRUCache[tuple[Window, bool], Reading] = LRUCache(_CACHED_WINDOWS)
+        self._cache: LRUCache[AnchoredText, Reading] = LRUCache(_CACHED_WINDOWS)
 
-    def read(self, windows: Sequence[Window], *, topics: bool) -> list[Reading]:
+    def read(self, windows: Sequence[AnchoredText]) -> list[Reading]:
         with _caching:
-            found = {window: self._cache.get((window, topics)) for window in windows}
+            found = {window: self._cache.get(window) for window in windows}
         fresh = {}
         if missing := [window for window, reading in found.items() if reading is None]:
-            fresh = dict(zip(missing, self._read(*zip(*missing, strict=True), topics=topics), strict=True))
+            fresh = dict(zip(missing, self._read(*zip(*missing, strict=True)), strict=True))
             with _caching:
-                self._cache.update({(window, topics): reading for window, reading in fresh.items()})
+                self._cache.update(fresh)
         return [found[window] or fresh[window] for window in windows]
 
 
@@ -68,8 +68,8 @@ class LazyModule:
         self._loaded = self._loaded or _shared(*self._source)
         return self._loaded
 
-    def read(self, windows: Sequence[Window], *, topics: bool) -> list[Reading]:
-        return self.load().read(windows, topics=topics)
+    def read(self, windows: Sequence[AnchoredText]) -> list[Reading]:
+        return self.load().read(windows)
 
 
 def _check_source(model: ModelSource) -> None:
@@ -125,7 +125,7 @@ def _wrap(model: _Identity) -> CachedModule:
 
 
 def _read_gaussians(
-    model: TemporalModel, texts: Sequence[str], anchors: Sequence[int | None], *, topics: bool
+    model: TemporalModel, texts: Sequence[str], anchors: Sequence[int | None]
 ) -> list[Reading]:
     days = [None if anchor is None else np.datetime64(anchor, "D").item() for anchor in anchors]
     encoded = model.encode(list(texts), [day if isinstance(day, date) else None for day in days])

@@ -94,23 +94,22 @@ class TempsModel:
         if len(texts) != len(anchors):
             raise ValueError(f"there are {len(texts)} texts but {len(anchors)} anchors")
         days = [None if anchor is None else day_number(anchor) for anchor in anchors]
-        found = self._read(texts, days, topics=False)
+        found = self._read(texts, days)
         return np.array([each.mean for each in found]), np.array([each.deviation for each in found])
 
-    def _read(self, texts: Sequence[str], anchors: Sequence[int | None], *, topics: bool) -> list[Reading]:
-        """All that the module knows of each text. Its topic costs the rest of the backbone's layers."""
+    def _read(self, texts: Sequence[str], anchors: Sequence[int | None]) -> list[Reading]:
+        """Each text's Gaussians. An anchor is a day's number."""
         order = sorted(range(len(texts)), key=lambda position: len(texts[position]))
         found: dict[int, Reading] = {}
         for start in range(0, len(order), _BATCH):
             batch = order[start : start + _BATCH]
-            read = self._read_batch([texts[i] for i in batch], [anchors[i] for i in batch], topics)
+            read = self._read_batch([texts[i] for i in batch], [anchors[i] for i in batch])
             found.update(zip(batch, read, strict=True))
         return [found[position] for position in range(len(texts))]
 
     @torch.inference_mode()
-    def _read_batch(self, texts: Sequence[str], anchors: Sequence[int | None], topics: bool) -> list[Reading]:
+    def _read_batch(self, texts: Sequence[str], anchors: Sequence[int | None]) -> list[Reading]:
         config, backbone = self._network.config, self._backbone
         tokens = backbone.encode(texts, config.max_tokens, config.backbone_layers)
         outputs = self._network(tokens, torch.tensor(np.array(anchors, dtype=float)))
-        vectors = backbone.encode(texts, config.max_tokens).means().cpu().unbind() if topics else ()
-        return readings(as_arrays(outputs), anchors, [each.numpy().copy() for each in vectors])
+        return readings(as_arrays(outputs), anchors)

@@ -7,8 +7,6 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from temps_rag.times.interval import Mention
-
 
 @runtime_checkable
 class TemporalModel(Protocol):
@@ -23,14 +21,8 @@ class TemporalModel(Protocol):
 
 
 class Reading(NamedTuple):
-    """One text, as a model read it. Any model gives the Gaussians; only ours gives the rest."""
+    """The Gaussians that a model gives one text."""
 
     mean: np.ndarray
     """Shape (facets, dimensions)."""
     deviation: np.ndarray
-    topic: np.ndarray | None = None
-    """The backbone's sentence vector, at unit length."""
-    mention: Mention | None = None
-    confidence: float = 0.0
-    role: float | None = None
-    """From 1, the time starts the state described, to -1, it ends it."""

@@ -11,18 +11,29 @@ from numpy.typing import ArrayLike
 
 from temps_rag.forks import process_lock
 from temps_rag.model.devices import is_cpu
-from temps_rag.model.hub import CONFIG, READER, fetch, is_hub_name, version
+from temps_rag.model.hub import (
+    CONFIG,
+    ENCODER_FILES,
+    FAST_READER,
+    READER,
+    REVISIONS,
+    cached,
+    fetch,
+    is_hub_name,
+    version,
+)
 
 logger = logging.getLogger(__name__)
 
 ReaderFunction = Callable[[str, list[str]], ArrayLike]
 ReaderSource = str | os.PathLike[str] | ReaderFunction | Literal[False] | None
 
+_USUAL_SPREAD = 5.0
 _loading = process_lock()
 
 
 class Relevance:
-    """A ranker's hold on its reader. Nothing is loaded before it is needed, or travels in a pickle.
+    """A ranker's hold on its reader. Nothing is loaded before it is needed.
 
     `reader` is None for the default, False for none, a cross-encoder's hub name or folder, or a function
     from a question and texts to their scores.
@@ -34,8 +45,15 @@ class Relevance:
         self._loaded: ReaderFunction | None = None
         self._warned = False
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_loaded": None}
+    @property
+    def is_named(self) -> bool:
+        """Whether the user chose this reader."""
+        return self._source is not None
+
+    @property
+    def gives_logits(self) -> bool:
+        """Whether a score means the same in every call. A function's may be on any scale."""
+        return not callable(self._source)
 
     def load(self) -> ReaderFunction | None:
         """The reader, or None if there is none. A named one that cannot be loaded raises OSError."""
@@ -53,7 +71,7 @@ class Relevance:
         return self._loaded
 
     def score(self, question: str, texts: Sequence[str]) -> np.ndarray | None:
-        """One finite score for each text, on the reader's own scale; None if there are none to trust."""
+        """A logit for each text; None if there are none to trust."""
         if not texts or (reader := self.load()) is None:
             return None
         given: Any = reader(question, list(texts))
@@ -66,13 +84,19 @@ class Relevance:
             return self._distrust(f"scores of shape {scores.shape} for {len(texts)} texts")
         if not np.isfinite(scores).all():
             return self._distrust("a score that is NaN or infinite")
-        return scores.ravel()
+        return scores.ravel() if self.gives_logits else _as_logits(scores.ravel())
 
     def _distrust(self, what: str) -> Any:
         if not self._warned:
             self._warned = True
             logger.warning("The reader returned %s. Whenever it does, passages are ranked without it.", what)
         return None
+
+
+def _as_logits(scores: np.ndarray) -> np.ndarray:
+    """Scores on an unknown scale, spread as a cross-encoder's mostly are over a shortlist."""
+    # Halved, so that the range of any two floats is itself a float.
+    return _USUAL_SPREAD * ((scores / 2 - scores.min() / 2) / (scores.max() / 2 - scores.min() / 2 or 1))
 
 
 def check_reader(reader: object) -> None:
@@ -97,6 +121,12 @@ def _default(device: str | None) -> ReaderFunction | None:
     try:
         return _named(READER, device, None)
     except OSError as error:
+        # The earlier default may be all that an offline machine has.
+        if cached(FAST_READER, ENCODER_FILES, REVISIONS[FAST_READER]):
+            logger.warning(
+                "Ranking with the cached reader %r; name it in reader= to choose that. %s", FAST_READER, error
+            )
+            return _named(FAST_READER, device, None)
         logger.warning("Ranking without a relevance reader; pass reader=False to choose that. %s", error)
         return None
 

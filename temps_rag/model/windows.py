@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from temps_rag.text.sentences import sentence_ends
-from temps_rag.times.days import civil
+from temps_rag.times.days import civil, years
 from temps_rag.times.interval import Interval, Mention
 
 MONTHS = "January February March April May June July August September October November December".split()
@@ -17,6 +17,7 @@ _CLAUSE_END = re.compile(
 # A sentence is followed this far from its date, in characters.
 _FURTHEST = 300
 _WORDS_BEFORE, _WORDS_AFTER = 11, 10
+_YEARS = years(1000, 1600)
 _WORD = re.compile(r"\w[^\s]*")
 
 
@@ -46,13 +47,16 @@ def surroundings(text: str, mentions: Sequence[Mention]) -> list[Surroundings]:
     return found
 
 
-def window(text: str, mention: Mention, near: Surroundings) -> str:
-    """A time with the nearest words of its clause, and no other time."""
+def window(text: str, mention: Mention, near: Surroundings, wording: str | None = None) -> str:
+    """A time with the nearest words of its clause, and no other time. `wording` replaces the time's own."""
     before = [word.start() for word in _WORD.finditer(text, near.start, mention.start)]
     after = [word.end() for word in _WORD.finditer(text, mention.end, near.end)]
     spare = max(_WORDS_BEFORE - len(before), 0), max(_WORDS_AFTER - len(after), 0)
     before, after = before[-_WORDS_BEFORE - spare[1] // 2 :], after[: _WORDS_AFTER + spare[0] // 2]
-    return text[before[0] if before else mention.start : after[-1] if after else mention.end]
+    start, end = before[0] if before else mention.start, after[-1] if after else mention.end
+    return (
+        text[start : mention.start] + (wording or text[mention.start : mention.end]) + text[mention.end : end]
+    )
 
 
 def question_window(text: str, mention: Mention) -> str:
@@ -66,6 +70,20 @@ def date_window(date: Interval) -> str:
     if first and last:
         return f"on {first}" if first == last else f"from {first} to {last}"
     return f"since {first}" if first else f"until {last}"
+
+
+def plain_period(first: int, last: int) -> str | None:
+    """Days in the plainest words: "1996", "May 1996", "3 May 1996", or from one of those to another.
+
+    None outside the years that the module reads.
+    """
+    if not _YEARS[0] <= first <= last <= _YEARS[1]:
+        return None
+    (_, start_month, start_day), (_, next_month, next_day) = civil(first), civil(last + 1)
+    whole_months = start_day == next_day == 1
+    skipped = whole_months + (whole_months and start_month == next_month == 1)
+    start, end = (" ".join(_spelt(day).split()[skipped:]) for day in (first, last))
+    return start if start == end else f"from {start} to {end}"
 
 
 def _spelt(day: int) -> str:

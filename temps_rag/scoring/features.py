@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from math import log
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,291 +10,140 @@ from temps_rag.arrays import Floats
 from temps_rag.scoring.evidence import Evidence
 from temps_rag.scoring.retriever_scores import FULL_POOL
 
-Part = Literal["retriever", "topic", "time", "pool"]
-# A passage is as well worded as the best if it holds this much of what that one holds of the question.
-_TWIN = 0.8
-# With less than this it starts to be off the topic.
+# A reader's logits run over about this range, from an unrelated passage to a fair answer.
+LOGITS = 12
+UNRELATED = -11.3
+"""The logit of a passage that has nothing to do with the question."""
+# Within so much of that, a passage is ruled out by this share, if the best is this far above it.
+_NEARLY, _VETO, _CLEARLY = (0.3, 1.0), 0.7, 4
+# With less than this of the topic, a passage starts to lose what its time would give it.
 _OFF_TOPIC = 0.3
-# Any day has passages on every subject, so one off the topic loses this much of what its date would give.
-_ANYTHING_HAS_A_DATE = 0.7
+# The fit of a state that began earlier and still held, where a stated match has 1; from this chance on.
+_STILL_HELD, _LIKELY = 0.6, 0.25
+# Where this share of a pool says "he" or "she", a passage may be on the topic without any of its words.
+_ONE_STORY = 0.4
 
 
 class Feature(NamedTuple):
-    """A number from 0 to 1, or from -1 where `says` tells so. Outside the pool's, more is always better."""
+    """A number from 0 to 1, or from -1 where `says` tells so. Of a passage's, more is always better."""
 
     name: str
-    part: Part
     says: str
-    example: str
     value: Callable[[Evidence], Floats | float]
 
 
-def _signal(name: str) -> Callable[[Evidence], Floats]:
-    return lambda e: e.best(name)
+def _reader(e: Evidence) -> Floats:
+    if e.reader is None:
+        return np.zeros(len(e.has_time))
+    return np.nan_to_num(1 + (e.reader - np.nanmax(e.reader)) / LOGITS).clip(-1)
 
 
-def _first_and_best(e: Evidence) -> Floats:
-    semantic = e.retriever.semantic
-    return (semantic > semantic[1:].max(initial=0)) * (e.topic.words >= 1) * 1.0
+def unrelated(e: Evidence) -> Floats | float:
+    """How far the reader rules each passage out, whatever its words. 0 unless it has found a far better one."""
+    if e.reader is None or np.nanmax(e.reader) < UNRELATED + _CLEARLY:
+        return 0.0
+    return np.nan_to_num(np.interp(e.reader - UNRELATED, _NEARLY, (_VETO, 0)))
 
 
-def _every_part(e: Evidence) -> Floats:
-    if groups := e.time_match.groups:
-        return np.mean([e.times.by_passage(group * 1.0) for group in groups], axis=0)
-    return np.sqrt(e.best("opens") * e.best("closes"))
+def _on_topic(e: Evidence) -> Floats:
+    """From 0, for a passage that has nothing to do with the question, to 1."""
+    excused = min(e.topic.anaphoric.mean() / _ONE_STORY, 1)
+    return (excused + (1 - excused) * (e.topic.relevance / _OFF_TOPIC).clip(max=1)) * (1 - unrelated(e))
 
 
-def _fits_among_twins(e: Evidence) -> Floats:
-    return np.maximum(e.fits, e.best("holds")) * e.topic.words**2 * (e.topic.words > _TWIN).mean()
-
-
-def _clash(e: Evidence) -> Floats:
-    spared = np.maximum(e.time_match.match, e.time_match.near / 2) * ~e.times.aside
-    return e.has_time * (
-        np.maximum(e.times.by_passage(spared * (1 + e.topic.beside) / 2), e.best("holds")) - 1
-    )
-
-
-def _strays(e: Evidence) -> Floats:
-    """From 1, where a passage holds none of the question's words, to 0."""
-    return (1 - e.topic.words / _OFF_TOPIC).clip(0)
-
-
-def _off_topic(e: Evidence) -> Floats:
-    return -e.fits * _strays(e) * ~e.topic.leans
+def _time_fit(e: Evidence) -> Floats:
+    """The module compares the spans, the starts and the ends of two times. So do the rules, in its place."""
+    fit = np.maximum(e.best("inside"), e.best("contains"))
+    if e.time_match.signals.opens is not None:
+        fit = (fit + 2 * e.best("opens") + np.sqrt(e.best("opens") * e.best("closes"))) / 4
+    if e.module is not None:
+        fit = np.where(np.isnan(e.module), fit, e.module)
+    # A Gaussian cannot tell that nothing has replaced a state: "became mayor in 1990", for 1996.
+    holds = e.best("holds") * ~e.times.has_date
+    return _on_topic(e) * np.maximum(fit, _STILL_HELD * holds * (holds > _LIKELY))
 
 
 def _dated(e: Evidence) -> Floats:
-    return e.best("dated") * (1 - _ANYTHING_HAS_A_DATE * _strays(e))
+    """A date in the asked time counts in full, even if the text names other times in passing."""
+    return np.maximum(e.best("dated"), e.from_then)
 
 
-def smallness(e: Evidence) -> float:
-    """1 for a pool of one, down to 0 for a full one."""
-    return max(1 - log(len(e.fits)) / log(FULL_POOL), 0)
+def _clash(e: Evidence) -> Floats:
+    spared = np.maximum(e.time_match.match, e.time_match.near / 2) * ~e.times.incidental
+    spared = e.times.by_passage(spared * (1 + e.topic.beside) / 2)
+    return e.has_time * (np.maximum(spared, e.best("holds")) - 1)
 
 
-def _first_leads(e: Evidence) -> float:
-    return float(e.topic.words[0] - e.topic.words[1:].max(initial=0))
-
-
-PASSAGE = (
+TOPIC = (
     Feature(
         "retriever",
-        "retriever",
         "Its score between the pool's lowest and highest, or its rank",
-        "The first result has 1",
         lambda e: e.retriever.semantic,
     ),
     Feature(
-        "first_and_best",
-        "topic",
-        "The retriever put it first, and none holds more of the question's words",
-        "The one paragraph on Tesla's prize",
-        _first_and_best,
+        "words", "The question's words that it holds, by their rarity in the pool", lambda e: e.topic.overlap
     ),
-    Feature(
-        "words",
-        "topic",
-        "The question's words that it holds, by rarity in the pool, against the best",
-        "'entry' and 'fee'",
-        lambda e: e.topic.words,
-    ),
-    Feature(
-        "action", "topic", "The same without names", "'coached', but not 'Reyes'", lambda e: e.topic.action
-    ),
-    Feature("names", "topic", "The same for names alone", "'Reyes'", lambda e: e.topic.names),
+    Feature("reader", "From -1: the reader's score, against the best that it gave", _reader),
     Feature(
         "other_subject",
-        "topic",
         "From -1: it has a title, and lacks the question's names even so",
-        "Another firm's filing",
         lambda e: (e.topic.names - 1) * e.topic.titled,
     ),
+)
+TIME = (
     Feature(
-        "inside",
-        "time",
-        "A time in its text lies in the asked time",
-        "'3 May 1996' for 1996",
-        _signal("inside"),
-    ),
-    Feature(
-        "contains",
-        "time",
-        "A time in its text contains the asked time",
-        "'1994 to 1998' for 1996",
-        _signal("contains"),
+        "time_fit",
+        "How well the times in its text fit the asked one, by the TEMPS module or the rules",
+        _time_fit,
     ),
     Feature(
         "dated",
-        "time",
-        "Its own date, or a time that counts from it, lies in the asked time",
-        "A note of Tuesday for 'last week'",
+        "Its own date, or a time such as 'yesterday' that counts from it, is in the asked time",
         _dated,
     ),
-    Feature(
-        "holds",
-        "time",
-        "It began earlier, and nothing on the topic began in between",
-        "'became mayor in 1990' for 1996",
-        _signal("holds"),
-    ),
+    Feature("holds", "It began earlier, and nothing on the topic has replaced it", lambda e: e.best("holds")),
     Feature(
         "spans",
-        "time",
-        "It names a time shortly before the asked point, and one shortly after",
-        "'joined in 1994 … left in 1998' for 1996",
-        lambda e: np.sqrt(e.best("before") * e.best("after")),
-    ),
-    Feature(
-        "near",
-        "time",
-        "It is next to the asked time, or was written just after it",
-        "1997 for 1996",
-        _signal("near"),
-    ),
-    Feature(
-        "opens", "time", "It names the start of the asked range", "1994 for '1994 to 1998'", _signal("opens")
-    ),
-    Feature(
-        "opens_exactly",
-        "time",
-        "The same, to the month or the day",
-        "'May 1994' for 'May 1994 to 1998'",
-        _signal("opens_exactly"),
-    ),
-    Feature(
-        "turns",
-        "time",
-        "Something is said to begin at the range's start, or to end at its end",
-        "'resigned in 1998' for '1994 to 1998'",
-        _signal("turns"),
-    ),
-    Feature(
-        "every_part",
-        "time",
-        "It has both ends of the asked range, or the share that it has of several periods",
-        "A table of 2018 and 2019",
-        _every_part,
+        "It names a time shortly before the asked one, and a time shortly after",
+        lambda e: np.sqrt(e.best("before") * e.best("after")) * _on_topic(e),
     ),
     Feature(
         "leads",
-        "time",
-        "It is first in line among passages on the topic: the newest, the oldest, the nearest",
-        "The last audit for 'latest audit'",
-        lambda e: e.best("leads") * (1 - _strays(e)),
+        "It is first in line on the topic: the newest, the oldest, the next",
+        lambda e: e.best("leads") * (e.topic.relevance / _OFF_TOPIC).clip(max=1),
     ),
-    Feature(
-        "fits_among_twins",
-        "time",
-        "Its time fits and it holds the question's words, times the share of the pool that is "
-        "worded as well as the best",
-        "One of fifty audits",
-        _fits_among_twins,
-    ),
-    Feature(
-        "off_topic",
-        "time",
-        "From -1: its time fits, but it holds few of the question's words",
-        "A lunch menu from the asked day",
-        _off_topic,
-    ),
-    Feature(
-        "clash",
-        "time",
-        "From -1: it has times, and none that speaks of the topic matches or is near. An undated "
-        "passage has 0",
-        "2011 for 1996",
-        _clash,
-    ),
+    Feature("clash", "From -1: it has times, and none of them fits. An undated passage has 0", _clash),
 )
-
-MODELS = (
-    Feature(
-        "module",
-        "time",
-        "From -1: how much better than usual the TEMPS module finds that its time agrees",
-        "'took the helm in 1994' for 1996",
-        lambda e: 0.0,
-    ),
-    Feature(
-        "reader",
-        "topic",
-        "The relevance reader's score, between the shortlist's lowest and highest. In a small pool, "
-        "a clash gains little",
-        "The sentence that gives the fee",
-        lambda e: 0.0,
-    ),
-)
-"""These are 0 until a model has read the passage."""
-
 POOL = (
-    Feature("constant", "pool", "Always 1", "Any pool", lambda e: 1.0),
+    Feature("constant", "Always 1", lambda e: 1.0),
     Feature(
-        "first_leads",
-        "pool",
-        "From -1: how far the first passage's words beat the best of the rest",
-        "One clear answer",
-        _first_leads,
-    ),
-    Feature(
-        "named",
-        "pool",
-        "The share of passages that hold the question's names",
-        "One company's filings",
-        lambda e: float(e.topic.names.mean()),
-    ),
-    Feature(
-        "leaning",
-        "pool",
-        "The share that leave their subject to their document: they say 'he' or 'she', or are bare "
-        "list items",
-        "One biography",
-        lambda e: float(e.topic.leans.mean()),
+        "anaphoric",
+        "The share of passages that say 'he' or 'she', or are bare list items, as in one biography",
+        lambda e: float(e.topic.anaphoric.mean()),
     ),
     Feature(
         "fitting",
-        "pool",
-        "The share of passages whose time matches",
-        "Reports that all name 2019",
+        "The share whose time matches",
         lambda e: float((e.times.by_passage(e.time_match.match * e.times.weight) > 0.5).mean()),
+    ),
+    Feature("have_dates", "The share with a date of their own", lambda e: float(e.times.has_date.mean())),
+    Feature(
+        "small",
+        "How far the pool is from having fifty passages",
+        lambda e: max(1 - log(len(e.has_time), FULL_POOL), 0),
     ),
     Feature(
         "range_asked",
-        "pool",
         "The question names both ends of a range",
-        "'from 1994 to 1998'",
         lambda e: e.time_match.signals.opens is not None,
     ),
-    Feature(
-        "order_asked",
-        "pool",
-        "The question asks for a place in time's order",
-        "'latest', 'before 1990'",
-        lambda e: e.time_match.signals.leads is not None,
-    ),
-    Feature(
-        "small",
-        "pool",
-        "How far the pool is from having fifty passages",
-        "A pool of three",
-        smallness,
-    ),
-    Feature(
-        "have_dates",
-        "pool",
-        "The share of passages with a date of their own",
-        "A chat log",
-        lambda e: float(e.times.has_date.mean()),
-    ),
 )
-
-FEATURES = (*PASSAGE, *MODELS)
+FEATURES = (*TOPIC, *TIME)
 NAMES = tuple(feature.name for feature in FEATURES)
+IS_TIME = np.array([feature in TIME for feature in FEATURES])
 
 
 def measure(evidence: Evidence) -> tuple[Floats, Floats]:
     """The passages' features, of shape (passages, `FEATURES`), and the pool's."""
-    table = np.empty((len(evidence.times.passages), len(FEATURES)))
-    for column, feature in enumerate(FEATURES):
-        table[:, column] = feature.value(evidence)
+    table = np.column_stack([feature.value(evidence) for feature in FEATURES])
     return table, np.array([feature.value(evidence) for feature in POOL], dtype=float)

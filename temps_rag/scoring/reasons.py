@@ -13,31 +13,29 @@ _OFF_TOPIC = 0.2
 
 def explain(evidence: Evidence) -> list[Explanation]:
     """An explanation of each passage, from the time that bears most on the question."""
-    times, time_match = evidence.times, evidence.time_match
+    times, time_match, topic = evidence.times, evidence.time_match, evidence.topic
     asked, is_sure = evidence.question.said + time_match.note, evidence.intent.certainty == SURE
-    undated = Explanation(
-        f"{asked}; {'the passage has no time' if evidence.bears else _STAYS}", "undated" if is_sure else None
-    )
-    found = [undated] * len(times.passages)
+    no_time = "the passage has no time" if evidence.bears else _STAYS
+    found = [Explanation(f"{asked}; {no_time}", "undated" if is_sure else None)] * len(times.passages)
     owners = np.flatnonzero(evidence.rows >= 0)
     rows = evidence.rows[owners]
-    words = [*(told for _, told in time_match.words), "does not fit"]
-    told = np.array([*(applies[rows] for applies, _ in time_match.words), np.ones(len(rows), bool)]).argmax(
-        axis=0
-    )
-    counts = ~times.aside[rows]
+    counts = ~times.incidental[rows]
     fits = np.select(
         [time_match.match[rows] & counts, time_match.near[rows] & counts], ["match", "near"], "clash"
     )
-    aside = (fits == "match") & (evidence.topic.words[owners] < _OFF_TOPIC) & ~evidence.topic.leans[owners]
-    columns = owners, rows, told, fits, aside, times.first[rows], times.last[rows]
-    for owner, row, which, fit, is_aside, first, last in zip(
+    phrases = [
+        (~counts, "is only named in passing"),
+        *((each[rows], says) for each, says in time_match.words),
+    ]
+    phrase = np.select(*zip(*phrases, strict=True), "does not fit")
+    strays = (fits == "match") & (topic.relevance[owners] < _OFF_TOPIC) & ~topic.anaphoric[owners]
+    columns = owners, rows, phrase, fits, strays, times.first[rows], times.last[rows]
+    for owner, row, says, fit, is_stray, first, last in zip(
         *(each.tolist() for each in columns), strict=True
     ):
-        why = f"{times.quote(row)} {words[which]}{', but seems to be about something else' * is_aside}"
-        found[owner] = Explanation(
-            f"{asked}; {why if evidence.bears else _STAYS}", fit if is_sure else None, _day(first), _day(last)
-        )
+        why = f"{times.quote(row)} {says}{', but seems to be about something else' * is_stray}"
+        reason = f"{asked}; {why if evidence.bears else _STAYS}"
+        found[owner] = Explanation(reason, fit if is_sure else None, _day(first), _day(last))
     return found
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from temps_rag.arrays import Bools, Floats, Ints
 from temps_rag.scoring.retriever_scores import RetrieverScores
+from temps_rag.scoring.rules import behind
 
 Fit = Literal["match", "near", "clash", "undated"]
 
@@ -36,7 +37,7 @@ class RankedPassage:
     last_day: np.datetime64 | None = None
     """Its last day, likewise."""
     contributions: dict[str, float] = field(default_factory=dict, hash=False)
-    """What each feature added, by name. Passages are ordered by the sum, which `score` puts on the
+    """What each feature and rule added, by name. Passages are ordered by the sum, which `score` puts on the
     retriever's range. Empty where time played no part."""
 
 
@@ -78,7 +79,10 @@ def results(
             )
         ]
     order = ranking.order[np.argsort(padding[ranking.order], kind="stable")].tolist()
-    table = np.array(list(ranking.contributions.values()))
+    contributions = dict(ranking.contributions)
+    if padding.any():
+        contributions["padding"] = behind(np.sum(list(contributions.values()), axis=0), padding, ~padding)
+    table = np.array(list(contributions.values()))
     scores = retriever.rescale(np.sort(table.sum(axis=0))[::-1]).tolist()
     temporal, rows = ranking.temporal.tolist(), table.T.tolist()
     return [
@@ -90,7 +94,7 @@ def results(
             explanations[at].reason,
             at in ranking.used_module,
             *explanations[at][1:],
-            dict(zip(ranking.contributions, rows[at], strict=True)),
+            dict(zip(contributions, rows[at], strict=True)),
         )
         for at, score in zip(order, scores, strict=True)
     ]

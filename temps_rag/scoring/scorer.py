@@ -1,86 +1,128 @@
-"""From a question and a pool to an order: the `calendar` and `combined` scorers."""
+"""From the evidence to an order: the three scorers.
+
+`calendar` is the first step alone. `combined` goes on to ask each model about the few passages that could
+still come first, and weighs those again.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from math import inf
 
 import numpy as np
 
 from temps_rag.arrays import Floats, Ints
-from temps_rag.intents import Intent, Question
 from temps_rag.model.lazy import LazyModule
 from temps_rag.model.relevance import Relevance
-from temps_rag.scoring.arrangement import among_near_ties, foreign, spread
-from temps_rag.scoring.evidence import Evidence, examine
-from temps_rag.scoring.features import NAMES, measure, smallness
-from temps_rag.scoring.formula import DEFAULT_ALPHA, IS_TIME, Weights, emphasis, fitted, formula
-from temps_rag.scoring.models import module_agreement, relevance
+from temps_rag.scoring.evidence import Evidence
+from temps_rag.scoring.features import IS_TIME, NAMES, measure
+from temps_rag.scoring.formula import Fitted, fitted
+from temps_rag.scoring.models import with_module, with_reader
 from temps_rag.scoring.results import Ranking
-from temps_rag.scoring.retriever_scores import RetrieverScores
-from temps_rag.scoring.rewording import reworded
-from temps_rag.timeline.table import Timeline
-from temps_rag.timeline.topic import Topic
+from temps_rag.scoring.rules import each_period, record_first
+from temps_rag.scoring.temps import rank_by_module
 
+DEFAULT_ALPHA = 0.8
+"""The weights are fitted for this. Another `alpha` scales them."""
+_RETRIEVER, _READER = NAMES.index("retriever"), NAMES.index("reader")
+# The retriever's weight where it is all that counts.
+_RETRIEVER_ALONE = 3.0
 # Time's part of a score counts against the best in the pool, or against this, so that a weak best stays weak.
 _CLEAR_FIT = 3.0
-
-
-class Measures(NamedTuple):
-    """What the formula is given."""
-
-    passages: Floats
-    pool: Floats
-    read: Ints
-    """The passages that the module read."""
+# Where the passages are in another language than the question, its words say nothing of them. Time then
+# counts for this much, and so decides only among those that the retriever finds alike.
+_ACROSS_LANGUAGES = 0.08
+# A model reads no more than so many of the best by the formula, beside so many of the retriever's best.
+_MOST, _BY_RETRIEVER = 10, 2
+# The reader counts for more where topic decides than where time does. So there it reads passages that are
+# further behind, and more characters of each.
+_READER_MARGINS, _SNIPPETS = (6.0, 2.0), (600, 300)
+# The reader rejects a passage whose feature is no more than this.
+_REJECTED = 0.5
+# A leader with less of the topic than this is always read, beside the passage that has the most.
+_DOUBTFUL = 0.5
 
 
 @dataclass(frozen=True)
 class Scorer:
-    """The formula, with either model, both or none. The models are given only where they can be trusted."""
+    """The formula, with either model, both or none."""
 
+    alpha: float = DEFAULT_ALPHA
+    languages: Sequence[str] | None = None
+    """Those that the passages may be in; None for any."""
     module: LazyModule | None = None
     reader: Relevance | None = None
-    weights: Weights | None = None
-    """None for those that the package ships."""
+    weights: Fitted = field(default_factory=fitted)
+    patience: float = 1.0
+    """What the reader's margin is multiplied by."""
 
-    def examine(
-        self, question: Question, intent: Intent, retriever: RetrieverScores, times: Timeline
-    ) -> Evidence | str:
-        """The evidence; or, where the question cannot be judged against this pool, why."""
-        topic = Topic(question.words, question.language, times)
-        evidence = examine(question, intent, retriever, times, topic)
-        if isinstance(evidence, Evidence) and (least := reworded(evidence, self.module)) is not None:
-            return examine(question, intent, retriever, times, topic.raised(least))
-        return evidence
-
-    def measure(self, evidence: Evidence) -> Measures:
-        """Every feature. The models read the passages that the other features put first."""
-        passages, pool = measure(evidence)
-        read = np.zeros(0, dtype=np.intp)
-        if self.module or self.reader:
-            certainty = evidence.intent.certainty
-            scores = formula(passages * emphasis(DEFAULT_ALPHA, certainty), pool, self.weights or fitted())
-            if self.module:
-                passages[:, NAMES.index("module")], read = module_agreement(evidence, scores, self.module)
-            if self.reader:
-                # One of a few passages is the reader's best, however alike. That must not save a clash.
-                spared = 1 + passages[:, NAMES.index("clash")] * smallness(evidence)
-                passages[:, NAMES.index("reader")] = relevance(evidence, scores, self.reader) * spared
-        return Measures(passages, pool, read)
-
-    def judge(self, evidence: Evidence, alpha: float, languages: Sequence[str] | None) -> Ranking | None:
-        """The order; None if time gives no evidence."""
+    def rank(self, evidence: Evidence) -> tuple[Ranking | None, Evidence]:
+        """The order, or None if no time is near, and the evidence with what the models said."""
         if not evidence.bears:
-            return None
-        is_foreign, weights = foreign(evidence, languages), self.weights or fitted()
-        passages, pool, read = (self if is_foreign is None else Scorer()).measure(evidence)
-        scores = formula(passages * emphasis(alpha, evidence.intent.certainty), pool, weights)
-        time = formula(passages * IS_TIME, pool, weights).clip(0)
-        time /= max(time.max(), _CLEAR_FIT)
+            return None, evidence
+        parts, evidence = self.weigh(evidence)
+        contributions, scores = dict(zip(NAMES, parts.T, strict=True)), parts.sum(axis=1)
+        for rule in (record_first, each_period) if self.alpha else ():
+            if (change := rule(scores, evidence)).any():
+                contributions[rule.__name__], scores = change, scores + change
+        time = parts[:, IS_TIME].sum(axis=1).clip(0)
+        used = () if evidence.module is None else np.flatnonzero(~np.isnan(evidence.module)).tolist()
         order = np.argsort(-scores, kind="stable")
-        if alpha and is_foreign is not None:
-            fit = np.where(evidence.has_time, evidence.fits, 0.5) * evidence.intent.certainty
-            order = among_near_ties(scores, evidence, is_foreign, fit * min(alpha / DEFAULT_ALPHA, 1))
-        elif alpha:
-            order = spread(order, evidence)
-        return Ranking(order, {"formula": scores}, time, frozenset(read.tolist()))
+        return Ranking(order, contributions, time / max(time.max(), _CLEAR_FIT), frozenset(used)), evidence
+
+    def weigh(self, evidence: Evidence) -> tuple[Floats, Evidence]:
+        """What each feature adds to each passage, of shape (passages, features)."""
+        is_foreign = evidence.is_foreign(self.languages)
+        # The module and the default reader know only English. A reader that the user names is trusted.
+        is_english = evidence.question.language == "en" and not is_foreign
+        reader = self.reader if self.reader and (is_english or self.reader.is_named) else None
+        certainty = evidence.intent.certainty * (_ACROSS_LANGUAGES if is_foreign else 1)
+        table, pool = measure(evidence)
+        by_words, by_reader = (self._scaled(weights.mixed(pool), certainty) for weights in self.weights)
+        parts = table * by_words
+        if self.module and is_english:
+            evidence = with_module(evidence, _shortlist(parts, evidence, inf), self.module)
+            parts = measure(evidence)[0] * by_words
+        if reader and not evidence.question.only_time:
+            gate = self.weights.words.gate(pool)
+            margin = self.patience * certainty * np.interp(gate, (0, 1), _READER_MARGINS)
+            shortlist, length = _shortlist(parts, evidence, margin), _SNIPPETS[int(gate > 0.5)]
+            evidence = with_reader(evidence, shortlist, reader, length)
+        if evidence.reader is not None:
+            read = ~np.isnan(evidence.reader)
+            table = measure(evidence)[0][read]
+            again = table * by_reader
+            # A logit has no natural zero. With this one, only a passage that the reader rejects can lose
+            # ground to those that it did not read.
+            again[:, _READER] += (parts[read] - again).sum(axis=1)[table[:, _READER] > _REJECTED].max()
+            parts[read] = again
+        return parts, evidence
+
+    def _scaled(self, weights: Floats, certainty: float) -> Floats:
+        """The weights for `alpha`: at 0 only the retriever is left, and at 1 only time."""
+        share = min(self.alpha / DEFAULT_ALPHA, 1) * certainty
+        weights = share * weights
+        weights[_RETRIEVER] += (1 - share) * _RETRIEVER_ALONE
+        return weights * np.where(IS_TIME, 1, min((1 - self.alpha) / (1 - DEFAULT_ALPHA), 1))
+
+
+class TempsScorer(Scorer):
+    """The paper's method. The module knows only English, so `calendar` serves the other languages."""
+
+    def rank(self, evidence: Evidence) -> tuple[Ranking | None, Evidence]:
+        if self.module is None or evidence.question.language != "en":
+            return Scorer(self.alpha, self.languages).rank(evidence)
+        return rank_by_module(evidence, self.alpha, self.module), evidence
+
+
+def _shortlist(parts: Floats, evidence: Evidence, margin: float) -> Ints:
+    """The passages that could still come first.
+
+    Words can miss what the retriever saw, so its own best are given twice the margin.
+    """
+    scores = parts.sum(axis=1)
+    gaps = scores.max() - scores
+    best = np.argsort(-scores - record_first(scores, evidence), kind="stable")[:_MOST]
+    chosen = [*best[:1], *best[gaps[best] <= margin], *np.flatnonzero(gaps[:_BY_RETRIEVER] <= 2 * margin)]
+    if evidence.topic.relevance[best[0]] < _DOUBTFUL:
+        chosen.append(evidence.topic.relevance.argmax())
+    return np.array(list(dict.fromkeys(chosen)))

@@ -1,6 +1,5 @@
 """Every time in a pool, a row each."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -12,14 +11,8 @@ from temps_rag.timeline.passage import COLUMNS, STATE, Passage, date_row
 
 # What is left of a time that only describes a thing, and of a date whose text is about another time.
 _FAINT = 0.15
-# The first verb of a dated text tells a state ("the fee is", "moved to") from a report ("the pump failed").
-_FIRST_VERB = re.compile(
-    r"\b(?:(?P<state>is|are|am|gets?|costs?|stands|lives?|works?|uses?|applies|apply|must|may|can|pays?|runs"
-    r"|holds|leads|owns?|became|becomes|effective|(?:moved|switched|raised|rose|rises|changed|cut|lowered) to"
-    r"|took over|(?:was|were) (?:appointed|elected|named|promoted|set at)|joined)"
-    r"|was|were|had|did|went|came|made|got|saw|met|won|lost|fell|broke|sold|bought|held|found|[a-z]{2,}[^e\W]ed)\b"
-)
-_OPENING = 200
+# A date has less weight than this where a time that counts from it governs nearly all the text.
+_MOSTLY = 0.6
 
 
 class Timeline:
@@ -56,7 +49,7 @@ class Timeline:
         self.is_period: Bools = column["is_period"] > 0
         """One day, month or the like, and not a range."""
         self.anchored: Bools = column["anchored"] > 0
-        self.aside: Bools = column["incidental"] > 0
+        self.incidental: Bools = column["incidental"] > 0
         self.is_date: Bools = np.arange(len(table)) >= self.named
         self.clause: tuple[Floats, Floats] = column["clause_start"], column["clause_end"]
         self.has_date: Bools = np.bincount(owners, minlength=len(passages)) > 0
@@ -78,21 +71,33 @@ class Timeline:
         It yields to the period that its document reports on.
         """
         lengths = np.array([max(len(passage.text), 1) for passage in self.passages])
-        governed = (self.clause[1] - self.clause[0]) * ~self.aside * np.where(self.anchored, 0.5, 1)
+        governed = (self.clause[1] - self.clause[0]) * ~self.incidental * np.where(self.anchored, 0.5, 1)
         free = 1 - np.bincount(self.owner, governed, len(lengths)) / lengths
-        weight = np.where(self.is_date, free[self.owner], ~self.aside).clip(_FAINT)
-        for row, date in enumerate(self._dates, start=self.named):
-            if (reported := self.passages[self.owner[row]].reported) and date != reported:
-                weight[row] /= 2
-        return weight
+        weight = np.where(self.is_date, free[self.owner], ~self.incidental).clip(_FAINT)
+        return np.where(self._is_overruled, weight / 2, weight)
 
-    def is_state(self, rows: Bools) -> Bools:
-        """Which of `rows` date the start of a state, which lasts, and not an event."""
-        found = rows & (self.role >= STATE)
-        for row in np.flatnonzero(rows & self.is_date).tolist():
-            verb = _FIRST_VERB.search(self.passages[self.owner[row]].text[:_OPENING])
-            found[row] = not self.is_period[row] or bool(verb and verb["state"])
-        return found
+    @cached_property
+    def _is_overruled(self) -> Bools:
+        """Whether each time is the date of a document that reports on another period."""
+        reported = (self.passages[owner].reported for owner in self.owner[self.named :])
+        overruled = [period not in (None, date) for period, date in zip(reported, self._dates, strict=True)]
+        return np.array([False] * self.named + overruled, dtype=bool)
+
+    @cached_property
+    def is_record(self) -> Bools:
+        """Whether each time is a passage's own date, and the passage is not all about another time."""
+        return self.is_date & (self.weight > _FAINT) & ~self._is_overruled
+
+    @cached_property
+    def is_state(self) -> Bools:
+        """Whether each time starts a state, which lasts.
+
+        A date does, unless its text reports an event, or is mostly about a state whose start it names.
+        """
+        stated = self.role >= STATE
+        is_event = np.array([each.is_event for each in self.passages])[self.owner]
+        names_its_start = (self.by_passage(stated * 1.0)[self.owner] > 0) & (self.weight < _MOSTLY)
+        return stated | self.is_date & ~(self.is_period & (is_event | names_its_start))
 
     def by_passage(self, values: Floats) -> Floats:
         """Each passage's highest of `values`, or 0."""
@@ -107,6 +112,10 @@ class Timeline:
         rows = np.full(len(self.passages), -1)
         rows[self.owner[firsts]] = firsts
         return rows
+
+    def rows_of(self, position: int) -> Ints:
+        """The times that a passage's text names."""
+        return self._first_row[position] + np.arange(len(self.passages[position].rows))
 
     def own_row(self, row: int) -> int:
         """The place of a named time among its passage's."""

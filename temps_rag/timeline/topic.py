@@ -1,15 +1,14 @@
 """How far each passage, and each time in it, is about what the question is about."""
 
-import re
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 
 import numpy as np
 
-from temps_rag.arrays import Bools, Floats
-from temps_rag.text.stop_words import stop_words
+from temps_rag.arrays import Bools, Floats, Ints
 from temps_rag.text.words import content_words
+from temps_rag.timeline.subjects import is_anaphoric, refers_back, title_of
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.wording import Texts, Wording
 
@@ -20,16 +19,8 @@ _ELSEWHERE = 0.75
 _SHARPNESS, _SIZES = (3, 5), (5, 30)
 # What is left of a rival that a dated passage names in passing.
 _IN_PASSING = 0.15
-_PRONOUN = re.compile(r" (?:[Hh](?:e|is|er)|[Ss]he)\b")
-_REFERS = re.compile(
-    r" (?:[Hh](?:e|is|er)|[Ss]he|[Tt]he (?:firm|[Cc]ompany|business|group|club|team|band|school|town|city))\b"
-)
+# How much of a name a passage counts as holding where it says "she" or "the firm", and has no title.
 _MAY_WELL = 0.85
-_TITLE = re.compile(r"[^\n]{0,79}[^\n.:!?,;]\n")
-_PLAIN_WORD = re.compile(r"\b[a-z]{3,}")
-_LIST_WORDS = stop_words("en") | {"present", "current", "incumbent", "acting", "interim", "van", "von", "der"}
-# In characters: the longest list item, and how far into a passage a pronoun is looked for.
-_LONGEST_ITEM, _OPENING = 160, 800
 
 
 class Topic:
@@ -39,23 +30,25 @@ class Topic:
         self.language, self.times, self.texts = language, times, Texts(times)
         self.wording = wording = Wording(words, language, self.texts)
         # With no title to say otherwise, "she" or "the firm" may well be whoever the question names.
-        refers = np.array(
-            [language == "en" and bool(_REFERS.search(f" {each.text[:_OPENING]}")) for each in times.passages]
-        )
+        refers = np.array([refers_back(each.text, language) for each in times.passages])
         named = wording.is_name[:, None] & wording.holds.any(axis=1, keepdims=True)
         holds = np.maximum(wording.holds, _MAY_WELL * named * (refers & ~self.titled))
-        self.words: Floats = _against_best(wording.weights @ holds)
+        self.overlap: Floats = _against_best(wording.weights @ holds)
         """The share of the question's words that each passage holds, against the best in the pool."""
+        self.relevance: Floats = self.overlap
+        """The one measure of what is on the topic, from 0 to 1: `overlap`, or more if a reader says so."""
         self.action: Floats = _against_best(wording.action @ wording.holds)
-        """The same without names."""
+        """`overlap` without names."""
         self.names: Floats = _against_best((wording.weights * wording.is_name) @ holds)
-        """The same for the names alone."""
+        """`overlap` for the names alone."""
 
-    def raised(self, least: Floats) -> "Topic":
-        """The same, where some passages are known to be on the topic in other words."""
+    def raised(self, least: Floats, updates: Sequence[int]) -> "Topic":
+        """The same, where each passage is on the topic by at `least` so much, and `updates` wholly."""
         other = copy(self)
-        other.words, other.action = np.maximum(self.words, least), np.maximum(self.action, least)
-        other.names = np.maximum(self.names, least)
+        is_update = np.isin(np.arange(len(least)), updates)
+        for name in ("overlap", "action", "names"):
+            setattr(other, name, np.maximum(getattr(self, name), is_update))
+        other.relevance = np.maximum(other.overlap, least)
         other.__dict__.pop("rivalry", None)
         return other
 
@@ -64,20 +57,24 @@ class Topic:
         return Wording(content_words(phrase, self.language), self.language, self.texts)
 
     @cached_property
-    def leans(self) -> Bools:
+    def anaphoric(self) -> Bools:
         """Whether each passage leaves its subject to its document: it says "he", or is a bare list item."""
-        return np.array(
-            [
-                self.language == "en"
-                and _leans(each.text[title.end() :] if (title := _TITLE.match(each.text)) else each.text)
-                for each in self.times.passages
-            ]
-        )
+        return np.array([is_anaphoric(each.text, self.language) for each in self.times.passages])
 
     @cached_property
     def titled(self) -> Bools:
         """Whether each passage has a title, which says what its subject is."""
-        return np.array([bool(each.context or _TITLE.match(each.text)) for each in self.times.passages])
+        return np.array([bool(title_of(each)) for each in self.times.passages])
+
+    @cached_property
+    def document(self) -> Ints:
+        """For each passage, the first one that shares its title and its dates, as chunks of one record do."""
+        first: dict[object, int] = {}
+        keys = (
+            (title, each.dates) if each.dates and (title := title_of(each)) else None
+            for each in self.times.passages
+        )
+        return np.array([first.setdefault(key or at, at) for at, key in enumerate(keys)])
 
     @cached_property
     def beside(self) -> Floats:
@@ -108,13 +105,15 @@ class Topic:
     @cached_property
     def rivalry(self) -> Floats:
         """For each time, how far it can be the first or the last on the topic, or end an earlier state."""
-        sharpness = np.interp(len(self.words), _SIZES, _SHARPNESS)
-        return self.words[self.times.owner] ** sharpness * self.placing
-
-
-def _leans(text: str) -> bool:
-    is_item = len(text) < _LONGEST_ITEM and _LIST_WORDS.issuperset(_PLAIN_WORD.findall(text))
-    return is_item or bool(_PRONOUN.search(f" {text[:_OPENING]}"))
+        sharpness = np.interp(len(self.relevance), _SIZES, _SHARPNESS)
+        # A date places a whole record, which is on the topic as far as its best chunk is.
+        best = np.zeros(len(self.relevance))
+        np.maximum.at(best, self.document, self.relevance)
+        owner = self.times.owner
+        return (
+            np.where(self.times.is_date, best[self.document[owner]], self.relevance[owner]) ** sharpness
+            * self.placing
+        )
 
 
 def _against_best(shares: Floats) -> Floats:

@@ -91,7 +91,7 @@ class Wording:
         starts, ends = (np.append(base + edge[: times.named], -1) for edge in times.clause)
         row = np.searchsorted(starts[:-1], self.offset, side="right") - 1
         inside = self.offset < ends[row]
-        yields = np.append((times.aside | times.anchored)[: times.named], True)
+        yields = np.append((times.incidental | times.anchored)[: times.named], True)
         for word in np.flatnonzero(weights * self.holds.any(axis=1)).tolist():
             own = self.word == word
             free, titled = np.zeros((2, len(times.passages)), dtype=bool)

@@ -79,7 +79,7 @@ class Validation:
             if outputs.role is not None:
                 anchors = [None if np.isnan(anchor) else int(anchor) for anchor in batch.anchors.tolist()]
                 read = zip(decode(as_arrays(outputs), anchors), anchors, strict=True)
-                facets = batch.facets.new_tensor([facets_of(each.mention, anchor) for each, anchor in read])
+                facets = batch.facets.new_tensor([facets_of(mention, anchor) for mention, anchor in read])
                 found["read"] += (facets == batch.facets)[:, 0].all(-1)[batch.forms > 0].tolist()
                 found["roles"] += (outputs.role.argmax(-1) == batch.roles)[batch.roles != UNLABELLED].tolist()
             far = distances(outputs, batch, facets, two_way=True).masked_fill(batch.labels.isnan(), torch.inf)

@@ -12,7 +12,6 @@ NOW = "2026-09-17T18:00"
 CASES = (Path(__file__).parents[1] / "fixtures" / "order_and_events.jsonl").read_text(encoding="utf-8")
 KNOWN_MISSES = {
     "the following day": "An event in an earlier clause is not read.",
-    "again since a dated one": "The dated incident holds more of the question's words.",
 }
 
 

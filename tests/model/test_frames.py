@@ -17,6 +17,6 @@ def test_every_naming_of_a_day_reads_back_as_that_day(anchor, offset, anchored):
                 for name, start in STARTS.items():
                     if start <= chosen < start + FIELDS[name]:
                         fields[name] = chosen - start
-            assert name_day(fields, anchor, day + abs(offset) % 900)[0] == day
+            assert name_day(fields, anchor, day + abs(offset) % 900) == day
             checked += 1
     assert checked

@@ -1,4 +1,3 @@
-import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,10 +5,17 @@ import numpy as np
 import pytest
 
 from temps_rag.model import relevance
-from temps_rag.model.hub import BACKBONE, ENCODER_FILES, READER, TOKENIZER_SETTINGS, fetch
+from temps_rag.model.hub import (
+    BACKBONE,
+    ENCODER_FILES,
+    FAST_READER,
+    READER,
+    REVISIONS,
+    TOKENIZER_SETTINGS,
+    fetch,
+)
 from temps_rag.model.relevance import Relevance
 
-INT8_READER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 QUESTION = "How many people live in Berlin?"
 TEXTS = ["Glass is made of sand.", "Berlin has 3.5 million inhabitants.", "Berlin is known for its museums."]
 ODD = ["", " ", "§§ ¶", "柏林有三百五十万人。", "\ud800", "Berlin " * 100_000]
@@ -37,7 +43,7 @@ def tiny_model(family, folder, tokenizer_folder, labels=1):
     return model
 
 
-@pytest.mark.parametrize(("name", "error"), [(READER, 1e-3), (INT8_READER, 0.2)])
+@pytest.mark.parametrize(("name", "error"), [(FAST_READER, 1e-3), (READER, 0.2)])
 def test_a_reader_gives_its_models_own_scores(name, error):
     from sentence_transformers import CrossEncoder
 
@@ -47,7 +53,7 @@ def test_a_reader_gives_its_models_own_scores(name, error):
 
 
 def test_a_text_has_the_same_score_in_any_company_and_thread():
-    reader = Relevance(INT8_READER)
+    reader = Relevance(READER)
     together = reader.score(QUESTION, TEXTS + ODD)
     with ThreadPoolExecutor(4) as pool:
         alone = list(pool.map(lambda text: reader.score(QUESTION, [text])[0], TEXTS + ODD))
@@ -66,15 +72,16 @@ def test_any_family_of_cross_encoder_is_a_reader(family, labels, tmp_path, defau
     assert Relevance(tmp_path).score(QUESTION, ODD).shape == (len(ODD),)
 
 
-def test_one_model_serves_the_process_and_stays_out_of_pickles():
-    reader = Relevance()
-    assert reader.load() is Relevance(device="cpu").load()
-    assert len(pickled := pickle.dumps(reader)) < 500
-    assert pickle.loads(pickled).score(QUESTION, TEXTS).argmax() == 1
+def test_one_model_serves_the_process():
+    assert Relevance().load() is Relevance(device="cpu").load()
 
 
 def test_a_function_is_a_reader_and_false_is_none():
-    assert Relevance(lambda question, texts: map(len, texts)).score("", ["a", "bb"]).tolist() == [1, 2]
+    assert Relevance(lambda question, texts: map(len, texts)).score("", ["a", "ccccc", "bb"]).tolist() == [
+        0,
+        5,
+        1.25,
+    ]
     assert Relevance(False).score(QUESTION, TEXTS) is None
 
 
@@ -85,11 +92,40 @@ def test_scores_that_cannot_be_used_warn_once(given, caplog):
     assert [record.message[:19] for record in caplog.records] == ["The reader returned"]
 
 
-def test_offline_the_default_warns_once_and_a_named_reader_raises(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    for loader in ("_default", "_named"):
-        monkeypatch.setattr(relevance, loader, relevance.lru_cache(getattr(relevance, loader).__wrapped__))
+@pytest.fixture
+def offline_with(tmp_path, monkeypatch):
+    """Go offline, with a cache that holds some readers, each under a given revision of the branch main."""
+
+    def go(readers):
+        for name, revision in readers.items():
+            repository = tmp_path / f"models--{name.replace('/', '--')}"
+            shutil.copytree(fetch(name, ENCODER_FILES), repository / "snapshots" / revision)
+            (repository / "refs").mkdir()
+            (repository / "refs" / "main").write_text(revision)
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+        for loader in ("_default", "_named"):
+            monkeypatch.setattr(
+                relevance, loader, relevance.lru_cache(getattr(relevance, loader).__wrapped__)
+            )
+
+    return go
+
+
+def test_offline_the_earlier_default_serves_with_one_warning(offline_with, caplog):
+    expected = Relevance(FAST_READER).score(QUESTION, TEXTS).tolist()
+    offline_with({FAST_READER: REVISIONS[FAST_READER]})
+    assert [Relevance().score(QUESTION, TEXTS).tolist() for _ in range(2)] == [expected] * 2
+    assert caplog.text.count(f"with the cached reader '{FAST_READER}'") == len(caplog.records) == 1
+
+
+def test_offline_a_reader_that_was_cached_before_it_was_pinned_serves(offline_with):
+    offline_with({READER: "0" * 40})
+    assert Relevance(READER).score(QUESTION, TEXTS).argmax() == 1
+
+
+def test_offline_the_default_warns_once_and_a_named_reader_raises(offline_with, caplog):
+    offline_with({})
     assert [Relevance().score(QUESTION, TEXTS) for _ in range(2)] == [None, None]
     assert caplog.text.count("without a relevance reader") == 1
     with pytest.raises(OSError, match=f"cannot load the reader '{READER}'"):

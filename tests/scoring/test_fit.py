@@ -182,7 +182,7 @@ def test_a_change_over_time_is_spread_over_the_period(scores):
 
 @pytest.mark.parametrize(
     ("scores", "expected"),
-    [(None, [0, 2, 1]), ([0.81, 0.8, 0.79], [2, 0, 1]), ([0.9, 0.6, 0.3], [0, 1, 2])],
+    [(None, [0, 2, 1]), ([0.9, 0.9, 0.9], [2, 1, 0]), ([0.9, 0.89, 0.3], [0, 1, 2])],
 )
 def test_across_languages_time_decides_only_among_near_ties(scores, expected):
     passages = [f"The mill was run by the Osei family in {year}." for year in (1970, 1980, 1996)]

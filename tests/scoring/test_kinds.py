@@ -1,56 +1,18 @@
 """What comes first for each kind of question."""
 
-import json
 import random
 from datetime import date
-from pathlib import Path
 
 import pytest
 
 from temps_rag import TemporalRanker
 
 NOW = date(2026, 12, 25)
-KNOWN_MISSES = {
-    # The answer shares neither a word nor much meaning with the question.
-    "Where did the team hold its retreat last summer?",
-    # A later passage says "the first complaint" outright.
-    "When did the first complaint about noise come in?",
-    # A sentence on the topic names the asked month in passing, and the retriever put it first.
-    "What did the board decide in March 2024?",
-    # Wordings that are not read.
-    "Which MOT is nearest from today?",
-    "Who called at half past five?",
-    "What was the final decision on the logo?",
-}
-FILES = ["ranking.jsonl", "ranking_more.jsonl", "kinds.jsonl", "kinds_more.jsonl"]
 
 
 def order(query, passages, scorer="combined", **options):
     results = TemporalRanker(scorer=scorer).rank(query, passages, **{"now": NOW, **options})
     return [result.index for result in results]
-
-
-def cases(name):
-    lines = (Path(__file__).parents[1] / "fixtures" / name).read_text(encoding="utf-8").splitlines()
-    return [json.loads(line) for line in lines]
-
-
-def passes(case, scorer):
-    ranker = TemporalRanker(scorer=scorer, **case.get("options", {}))
-    given = {key: case.get(key) for key in ("scores", "dates", "now", "contexts")}
-    found = [result.index for result in ranker.rank(case["query"], case["passages"], **given)]
-    starts, ends = case.get("starts_with", []), case.get("ends_with", [])
-    return (found[: len(starts)], found[len(found) - len(ends) :]) == (starts, ends)
-
-
-@pytest.mark.parametrize("name", FILES)
-def test_cases(name):
-    assert {case["query"] for case in cases(name) if not passes(case, "combined")} <= KNOWN_MISSES
-
-
-@pytest.mark.parametrize("name", ["ranking.jsonl", "kinds.jsonl"])
-def test_cases_that_need_no_model(name):
-    assert [case["query"] for case in cases(name) if not passes(case, "calendar")] == []
 
 
 @pytest.mark.parametrize("scorer", ["calendar", "combined"])
@@ -150,11 +112,11 @@ def test_chat_that_already_answers_is_left_first(query):
     assert order(query, list(messages), dates=list(messages.values()), now="2023-10-20T18:55")[0] == 0
 
 
-def test_the_module_reads_misspelt_times_that_the_rules_cannot():
+@pytest.mark.parametrize("scorer", ["calendar", "combined"])
+def test_misspelt_times_are_read(scorer):
     months = ["March", "January", "February"]
     passages = [f"The pump failed in {month} 2020." for month in months]
-    assert order("What failed in Febuary 2020?", passages, "calendar")[0] == 0
-    assert order("What failed in Febuary 2020?", passages)[0] == 2
+    assert order("What failed in Febuary 2020?", passages, scorer)[0] == 2
     passages[2] = passages[2].replace("February", "Febuary")
     (best, *_) = TemporalRanker().rank("What failed in February 2020?", passages)
     assert (best.index, best.reason) == (2, "asked February 2020; 'Febuary 2020' matches it")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from temps_rag import TemporalRanker
-from temps_rag.scoring.features import FEATURES, POOL
+from temps_rag.scoring.features import FEATURES, NAMES, POOL
 from temps_rag.scoring.formula import fitted
 
 PAGE = (Path(__file__).parents[2] / "docs" / "ranking.md").read_text(encoding="utf-8")
@@ -24,20 +24,22 @@ def dated(cell):
 
 
 @pytest.mark.parametrize("scorer", ["calendar", "combined"])
-@pytest.mark.parametrize("row", rows("Kinds of question")[1:], ids=lambda row: row[0])
+@pytest.mark.parametrize("row", rows("Kinds of question")[1:], ids=lambda row: row[1])
 def test_each_kind(row, scorer):
-    kind, question, first, second, says = row
-    dates, passages = zip(dated(second), dated(first), strict=True)
-    ranker = TemporalRanker(scorer=scorer, prefer_current="prefer_current" in kind)
-    best = ranker.rank(question, passages, dates=dates, now=NOW)[0]
-    assert best.index == 1
-    assert best.reason.startswith(says)
+    kind, _, question, first, second = row
+    dates, passages = zip(*map(dated, f"{second} / {first}".split(" / ")), strict=True)
+    ranker = TemporalRanker(scorer=scorer)
+    assert f"`{ranker.parse(question, now=NOW).kind}`" == kind
+    best, *rest = ranker.rank(question, passages, dates=dates, now=NOW)
+    wanted = len(first.split(" / "))
+    assert sorted(each.index for each in [best, *rest][:wanted]) == list(range(len(passages)))[-wanted:]
+    assert set(NAMES) <= set(best.contributions) <= {*NAMES, "record_first", "each_period"}
 
 
 def test_the_features_and_weights_are_those_that_ship():
-    weights = [*fitted().passage.tolist(), *([each] for each in fitted().pool.tolist())]
+    weights = ([*each.passage.tolist(), *([value] for value in each.pool.tolist())] for each in fitted())
     expected = [
-        [f"`{feature.name}`", feature.says, feature.example, *(f"{value:.1f}" for value in values)]
-        for feature, values in zip((*FEATURES, *POOL), weights, strict=True)
+        [f"`{feature.name}`", feature.says, *(", ".join(f"{value:.1f}" for value in each) for each in both)]
+        for feature, *both in zip((*FEATURES, *POOL), *weights, strict=True)
     ]
     assert [row for row in rows("Features") if row[0][0] == "`"] == expected

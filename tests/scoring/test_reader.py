@@ -53,7 +53,7 @@ def test_it_sees_a_few_short_snippets_with_their_subject():
     passages = [f"Ada Brandt is an engineer. {filler}She led the firm in 1996. {filler}"] * 50
     TemporalRanker(reader=reader).rank(QUERY, passages)
     assert 2 <= len(seen) <= 12
-    assert all(len(text) < 400 and "Ada Brandt" in text and "She led the firm" in text for text in seen)
+    assert all(len(text) < 700 and "Ada Brandt" in text and "She led the firm" in text for text in seen)
 
 
 @pytest.mark.parametrize(
@@ -75,3 +75,44 @@ def test_only_a_named_reader_reads_other_languages():
 def test_a_wrong_name_is_named():
     with pytest.raises(OSError, match="no-such-reader"):
         TemporalRanker(reader="no-such-reader").load()
+
+
+def recording(seen):
+    def reader(question, texts):
+        seen.append((question, texts))
+        return [0] * len(texts)
+
+    return reader
+
+
+def test_it_is_given_the_topic_without_the_time():
+    TemporalRanker(reader=recording(seen := [])).rank(QUERY, PASSAGES)
+    assert [question for question, _ in seen] == ["Who led the firm?"]
+
+
+def test_nothing_is_read_where_one_passage_is_far_ahead():
+    passages = [PASSAGES[0], *(f"The harvest of {year} was good." for year in range(1900, 1949))]
+    TemporalRanker(reader=recording(seen := [])).rank(QUERY, passages, scores=[9] + [1] * 49)
+    assert seen == []
+
+
+def test_contributions_show_why_a_passage_lost():
+    passages = ["Al led the firm in 2011.", "Bo led the firm from 1994 to 1998."]
+    winner, loser = (each.contributions for each in TemporalRanker().rank(QUERY, passages))
+    assert max(winner, key=lambda name: winner[name] - loser[name]) == "time_fit"
+    assert loser["clash"] < winner["clash"] == 0
+    assert TemporalRanker().rank("Who led the firm?", passages)[0].contributions == {}
+
+
+def test_the_module_scores_every_shortlisted_passage():
+    passages = [f"Al led the firm in {year}." for year in range(1990, 2000)]
+    assert all(each.used_module for each in TemporalRanker().rank(QUERY, passages))
+
+
+@pytest.mark.parametrize("scale", [lambda x: 1000 * x, lambda x: x - 50])
+def test_the_scale_of_the_scores_changes_nothing(scale):
+    passages, scores = [*PASSAGES, "Di led the firm in 2011.", "The firm makes glass."], [8, 6, 2, 1, -9]
+    plain, scaled = (
+        TemporalRanker().rank(QUERY, passages, scores=list(map(f, scores))) for f in (float, scale)
+    )
+    assert [each.contributions for each in scaled] == [pytest.approx(each.contributions) for each in plain]

@@ -1,0 +1,64 @@
+"""Passages with dates of their own: the record of the asked time, what was in force, and `prefer_current`."""
+
+import pytest
+
+from temps_rag import TemporalRanker
+
+NOW = "2026-09-17"
+pytestmark = pytest.mark.parametrize("scorer", ["calendar", "combined"])
+
+
+def rank(scorer, query, rows, **options):
+    dates, texts = zip(*rows, strict=True)
+    return TemporalRanker(scorer=scorer, **options).rank(query, texts, dates=dates, now=NOW)
+
+
+def test_the_record_of_the_month_comes_first_from_last_place(scorer):
+    rows = [
+        (f"{2000 + n // 4}-{1 + n % 4 * 3:02}-05", "The committee set the lending rate.") for n in range(60)
+    ]
+    rows += [("2024-01-30", "The committee has not changed the lending rate since May 2019.")]
+    rows += [("2019-05-01", "Lending stays tight, and so the rate is held.")]
+    assert rank(scorer, "What lending rate did the committee set in May 2019?", rows)[0].index == 61
+
+
+def test_a_record_of_then_on_another_topic_does_not(scorer):
+    rows = [("2017-02-01", "The entry fee is 30 euros."), ("2019-05-01", "Soup is served at noon.")]
+    assert rank(scorer, "What was the entry fee in May 2019?", rows)[0].index == 0
+
+
+def test_a_later_report_on_the_quarter_beats_one_from_then_on_another(scorer):
+    rows = [
+        ("2024-08-02", "Thank you all for joining. Revenue for the second quarter of 2024 was 31 million."),
+        ("2024-11-01", "Thank you all for joining. Revenue for the third quarter of 2024 was 35 million."),
+    ]
+    assert rank(scorer, "What was revenue in the third quarter of 2024?", rows)[0].index == 1
+
+
+@pytest.mark.parametrize("text", ["Fee: {}", "The fee remains {}.", "| Item | Fee |\n| Entry | {} |"])
+def test_any_statement_holds_until_it_is_replaced(scorer, text):
+    rows = [(f"{year}-02-01", text.format(year - 1990)) for year in (2025, 2018, 2021)]
+    assert [each.index for each in rank(scorer, "What was the fee in 2023?", rows, strict=True)] == [2]
+
+
+def test_every_chunk_of_the_version_in_force_is_a_match(scorer):
+    texts, dates = (
+        ["Refunds take 30 days.", "Ask the desk for a form."] * 2,
+        ["2018-01-01"] * 2 + ["2021-01-01"] * 2,
+    )
+    results = TemporalRanker(scorer=scorer, strict=True).rank(
+        "How long did refunds take in 2023?", texts, dates=dates, contexts=["Terms"] * 4, now=NOW
+    )
+    assert [each.index for each in results] == [2, 3]
+
+
+def test_prefer_current_lets_only_the_same_statement_displace(scorer):
+    rows = [
+        ("2020-01-01", "My sister's dog is called Juno."),
+        ("2026-08-01", "I walked a neighbour's dog round the park, in the rain, after work."),
+    ]
+    assert rank(scorer, "What is my sister's dog called?", rows, prefer_current=True)[0].fit == "match"
+    rows += [("2024-01-01", "My sister's dog is called Milo.")]
+    results = rank(scorer, "What is my sister's dog called?", rows, prefer_current=True)
+    assert results[0].index == 2
+    assert [each.index for each in results if each.fit == "clash"] == [0]
