@@ -1,4 +1,4 @@
-"""The names, signatures and flags that later releases must keep. Add lines to the list; never change one."""
+"""The names, signatures and flags that later releases must keep. A line may gain optional arguments, and nothing else."""
 
 import argparse
 import dataclasses
