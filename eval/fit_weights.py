@@ -22,7 +22,6 @@ from sets import CHATS, RETRIEVERS, Load, loader
 from temps_rag import TemporalRanker
 from temps_rag.arrays import Bools, Floats
 from temps_rag.eval.pools import LabelledPool
-from temps_rag.intents import for_fiscal_years
 from temps_rag.model.lazy import LazyModule
 from temps_rag.scoring.evidence import Evidence, examine
 from temps_rag.scoring.features import FEATURES, NAMES, POOL, Feature, measure
@@ -30,8 +29,6 @@ from temps_rag.scoring.formula import WEIGHTS, Fitted, Weights, fitted
 from temps_rag.scoring.pool import read_pool
 from temps_rag.scoring.retriever_scores import weigh_scores
 from temps_rag.scoring.scorer import Scorer
-from temps_rag.timeline.table import Timeline
-from temps_rag.timeline.topic import Topic
 
 # What each set counts for in the loss, whatever its size. lihua and multihop are never fitted on.
 SHARES = {
@@ -109,10 +106,8 @@ def evidence_of(pool: LabelledPool) -> Evidence | None:
     ranker = TemporalRanker()
     question, conventions = ranker.parse(pool.query, now=pool.now), ranker.conventions
     passages = read_pool(question, pool.candidates, conventions)
-    intent = for_fiscal_years(question, conventions, {each.fiscal_start for each in passages})
-    topic = Topic(question.words, question.language, Timeline(passages))
-    found = examine(question, intent, weigh_scores(pool.scores, len(passages)), topic)
-    return found if isinstance(found, Evidence) and found.bears and intent.certainty == 1 else None
+    found = examine(question, passages, weigh_scores(pool.scores, len(passages)), conventions)
+    return found if isinstance(found, Evidence) and found.bears and found.intent.certainty == 1 else None
 
 
 def examples(load: Load, module: LazyModule | None) -> tuple[list[Example], list[Example]]:

@@ -2,150 +2,189 @@
 
     python eval/score_sets.py --data ../shared/data
 
-Embeddings and the cross-encoder's scores are cached on disk.
+Embeddings and the readers' scores are cached on disk.
 """
 
 import argparse
 import random
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from baselines import CachedReader, cross_encoded, date_filtered
+from fit_weights import SHARES, Example, examples, fit
 from pages import write_between
-from sets import RETRIEVERS, SETS, Call
+from sets import CHATS, ENGLISH, FAMILIES, RECORDS, RETRIEVERS, SETS, loader
 
 from temps_rag import TemporalRanker
 from temps_rag.arrays import Floats
-from temps_rag.embedding import OutputCache
-from temps_rag.eval.arms import CROSS_ENCODER
 from temps_rag.eval.metrics import reciprocal_rank
+from temps_rag.eval.pools import LabelledPool
 from temps_rag.eval.statistics import interval
-from temps_rag.intents import Question
-from temps_rag.model.relevance import Relevance
+from temps_rag.model.hub import FAST_READER
+from temps_rag.model.lazy import LazyModule
+from temps_rag.scoring.formula import Fitted
 from temps_rag.scoring.scorer import Scorer
 
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
 MULTILINGUAL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
-OTHER_LANGUAGES = ("xquad-de", "xquad-es", "xquad-zh", "chronoqa")
-# Every question has its own long history, which takes too long to embed. BM25 alone searches them.
-CHATS = ("longmemeval", "messages")
-# The made-up drills say nothing of real data, and the documents have a report of their own.
-REPORTED = [name for name in SETS if name not in ("drills", "documents")]
+# The split documents and the records have reports of their own, on the whole pipeline.
+REPORTED = [name for name in SETS if name not in ("documents", *RECORDS)]
+# TempReason's templates say little of a cross-encoder, and "one corpus" repeats "titled corpus".
+COMPARED = [name for name in ENGLISH if name not in ("documents", "one corpus", *FAMILIES["TempReason"])]
 # Of a set's questions about time, so many are scored without each model, and so many by the cross-encoder.
-ABLATED, CROSS_ENCODED = 300, 40
+ABLATED, CROSS_ENCODED = 150, 40
 NAMES = {"bm25": "BM25", "minilm": "MiniLM"}
+MODULE = LazyModule(None, None)
 
 Row = Sequence[object]
-Load = Callable[[str, str], list[Call]]
 
 
-class WithoutModule(TemporalRanker):
-    """The default scorer with its reader alone."""
+class With(TemporalRanker):
+    """The ranker around a given scorer."""
 
-    def _trusts_module(self, language: str) -> bool:
-        return False
+    def __init__(self, scorer: Scorer) -> None:
+        super().__init__()
+        self._given = scorer
 
-    def _scorer(self, question: Question) -> Scorer:
-        return Scorer(reader=super()._scorer(question).reader)
-
-
-def unranked(calls: Sequence[Call]) -> Floats:
-    """The retriever's reciprocal ranks."""
-    return np.array([reciprocal_rank(range(len(call.candidates)), call.gold) for call in calls])
+    def _scorer(self) -> Scorer:
+        return self._given
 
 
-def ranked(ranker: TemporalRanker, calls: Sequence[Call], *, scores: bool = True) -> Floats:
-    """The ranker's reciprocal ranks."""
-    found = np.zeros(len(calls))
-    for number, call in enumerate(calls):
-        if call.gold:
-            question = ranker.parse(call.query, now=call.now)
-            results = ranker.rank(question, call.candidates, scores=call.scores if scores else None)
-            found[number] = reciprocal_rank([result.index for result in results], call.gold)
-    return found
+def unranked(pools: Sequence[LabelledPool]) -> Floats:
+    """The reciprocal ranks that the pools come with."""
+    return np.array([reciprocal_rank(range(len(pool.candidates)), pool.gold) for pool in pools])
 
 
-def cross_encoded(calls: Sequence[Call]) -> Floats:
-    """The reciprocal ranks where the cross-encoder alone orders the whole pool."""
-    reader, saved, found = Relevance(CROSS_ENCODER), OutputCache(CROSS_ENCODER), []
-
-    def read(pairs: list[tuple[str, ...]]) -> Any:
-        return reader.score(pairs[0][0], [text for _, text in pairs])
-
-    for call in calls:
-        scores = saved.fetch("as a reader", [(call.query, each.text) for each in call.candidates], read)
-        found.append(reciprocal_rank(np.argsort(-scores[:, 0], kind="stable").tolist(), call.gold))
-    return np.array(found)
-
-
-def about_time(load: Load, name: str, most: int) -> list[Call]:
-    """A seeded sample of a set's questions about time, under MiniLM for TimeQA and otherwise BM25."""
-    calls = list(load(name, "minilm" if name in ("timeqa", "mid-span") else "bm25"))
-    random.Random(0).shuffle(calls)
-    ranker = TemporalRanker(scorer="calendar")
-    return [call for call in calls if ranker.asks_time(call.query)][:most]
+def ranked(scorer: Scorer, pools: Sequence[LabelledPool]) -> Floats:
+    """The reciprocal ranks after `scorer`."""
+    orders = ((each.index for each in pool.rank(With(scorer))) if pool.gold else () for pool in pools)
+    return np.array([reciprocal_rank(order, pool.gold) for order, pool in zip(orders, pools, strict=True)])
 
 
 def gain(ours: Floats, theirs: Floats) -> str:
     """The mean difference, with its 95% interval."""
-    low, high = interval(ours - theirs) or (0, 0) if np.ptp(ours - theirs) else (0, 0)
+    low, high = interval(ours - theirs) or (0, 0)
     return f"{(ours - theirs).mean():+.3f} ({low:+.3f}, {high:+.3f})"
 
 
-def every_set(load: Load) -> Iterator[Row]:
-    yield "Set", "Retriever", "n", "Alone", "Default", "Gain (95%)", "Order only", "`calendar`", "Order only"
-    default, calendar = TemporalRanker(), TemporalRanker(scorer="calendar")
-    for name in REPORTED:
-        for retriever in RETRIEVERS[: 1 if name in CHATS else None]:
-            if calls := load(name, retriever):
-                alone, ours = unranked(calls), ranked(default, calls)
-                others = (
-                    ranked(default, calls, scores=False),
-                    ranked(calendar, calls),
-                    ranked(calendar, calls, scores=False),
+def with_intruder(pools: Sequence[LabelledPool], others: Sequence[LabelledPool]) -> Iterator[LabelledPool]:
+    """Each pool, with a last passage from `others` that has the asked years and none of the asked names."""
+    passages = list({each.text: each for pool in others for each in pool.candidates}.values())
+    random.Random(0).shuffle(passages)
+    for pool in pools:
+        years, own = re.findall(r"\b(?:1\d|20)\d\d\b", pool.query), set(pool.texts)
+        names = re.findall(r"(?<= )[A-Z]\w+", pool.query)
+        found = (
+            each for each in passages if all(year in each.text for year in years) and each.text not in own
+        )
+        intruder = next((each for each in found if not any(name in each.text for name in names)), None)
+        if years and intruder and pool.scores:
+            candidates, scores = [*pool.candidates, intruder], [*pool.scores, pool.scores[-1]]
+            yield replace(pool, candidates=candidates, scores=scores, gold=[len(pool.candidates)])
+
+
+class Tables:
+    """Each public method yields a table's heading, and then its rows."""
+
+    def __init__(self, data: Path) -> None:
+        self._load, self._tuning = loader(data, "test"), loader(data, "tune")
+        self._default = Scorer(module=MODULE, reader=CachedReader())
+
+    @cached_property
+    def _examples(self) -> tuple[list[Example], list[Example]]:
+        return examples(self._tuning, MODULE)
+
+    @cached_property
+    def _examples_by_rules(self) -> tuple[list[Example], list[Example]]:
+        return examples(self._tuning, None)
+
+    def _refitted(self, *without: str, module: bool = True) -> Scorer:
+        """The default, fitted without some sets or features, or with the rules in the module's place."""
+        sets = self._examples if module else self._examples_by_rules
+        weights = Fitted(*(fit(each, without) for each in sets))
+        return replace(self._default, weights=weights, module=MODULE if module else None)
+
+    def _about_time(self, name: str, most: int, retriever: str = "bm25") -> list[LabelledPool]:
+        """A seeded sample of a set's questions about time."""
+        pools, ranker = list(self._load(name, retriever)), TemporalRanker()
+        random.Random(0).shuffle(pools)
+        return [pool for pool in pools if ranker.asks_time(pool.query, now=pool.now)][:most]
+
+    def alternatives(self) -> Iterator[Row]:
+        yield (
+            *("Set", "n", "BM25", "Date filter", "Cross-encoder", "Filter, then cross-encoder"),
+            *("`calendar`", "With TinyBERT", "Default", "Cross-encoder, then default"),
+        )
+        for family in FAMILIES.values():
+            ours = self._refitted(*family) if set(family) & set(SHARES) else self._default
+            for name in (name for name in family if name in COMPARED):
+                pools = self._about_time(name, CROSS_ENCODED)
+                crossed = [cross_encoded(pool) if pool.gold else pool for pool in pools]
+                theirs = pools, list(map(date_filtered, pools)), crossed, list(map(date_filtered, crossed))
+                scorers = Scorer(weights=ours.weights), replace(ours, reader=CachedReader(FAST_READER)), ours
+                yield (
+                    *(name, len(pools), *map(unranked, theirs)),
+                    *(*(ranked(scorer, pools) for scorer in scorers), ranked(ours, crossed)),
                 )
-                yield name, NAMES[retriever], len(calls), alone, ours, gain(ours, alone), *others
 
+    def sets(self) -> Iterator[Row]:
+        yield "Set", "Retriever", "n", "Alone", "Default", "Gain (95%)", "Order only", "`calendar`"
+        for name in REPORTED:
+            for retriever in RETRIEVERS[: 1 if name in CHATS else None]:
+                if pools := self._load(name, retriever):
+                    alone, ours = unranked(pools), ranked(self._default, pools)
+                    order_only = ranked(self._default, [replace(pool, scores=None) for pool in pools])
+                    others = order_only, ranked(Scorer(), pools)
+                    yield name, NAMES[retriever], len(pools), alone, ours, gain(ours, alone), *others
 
-def each_model(load: Load) -> Iterator[Row]:
-    yield "Set", "n", "Default", "No reader", "No module", "Neither", "MiniLM-L6 as reader"
-    rankers = [
-        TemporalRanker(),
-        TemporalRanker(reader=False),
-        WithoutModule(),
-        TemporalRanker(scorer="calendar"),
-        TemporalRanker(reader=CROSS_ENCODER),
-    ]
-    for name in REPORTED:
-        if name not in OTHER_LANGUAGES:
-            calls = about_time(load, name, ABLATED)
-            yield name, len(calls), *(ranked(ranker, calls) for ranker in rankers)
+    def models(self) -> Iterator[Row]:
+        yield (
+            "Set",
+            "n",
+            "Default",
+            "No `time_fit`",
+            "Rules for the module",
+            "TinyBERT",
+            "No reader",
+            "`calendar`",
+        )
+        scorers = [
+            self._default,
+            self._refitted("time_fit", module=False),
+            self._refitted(module=False),
+            replace(self._default, reader=CachedReader(FAST_READER)),
+            Scorer(module=MODULE),
+            Scorer(),
+        ]
+        for name in (name for name in REPORTED if name in ENGLISH):
+            pools = self._about_time(name, ABLATED, "minilm" if name in ("timeqa", "mid-span") else "bm25")
+            yield name, len(pools), *(ranked(scorer, pools) for scorer in scorers)
 
+    def timeqa(self) -> Iterator[Row]:
+        yield "Set", "n", "MiniLM", "Default", "Without TimeQA's labels"
+        unseen = self._refitted(*FAMILIES["TimeQA"], module=False)
+        for name in ("timeqa", "mid-span"):
+            pools = self._load(name, "minilm")
+            yield name, len(pools), unranked(pools), ranked(self._default, pools), ranked(unseen, pools)
 
-def beside_the_cross_encoder(load: Load) -> Iterator[Row]:
-    yield "Set", "n", "Alone", "Cross-encoder", "Default"
-    for name in REPORTED:
-        if name not in OTHER_LANGUAGES:
-            calls = about_time(load, name, CROSS_ENCODED)
-            yield name, len(calls), unranked(calls), cross_encoded(calls), ranked(TemporalRanker(), calls)
+    def intruders(self) -> Iterator[Row]:
+        yield "Set", "n", "Default", "`calendar`"
+        for name, retriever in (("timeqa", "minilm"), ("mid-span", "minilm"), ("titled corpus", "bm25")):
+            pools = list(
+                with_intruder(self._about_time(name, ABLATED, retriever), self._load(name, retriever))
+            )
+            yield name, len(pools), *((ranked(each, pools) == 1) * 1.0 for each in (self._default, Scorer()))
 
-
-def multilingual_reader(load: Load) -> Iterator[Row]:
-    yield "Set", "n", "Alone", "Default", "With that reader"
-    for name in OTHER_LANGUAGES:
-        calls = about_time(load, name, ABLATED)
-        rankers = TemporalRanker(), TemporalRanker(reader=MULTILINGUAL)
-        yield name, len(calls), unranked(calls), *(ranked(ranker, calls) for ranker in rankers)
-
-
-TABLES = {
-    "sets": every_set,
-    "models": each_model,
-    "cross-encoder": beside_the_cross_encoder,
-    "multilingual": multilingual_reader,
-}
+    def multilingual(self) -> Iterator[Row]:
+        yield "Set", "n", "Alone", "Default", "With that reader"
+        scorers = self._default, Scorer(reader=CachedReader(MULTILINGUAL))
+        for name in (name for name in REPORTED if name not in ENGLISH):
+            pools = self._about_time(name, CROSS_ENCODED)
+            yield name, len(pools), unranked(pools), *(ranked(scorer, pools) for scorer in scorers)
 
 
 def markdown(rows: Iterator[Row]) -> str:
@@ -163,15 +202,14 @@ def markdown(rows: Iterator[Row]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    names = [name for name in vars(Tables) if not name.startswith("_")]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
-    parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
+    parser.add_argument("--tables", nargs="+", choices=names, default=names)
     arguments = parser.parse_args()
-    load = cache(lambda name, retriever: SETS[name](arguments.data, "test", retriever))
+    tables = Tables(arguments.data)
     for name in arguments.tables:
-        print(table := markdown(TABLES[name](load)))
+        print(table := markdown(getattr(tables, name)()), flush=True)
         write_between(PAGE, name, f"\n{table}\n")
 
 

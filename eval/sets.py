@@ -158,6 +158,7 @@ def _records(name: str) -> Loader:
     return load
 
 
+RECORDS = "versions", "bulletins", "incidents"
 SETS: dict[str, Loader] = {
     "timeqa": _timeqa(lambda articles: articles),
     "mid-span": _timeqa(timeqa.mid_span),
@@ -183,8 +184,17 @@ SETS: dict[str, Loader] = {
         )
     },
     "documents": _documents,
-    **{name: _records(name) for name in ("versions", "bulletins", "incidents")},
+    **{name: _records(name) for name in RECORDS},
 }
+FAMILIES = {
+    **{name: (name,) for name in ("lihua", "multihop", "prose", "tatqa", "sec10q")},
+    "LongMemEval": ("longmemeval", "messages"),
+    "XQuAD": ("xquad-en", "xquad-de", "xquad-es", "xquad-zh"),
+    "records": RECORDS,
+    "TimeQA": ("timeqa", "mid-span", "one corpus", "titled corpus"),
+    "TempReason": ("tempreason 2", "tempreason 3"),
+}
+"""Sets from one source, which are left out of a fit together."""
 CHATS = "longmemeval", "messages"
 """Every question has its own long history, which takes too long to embed. BM25 alone searches them."""
 ENGLISH = [name for name in SETS if name not in ("xquad-de", "xquad-es", "xquad-zh", "chronoqa")]

@@ -11,7 +11,7 @@ import numpy as np
 from temps_rag.arguments import During, as_list, check_query, checked_passages, parallel, read_window
 from temps_rag.clock import Now, read_clock
 from temps_rag.documents.candidates import in_context
-from temps_rag.intents import Question, for_fiscal_years, read_question
+from temps_rag.intents import Question, read_question
 from temps_rag.model.lazy import LazyModule
 from temps_rag.model.protocol import TemporalModel
 from temps_rag.model.relevance import ReaderSource, Relevance
@@ -26,8 +26,6 @@ from temps_rag.scoring.retriever_scores import RetrieverScores, weigh_scores
 from temps_rag.scoring.scorer import DEFAULT_ALPHA, Scorer, TempsScorer
 from temps_rag.scoring.versions import in_force
 from temps_rag.timeline.passage import Passage
-from temps_rag.timeline.table import Timeline
-from temps_rag.timeline.topic import Topic
 from temps_rag.times import Conventions, compile_rules
 from temps_rag.warn import WarnOnce
 
@@ -170,13 +168,18 @@ class TemporalRanker(PickledAsOptions):
         pool = read_pool(question, candidates, self.conventions) if needs_dates else []
         kept = in_force(question, pool, documents, self._warn) if pool else range(len(candidates))
         retriever = weigh_scores([given[at] for at in kept], len(kept))
-        ranking, explanations = self._order(question, pool and [pool[at] for at in kept], retriever)
+        pool, documents = pool and [pool[at] for at in kept], [documents[at] for at in kept]
+        ranking, explanations = self._order(question, pool, retriever, documents)
         padding = np.array([candidates[at].padding and not question.only_time for at in kept])
         ranked = results(kept, retriever, ranking, explanations, padding)
         return [each for each in ranked if not (self.strict and each.fit == "clash")][:top_n]
 
     def _order(
-        self, question: Question, pool: Sequence[Passage], retriever: RetrieverScores
+        self,
+        question: Question,
+        pool: Sequence[Passage],
+        retriever: RetrieverScores,
+        documents: Sequence[object],
     ) -> tuple[Ranking | None, list[Explanation]]:
         """The new order, or None where it stays, and why."""
         if not question.timed:
@@ -184,10 +187,7 @@ class TemporalRanker(PickledAsOptions):
                 return by_half_life(question, pool, retriever, self.half_life)
             return None, [Explanation(question.said)] * len(retriever.semantic)
         self._timeless.note(pool)
-        intent = for_fiscal_years(question, self.conventions, {each.fiscal_start for each in pool})
-        evidence = examine(
-            question, intent, retriever, Topic(question.words, question.language, Timeline(pool))
-        )
+        evidence = examine(question, pool, retriever, self.conventions, documents)
         if isinstance(evidence, str):
             return None, [Explanation(f"{question.said}; {evidence}, so the order stays")] * len(pool)
         ranking, evidence = self._scorer().rank(evidence)

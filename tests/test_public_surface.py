@@ -1,4 +1,4 @@
-"""The names, signatures and flags that later releases must keep. A line may gain optional arguments, and nothing else."""
+"""The names, signatures and flags that later releases must keep. A line may only gain optional arguments."""
 
 import argparse
 import dataclasses

@@ -12,6 +12,9 @@ from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval, Mention
 
+# How far a later passage from outside a series replaces one of it.
+_ACROSS_SERIES = 0.25
+
 
 class TimeSearch(NamedTuple):
     """What to ask a store for, beyond the plain request."""
@@ -98,6 +101,17 @@ def lead(distance: Floats, rivals: Floats, own: Floats) -> Floats:
     np.maximum.at(strongest, step, rivals)
     nearer = (np.cumsum(strongest) - strongest)[step]
     return 1 / (1 + nearer / own.clip(1e-6))
+
+
+def unreplaced(distance: Floats, rivals: Floats, topic: Topic) -> Floats:
+    """`lead`, for what holds until it is replaced. One policy's new version hardly replaces another."""
+    overall = lead(distance, rivals, topic.rivalry)
+    place = overall.copy()
+    for number in range(1, topic.series.max(initial=0) + 1):
+        own = topic.series == number
+        within = lead(distance[own], rivals[own], topic.rivalry[own])
+        place[own] = _ACROSS_SERIES * overall[own] + (1 - _ACROSS_SERIES) * within
+    return place
 
 
 def fade(days: Floats, half_life: Floats | float) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from temps_rag.arrays import Bools, Floats
-from temps_rag.intents.intent import Intent, Signals, TimeMatch, either, lead
+from temps_rag.intents.intent import Intent, Signals, TimeMatch, either, lead, unreplaced
 from temps_rag.text.cues import fold
 from temps_rag.timeline.passage import YEAR
 from temps_rag.timeline.table import Timeline
@@ -54,6 +54,11 @@ class Order(Intent):
     within: Intent | None = None
     """The asked time, in "the first release of 2020"."""
 
+    @property
+    def lasts(self) -> bool:
+        """Whether the answer is something that holds until it is replaced."""
+        return False
+
     def queue(self, times: Timeline, topic: Topic) -> Line:
         """The order in which this kind counts."""
         raise NotImplementedError
@@ -78,7 +83,7 @@ class Order(Intent):
     def first_in_line(self, times: Timeline, topic: Topic, among: Floats) -> TimeMatch:
         """The match on the first place."""
         distance, side, valid = self._line(times, topic)
-        return in_line(topic, distance, side * among, self.words, valid)
+        return in_line(topic, distance, side * among, self.words, valid, lasts=self.lasts)
 
     def _at_places(self, times: Timeline, topic: Topic, among: Floats) -> TimeMatch | str:
         if self.places == (1,):
@@ -135,6 +140,10 @@ class Latest(Order):
     words: tuple[str, str] = "is the newest", "is older"
     has_happened: bool = False
     """Whether the answer is something that took place, so that a plan is not it."""
+
+    @property
+    def lasts(self) -> bool:
+        return not self.has_happened
 
     def queue(self, times: Timeline, topic: Topic) -> Line:
         first, last = self.days
@@ -218,13 +227,20 @@ def beyond(times: Timeline, topic: Topic, days: Interval) -> TimeMatch:
 
 
 def in_line(
-    topic: Topic, distance: Floats, side: Floats, words: tuple[str, str], valid: Bools | bool = True
+    topic: Topic,
+    distance: Floats,
+    side: Floats,
+    words: tuple[str, str],
+    valid: Bools | bool = True,
+    *,
+    lasts: bool = False,
 ) -> TimeMatch:
     """The match where times on the right `side` queue by `distance`, and the first on the topic leads.
 
     A reason gives `words[0]` to that one time alone, and `words[1]` to those behind it.
     """
-    place = lead(distance, topic.rivalry * side, topic.rivalry)
+    rivals = topic.rivalry * side
+    place = unreplaced(distance, rivals, topic) if lasts else lead(distance, rivals, topic.rivalry)
     in_it, first = side > 0, (side > 0) & (place >= _LEADS)
     leader = np.argmax(first * side * place * (topic.rivalry + 1e-9))
     is_leaders = topic.times.owner == topic.times.owner[leader]

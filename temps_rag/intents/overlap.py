@@ -3,7 +3,7 @@
 import numpy as np
 
 from temps_rag.arrays import Floats
-from temps_rag.intents.intent import Signals, TimeMatch, fade, lead
+from temps_rag.intents.intent import Signals, TimeMatch, fade, unreplaced
 from temps_rag.intents.order import beyond
 from temps_rag.timeline.gaussians import nearness
 from temps_rag.timeline.passage import YEAR
@@ -130,7 +130,7 @@ def _holds(times: Timeline, topic: Topic, days: _Overlap) -> Floats:
     news = meets * days.narrower * times.is_date * times.weight * topic.relevance[times.owner] ** 2
     successors = np.maximum(((times.first < first) | meets) * topic.rivalry, news) * counts
     age = np.where(np.isfinite(times.first), -times.first, 0)
-    return began * np.where(times.is_state, 1, _EVENT_HOLDS) * lead(age, successors, topic.rivalry) ** 2
+    return began * np.where(times.is_state, 1, _EVENT_HOLDS) * unreplaced(age, successors, topic) ** 2
 
 
 def _ends(times: Timeline, opening: tuple[int, int], closing: tuple[int, int]) -> Signals:

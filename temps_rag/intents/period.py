@@ -1,16 +1,21 @@
 """A named time: "in 1996", "last week", "from 1994 to 1998", "before 1990", "in 2018 and 2023"."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from temps_rag.intents.intent import Intent, TimeMatch, TimeSearch, either
+import numpy as np
+
+from temps_rag.intents.intent import Intent, Signals, TimeMatch, TimeSearch, either, fade
 from temps_rag.intents.overlap import on_mention
 from temps_rag.intents.parser import QueryParser
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval, Mention
+from temps_rag.times.days import around
 
 _A_WEEKEND = 3
+# The most that a date in a rough period loses by being far from its likeliest day.
+_OFF_THE_DAY = 0.4
 # Two times with no more than this many characters between them are a list.
 _SHORT_WORD = 3
 
@@ -20,9 +25,17 @@ class Periods(Intent):
     """What falls in the asked time, or was in force during it."""
 
     asked: tuple[Mention, ...]
+    likeliest: int | None = None
+    """The day that a rough time points to. "A year ago" is any day of last year, but most of all this one."""
 
     def compare(self, times: Timeline, topic: Topic) -> TimeMatch:
-        return either([on_mention(times, topic, mention) for mention in self.asked])
+        found = either([on_mention(times, topic, mention) for mention in self.asked])
+        if (day := self.likeliest) is None or found.signals.dated is None:
+            return found
+        gap = np.maximum(times.first - day, day - times.last).clip(0)
+        nearness = np.where(times.is_date, 1 - _OFF_THE_DAY * (1 - fade(gap, self.asked[0].slack / 4)), 1)
+        then = Signals(holds=on_mention(times, topic, period(day, day)).signals.holds)
+        return replace(found, signals=found.signals._replace(dated=found.signals.dated * nearness).join(then))
 
 
 def read_periods(parser: QueryParser) -> Periods | None:
@@ -48,8 +61,18 @@ def read_periods(parser: QueryParser) -> Periods | None:
         searches=tuple(TimeSearch(Interval(each.first, each.last)) for each in asked),
         mentions=asked,
         asked=asked,
+        likeliest=_likeliest(asked, parser.clock.today),
         habits_near=min(days, default=None),
     )
+
+
+def _likeliest(asked: tuple[Mention, ...], today: int) -> int | None:
+    """For one month or year that is counted from today, the day that is as far into it as today is."""
+    (_, _, first, last, form, *_), *others = asked
+    if others or form != "period" or not asked[0].slack or first is None or last is None:
+        return None
+    unit = next((unit for unit in ("month", "year") if around(first, unit) == (first, last)), None)
+    return min(first + today - around(today, unit)[0], last) if unit and asked[0].anchored else None
 
 
 def _from_a_dated_one(parser: QueryParser, mention: Mention) -> Mention | None:

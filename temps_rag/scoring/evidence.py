@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from temps_rag.arrays import Bools, Floats, Ints
-from temps_rag.intents import Intent, Question, TimeMatch
+from temps_rag.intents import Intent, Question, TimeMatch, for_fiscal_years
 from temps_rag.scoring.retriever_scores import RetrieverScores
 from temps_rag.text.language import detect_language
+from temps_rag.timeline.passage import Passage
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
+from temps_rag.times import Conventions
 
 # Below this, a signal is noise: nothing in the pool is near the asked time or in force at it.
 _NOISE = 0.1
@@ -82,13 +84,24 @@ class Evidence:
 
     def on(self, topic: Topic) -> "Evidence":
         """The same pool, compared again now that more is known of what is on the topic."""
-        again = examine(self.question, self.intent, self.retriever, topic)
-        return self if isinstance(again, str) else replace(self, topic=topic, time_match=again.time_match)
+        again = _compare(self.intent, topic)
+        return self if isinstance(again, str) else replace(self, topic=topic, time_match=again)
 
 
-def examine(question: Question, intent: Intent, retriever: RetrieverScores, topic: Topic) -> Evidence | str:
-    """The evidence; or, where the question cannot be judged against this pool, why."""
-    times = topic.times
-    with np.errstate(all="ignore"):  # Open ends are infinite, and absent ones are NaN.
-        found = intent.compare(times, topic) if len(times) else TimeMatch.of_nothing()
+def examine(
+    question: Question,
+    pool: Sequence[Passage],
+    retriever: RetrieverScores,
+    conventions: Conventions,
+    documents: Sequence[object] = (),
+) -> Evidence | str:
+    """The evidence for a question about time; or, where it cannot be judged against this pool, why."""
+    intent = for_fiscal_years(question, conventions, {each.fiscal_start for each in pool})
+    topic = Topic(question.words, question.language, times := Timeline(pool), question.text, documents)
+    found = _compare(intent, topic)
     return found if isinstance(found, str) else Evidence(question, intent, retriever, times, topic, found)
+
+
+def _compare(intent: Intent, topic: Topic) -> TimeMatch | str:
+    with np.errstate(all="ignore"):  # Open ends are infinite, and absent ones are NaN.
+        return intent.compare(topic.times, topic) if len(topic.times) else TimeMatch.of_nothing()

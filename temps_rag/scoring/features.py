@@ -39,7 +39,7 @@ def _reader(e: Evidence) -> Floats:
 
 
 def unrelated(e: Evidence) -> Floats | float:
-    """How far the reader rules each passage out, whatever its words. 0 unless it has found a far better one."""
+    """How far the reader rules each passage out, whatever its words, once it has found a better one."""
     if e.reader is None or np.nanmax(e.reader) < UNRELATED + _CLEARLY:
         return 0.0
     return np.nan_to_num(np.interp(e.reader - UNRELATED, _NEARLY, (_VETO, 0)))

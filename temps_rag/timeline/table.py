@@ -64,6 +64,11 @@ class Timeline:
         return np.where(self.is_date, np.array([each.clock for each in self.passages])[self.owner], np.nan)
 
     @cached_property
+    def written(self) -> Floats:
+        """For each time, the day on which its passage was written; NaN if that is not known."""
+        return np.array([each.anchor for each in self.passages], dtype=float)[self.owner]
+
+    @cached_property
     def weight(self) -> Floats:
         """How far each time is what its passage is about.
 

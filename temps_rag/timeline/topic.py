@@ -1,5 +1,7 @@
 """How far each passage, and each time in it, is about what the question is about."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
@@ -24,11 +26,25 @@ _MAY_WELL = 0.85
 
 
 class Topic:
-    """The question's words, set against a pool."""
+    """The question's words, set against a pool.
 
-    def __init__(self, words: Sequence[str], language: str, times: Timeline) -> None:
+    Args:
+        words: The content words, in lower case.
+        typed: The question as it was typed, whose capitals show which of them may be names.
+        documents: For each passage, what the versions of its document share, where the caller has said so.
+    """
+
+    def __init__(
+        self,
+        words: Sequence[str],
+        language: str,
+        times: Timeline,
+        typed: str = "",
+        documents: Sequence[object] = (),
+    ) -> None:
         self.language, self.times, self.texts = language, times, Texts(times)
-        self.wording = wording = Wording(words, language, self.texts)
+        self._documents = documents or [None] * len(times.passages)
+        self.wording = wording = Wording(words, language, self.texts, _common_words(typed))
         # With no title to say otherwise, "she" or "the firm" may well be whoever the question names.
         refers = np.array([refers_back(each.text, language) for each in times.passages])
         named = wording.is_name[:, None] & wording.holds.any(axis=1, keepdims=True)
@@ -77,6 +93,21 @@ class Topic:
         return np.array([first.setdefault(key or at, at) for at, key in enumerate(keys)])
 
     @cached_property
+    def series(self) -> Ints:
+        """For each time, a number above 0 if its passage is one of a series, as a policy's versions are.
+
+        A series is what the caller has named so, or a title that comes with several dates.
+        """
+        titles = [title_of(each) for each in self.times.passages]
+        issues = Counter(titles[at] for at in set(self.document.tolist()) if self.times.has_date[at])
+        numbers: dict[str | None, int] = {None: 0}
+        names = (
+            repr(name) if name is not None else title if title and issues[title] > 1 else None
+            for name, title in zip(self._documents, titles, strict=True)
+        )
+        return np.array([numbers.setdefault(name, len(numbers)) for name in names])[self.times.owner]
+
+    @cached_property
     def beside(self) -> Floats:
         """For each time, how many of its passage's topic words it speaks of, from 0 to 1."""
         held = (self.wording.action @ self.wording.holds)[self.times.owner]
@@ -99,6 +130,8 @@ class Topic:
             & (times.by_passage(times.weight * times.is_date) > 0.5)[times.owner]
         )
         passing = ~times.is_date & (dated > 0) & ((dated > self.beside) | (dated == self.beside) & is_bare)
+        # Each issue of a series looks back on the others, so only its own date places it.
+        passing |= ~times.is_date & ~times.is_state & (self.series > 0) & (times.first <= times.written)
         named = self.trust * np.where(passing, _IN_PASSING, 1)
         return np.where(times.is_date, np.maximum(self.beside, times.weight), named)
 
@@ -114,6 +147,13 @@ class Topic:
             np.where(self.times.is_date, best[self.document[owner]], self.relevance[owner]) ** sharpness
             * self.placing
         )
+
+
+def _common_words(typed: str) -> set[str]:
+    """The words that are no names: those in lower case, in a question whose writer does use capitals."""
+    words = re.findall(r"\w+", typed)
+    uses_capitals = any(word[0].isupper() and len(word) > 1 for word in words[1:])
+    return {word for word in words if word.islower()} if uses_capitals else set()
 
 
 def _against_best(shares: Floats) -> Floats:

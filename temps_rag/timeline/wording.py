@@ -1,7 +1,7 @@
 """Where a phrase's words are in a pool, and so which passages and times are on its topic."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -48,10 +48,13 @@ class Texts:
 class Wording:
     """The words of one phrase, each weighed by how rare it is in the pool."""
 
-    def __init__(self, words: Sequence[str], language: str, texts: Texts) -> None:
+    def __init__(
+        self, words: Sequence[str], language: str, texts: Texts, not_names: Container[str] = ()
+    ) -> None:
         self.texts = texts
         found = [occurrences(word, language, texts.lower) for word in words]
-        named, light = [texts.is_name(each) for each in found], [is_light(word, language) for word in words]
+        named = [word not in not_names and texts.is_name(at) for word, at in zip(words, found, strict=True)]
+        light = [is_light(word, language) for word in words]
         pairs = {
             at: _followed(found[at], found[at + 1], len(words[at]) + _TOGETHER)
             for at in range(len(words) - 1)

@@ -62,3 +62,22 @@ def test_prefer_current_lets_only_the_same_statement_displace(scorer):
     results = rank(scorer, "What is my sister's dog called?", rows, prefer_current=True)
     assert results[0].index == 2
     assert [each.index for each in results if each.fit == "clash"] == [0]
+
+
+def test_a_new_version_of_one_document_does_not_replace_another_document(scorer):
+    rows = [
+        ("Closing an account", "2018-01-01", "Data is deleted 90 days after an account is closed."),
+        ("Closing an account", "2020-01-01", "Data is deleted 30 days after an account is closed."),
+        ("Privacy", "2019-01-01", "You can ask what data is deleted when an account is closed."),
+        ("Privacy", "2021-01-01", "You can ask what data is deleted when an account is closed."),
+    ]
+    titles, dates, texts = zip(*rows, strict=True)
+    results = TemporalRanker(scorer=scorer, strict=True).rank(
+        "When was a closed account's data deleted in 2022?", texts, dates=dates, contexts=titles, now=NOW
+    )
+    assert sorted(each.index for each in results) == [1, 3]
+
+
+def test_a_year_ago_is_most_of_all_this_time_last_year(scorer):
+    rows = [(f"2025-{month:02}-10", "The lending rate is set.") for month in (1, 12, 5, 9)]
+    assert rank(scorer, "What was the lending rate a year ago?", rows)[0].index == 3
