@@ -14,7 +14,7 @@ from temps_rag.text.words import occurrences
 from temps_rag.timeline.messages import Message, Part, parts_of
 from temps_rag.timeline.passage import Passage, anchor_of
 from temps_rag.timeline.tense import is_event
-from temps_rag.timeline.validity import find_limits, validity_of
+from temps_rag.timeline.validity import find_limits, may_have_label, validity_of
 from temps_rag.timeline.vocabulary import passage_words
 from temps_rag.times import Conventions, Interval, read_date, time_of_day
 
@@ -83,6 +83,8 @@ def _by_validity(passage: Passage, span: Span, question: Question, language: str
     """The passage as dated by what `span` says of how long it holds; None where that does not apply."""
     text, written = passage.text, passage.date
     if written and anchor_of(written) is None:  # Its metadata gives a period of validity already.
+        return None
+    if not (written or may_have_label(text, passage.rows)):  # Only a field can date an undated text.
         return None
     if not (limits := find_limits(text, written, passage.rows, language)):
         return None

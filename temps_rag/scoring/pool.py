@@ -54,8 +54,10 @@ def read_pool(question: Question, candidates: Sequence[Candidate], conventions: 
     """Read each text with its dates. A date that cannot be read leaves its passage undated."""
     passages, unreadable = [], []
     order = _order_of_messages(candidates, conventions)
+    usual = conventions_of(conventions, None, question.fiscal)
     for position, candidate in enumerate(candidates):
-        own = conventions_of(conventions, candidate.fiscal_start, question.fiscal)
+        start = candidate.fiscal_start
+        own = conventions_of(conventions, start, question.fiscal) if start else usual
         # A text that shows no language, such as "Umsatz 2021", is in the question's; and so is its date.
         language = _language_of(candidate.text, own.codes, question.language)
         is_open = own.day_first is None and isinstance(candidate.date, str)

@@ -113,6 +113,13 @@ class Cues:
         self._needles: dict[str, set[str]] = {}
         self._compiled: dict[tuple[str, str], tuple[re.Pattern[str], list[str]]] = {}
 
+    def compile_all(self) -> None:
+        """Do now what would otherwise be spread over the first few hundred questions."""
+        for name in self._cues.keys() - self._lists.keys():
+            for cue in self._cues[name]:
+                self._needles_of(cue["words"])
+                self._compile(cue["words"], "words")
+
     def find(self, name: str, text: str) -> Found | None:
         """The first match of the first cue, or of the list, of that name. `text` is folded."""
         return next(self.find_all(name, text), None)

@@ -50,9 +50,14 @@ class Part(NamedTuple):
     message: Message | None = None
 
 
-@cached_by_text
 def find_messages(text: str, near: int | None, conventions: Conventions) -> tuple[Message, ...]:
     """The messages in `text`, in order. `near` is the day of its document. One with no date is not listed."""
+    # Every kind of header has a colon, and most prose has none.
+    return _messages(text, near, conventions) if ":" in text or "：" in text else ()
+
+
+@cached_by_text
+def _messages(text: str, near: int | None, conventions: Conventions) -> tuple[Message, ...]:
     if not (headers := find_headers(text)):
         return ()
     opened, enclosing, opening = [], near, len(text) - len(text.lstrip())

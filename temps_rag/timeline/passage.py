@@ -127,9 +127,13 @@ def role_of(text: str, mention: Mention, near: Surroundings, language: str | Non
         return _ROLE_OF_FORM.get(mention.form, 0.0)
     before = text[max(near.start, mention.start - _NEAR_WORDS) : mention.start].lower()
     after = text[mention.end : min(near.end, mention.end + _NEAR_WORDS)].lower()
-    found = list(_role_words(language or detect_language(text)).finditer(f"{before} {after}"))
-    nearest = [word for word in found if word.start() < len(before)][-1:] or found
-    return _ROLE_OF_LIST[str(nearest[0].lastgroup)] if nearest else 0.0
+    nearest = None
+    for word in _role_words(language or detect_language(text)).finditer(f"{before} {after}"):
+        if word.start() >= len(before):
+            nearest = nearest or word
+            break
+        nearest = word
+    return _ROLE_OF_LIST[str(nearest.lastgroup)] if nearest else 0.0
 
 
 @cache

@@ -22,10 +22,12 @@ _NOTICE = 400
 """A text of up to this many characters is one notice, so a stated validity is that of all of it."""
 _LONGEST_MONTH = 31
 _UNITS = "hours", "days", "weeks", "months", "years"
-_GAP = re.compile(r"[^\w.]{0,8}")
+_LONGEST_GAP = 8
+_GAP = re.compile(rf"[^\w.]{{0,{_LONGEST_GAP}}}")
 _LABEL_END = re.compile(r"[*_ ]*[:：|]")
 _REST_OF_LINE = re.compile(r"[^\w\n]*(?:\n|\Z)")
-_FIRST, _LAST, _OPENING = map(COLUMNS.index, ("first", "last", "opening_first"))
+_MORE_THAN_A_CUE = re.compile(r"(?:[^\w\n]*+\w++){12}")
+_FIRST, _LAST, _OPENING, _START, _END = map(COLUMNS.index, ("first", "last", "opening_first", "start", "end"))
 _EPOCH = date(1970, 1, 1)
 _CUES = "takes_effect", "takes_effect_after", "expires", "expires_after"
 
@@ -65,6 +67,18 @@ def find_limits(text: str, written: Interval | None, rows: Floats, language: str
             if isnan(time[_OPENING]) and not isinf(time[_FIRST]) and not is_event(text, language)
         ]
     return limits
+
+
+def may_have_label(text: str, rows: Floats) -> bool:
+    """Whether any limit could be a field. This is much cheaper than looking for the limits."""
+    for time in rows.tolist():
+        start, end = int(time[_START]), int(time[_END])
+        if _LABEL_END.search(text, max(start - _LONGEST_GAP, 0), start):
+            return True
+        line = text.rfind("\n", 0, start) + 1
+        if _REST_OF_LINE.match(text, end) and not _MORE_THAN_A_CUE.match(text, line, start):
+            return True
+    return False
 
 
 def may_take_effect(text: str, language: str) -> bool:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from importlib import import_module
 
 from temps_rag.text.codes import MAIN
+from temps_rag.text.cues import cues_of
 from temps_rag.text.language import detect_language, load_detector
 from temps_rag.times.grammar import Grammar
 from temps_rag.times.interval import USUAL, Conventions, Mention
@@ -27,8 +29,11 @@ def compile_rules(languages: Sequence[str] | None) -> None:
     """Do now what the first text in each of these languages would wait for. None is all with full support."""
     if not languages or len(languages) > 1:
         load_detector()
+        import_module("temps_rag.times.lexicon.cldr")  # Babel's import is half the wait for basic support.
     for language in languages or MAIN:
         grammar_of(language).compile_all()
+    for language in languages or ("en",):
+        cues_of(language).compile_all()
 
 
 def scan(

@@ -23,7 +23,8 @@ _MEASURES = (
     "duration-hour duration-minute duration-second digital-megabyte digital-gigabyte"
 ).split()
 _BESIDE_A_WEEK = re.compile(r"'?([^\W\d_]{2,})'?\.?\sw(?!\w)(?!\.)|(?<!\w)w\.?\s'?([^\W\d_]{2,})")
-_UNSPACED = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
+_UNSPACED = ("\u0e00", "\u109f"), ("\u1780", "\u17ff"), ("\u3040", "\u9fff")
+"""The scripts that put no spaces between words: Thai to Burmese, Khmer, and those of East Asia."""
 
 
 def add_writing(vocabulary: Vocabulary, code: str) -> None:
@@ -34,7 +35,7 @@ def add_writing(vocabulary: Vocabulary, code: str) -> None:
     order = long if short[0] == "y" else short  # Sweden writes 2021-03-04, but also 4/3/2021.
     vocabulary.day_first = order.index("d") < order.index("M")
     vocabulary.year_first = long[0] == "y"
-    vocabulary.has_spaces = not _UNSPACED.search(march)
+    vocabulary.has_spaces = not any(low <= letter <= high for letter in march for low, high in _UNSPACED)
     vocabulary.months_have_capitals = not march.islower()
     data = _data(code)
     for measure in _MEASURES:
