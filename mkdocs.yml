@@ -13,22 +13,22 @@ theme:
 nav:
   - Start: index.md
   - Use:
-      - langchain.md
-      - llama-index.md
+      - recipes.md
+      - components.md
       - your-data.md
       - documents.md
       - stores.md
       - search.md
       - temporal-index.md
-      - service.md
+      - performance.md
       - upgrading.md
   - How it works:
       - ranking.md
       - dates.md
       - languages.md
+      - glossary.md
   - Measure and train:
       - results.md
-      - performance.md
       - evaluation.md
       - training.md
   - API reference:

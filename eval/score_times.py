@@ -1,7 +1,7 @@
 """Score `find_times` on labelled text, and time it.
 
     python eval/score_times.py DATA              # the table in docs/dates.md
-    python eval/score_times.py DATA --languages  # the tables in docs/languages.md
+    python eval/score_times.py DATA --languages  # the table in docs/languages.md, and more
     python eval/score_times.py DATA --errors     # also list every miss and false span
     python eval/score_times.py DATA --sample     # spans and paragraphs of the prose, to be read
 

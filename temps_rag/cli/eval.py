@@ -49,7 +49,10 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     order("--day-first", action="store_true", help="read 03/04/2021 as 3 April")
     order("--month-first", action="store_true", help="read 03/04/2021 as March 4")
     add("--fiscal-start", type=int, metavar="MONTH", help="the month in which the fiscal year starts")
-    add("--device", help="cpu or cuda; by default CUDA where there is one")
+    add(
+        "--device",
+        help="cpu or cuda; by default the ranker and minilm use the CPU, and other models and FAISS any GPU",
+    )
     add("--out", type=Path, metavar="FOLDER", help="where results go; by default a folder in runs/")
 
 

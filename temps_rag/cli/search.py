@@ -49,7 +49,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     untimed(
         "--half-life", type=float, metavar="DAYS", help="with no time asked, halve a score each DAYS of age"
     )
-    add("--device", help="a torch device (default: CUDA where there is one)")
+    add(
+        "--device",
+        help="a torch device (default: the CPU, but a GPU for another --embedding-model if there is one)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -15,6 +15,28 @@ DOCUMENTED = re.findall(r"^\|[^|\n]*\| `([^`]+)` \| ([-\d./ W]+|nothing) \|$", D
 NOT_TIMES = Path(__file__).with_name("not_times.txt").read_text(encoding="utf-8").splitlines()
 
 CASES = """
+2021-03-04T10:00:00Z | 2021-03-04
+Friday, the 4th of January 2019 | 2019-01-04
+notes dated 2021.04 | 2021-04
+Febuary 2020, lst yr and tmrw | 2020-02 2020 2021-11-10
+the end of 2019 | 2019-11/2019-12
+the 1994–95 season | 1994-07/1995-06
+What shipped in week 12? | 2021-03-22/2021-03-28
+the years ended June 30, 2021 and 2020 | 2020-07/2021-06 2019-07/2020-06
+Six Months Ended June 30, 2021 2020 | 2021-01/2021-06 2020-01/2020-06
+We will discuss third-quarter results. | 2021-07/2021-09
+2020-08-11/12 and 1914–18 | 2020-08-11/2020-08-12 1914/1918
+It applies from June. | 2021-06/..
+The receipt is from June. | 2021-06
+the day before yesterday | 2021-11-07
+We launch in 3 weeks' time. | 2021-11-30
+earlier this year | 2021
+the last five working days | 2021-11-03/2021-11-09
+Compare May 2021 with the same month a year earlier. | 2021-05 2020-05
+How did Q2 2021 do year on year? | 2021-04/2021-06 2020-04/2020-06
+gas bill March vs July? | 2021-03 2021-07
+In May 1940 they invaded. In June Paris fell. | 1940-05 1940-06
+one month after 31 January 2020 | 2020-02-29
 JANUARY 5TH, 2020 | 2020-01-05
 on the twenty-first of March, 2005 | 2005-03-21
 ８ Ｎｏｖ ２０２１ | 2021-11-08

@@ -22,6 +22,7 @@ from temps_rag.times.scanner import grammar_of
 
 HERE = Path(__file__).parent
 DOCS = (HERE.parents[1] / "docs" / "languages.md").read_text(encoding="utf-8")
+FORMAT = (Path(languages.__file__).parent / "README.md").read_text(encoding="utf-8")
 FULL = ["en", "ru", "ko", "es", "de", "fr", "pt", "it", "nl", "zh", "ja"]
 
 
@@ -139,7 +140,7 @@ def test_a_new_language_as_the_docs_add_it(reads, folder_of_languages):
     folder, forget = folder_of_languages
     text = "Hon var ordförande från 1994 till 1998, och är här sedan i förrgår."
     reads(text, "1994 1998 2021-11-07")
-    (table,) = re.findall(r"(?s)```toml\n# sv/times.toml\n(.*?)```", DOCS)
+    (table,) = re.findall(r"(?s)```toml\n# sv/times.toml\n(.*?)```", FORMAT)
     (folder / "sv" / "times.toml").write_text(table, encoding="utf-8")
     forget()
     assert support("sv") == "full"
@@ -199,7 +200,7 @@ def test_no_language_has_no_support():
 @pytest.mark.parametrize("language", FULL)
 def test_the_docs_name_every_role_of_the_tables(language):
     tables = languages.table(language, "times")
-    assert {*tables, *tables["words"], *tables["patterns"]} - set(re.findall(r"`\[*(\w+)\]*`", DOCS)) - {
+    assert {*tables, *tables["words"], *tables["patterns"]} - set(re.findall(r"`\[*(\w+)\]*`", FORMAT)) - {
         "words"
     } == set()
 

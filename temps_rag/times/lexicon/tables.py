@@ -1,4 +1,4 @@
-"""A language's `times.toml`, read into its vocabulary. docs/languages.md describes the file."""
+"""A language's `times.toml`, read into its vocabulary. languages/README.md describes the file."""
 
 from collections.abc import Callable
 from functools import lru_cache

@@ -31,7 +31,7 @@ class Vocabulary:
     hooks: Hooks = field(default_factory=Hooks)
     _compiled: dict[str, re.Pattern[str]] = field(default_factory=dict)
 
-    # A table sets the rest at its top. docs/languages.md describes them.
+    # A table sets the rest at its top. languages/README.md describes them.
     day_first: bool = True
     month_first: bool = False
     year_first: bool = False
