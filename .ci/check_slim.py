@@ -35,6 +35,13 @@ nodes = llama_index.TemporalStamper()([TextNode(text=text) for text in TEXTS])
 child = VectorStoreIndex(nodes, embed_model=MockEmbedding(4)).as_retriever()
 assert llama_index.TemporalRetriever(child).retrieve(QUESTION)[0].text == TEXTS[1]
 
+labelled = [{"query": QUESTION, "relevant": [found[0].id]}]
+assert langchain.audit(documents, progress=False)["dated_share"] == 1
+assert langchain.evaluate(store.as_retriever(), labelled, progress=False)["arms"]
+labelled = [{"query": QUESTION, "relevant": [nodes[1].node_id]}]
+assert llama_index.audit(nodes, progress=False)["dated_share"] == 1
+assert llama_index.evaluate(child, labelled, progress=False)["arms"]
+
 index = TemporalIndex()
 index.add(TEXTS, [[1, 1], [1, 0.9]])
 assert index.search(QUESTION, [1, 1])[0].text == TEXTS[1]

@@ -40,6 +40,7 @@ from temps_rag.eval.statistics import interval
 from temps_rag.ranker import ScorerName, TemporalRanker
 from temps_rag.reach import Reach
 from temps_rag.scoring.candidate import Candidate
+from temps_rag.warn import WarnOnce
 
 QUESTIONS = Path(__file__).with_name("documents_questions.jsonl")
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -227,7 +228,7 @@ def tuning_pools(folder: Path) -> list[LabelledPool]:
         is_node = not isinstance(chunks[0], Document)
         texts = [each.text if is_node else each.page_content for each in chunks]
         metadatas = [each.metadata for each in chunks]
-        candidates = as_candidates(texts, metadatas, None, ranker.conventions, set())
+        candidates = as_candidates(texts, metadatas, None, ranker.conventions, WarnOnce("temps_rag"))
         embedded = [each.get_content(MetadataMode.EMBED) for each in chunks] if is_node else texts
         vectors = _embedder().embed_passages(embedded)
         days = np.array([[each.get(FIRST, np.nan), each.get(LAST, np.nan)] for each in metadatas])

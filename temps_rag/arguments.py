@@ -5,6 +5,7 @@ from datetime import tzinfo
 from typing import Any
 
 from temps_rag.times import Conventions, Interval, read_date
+from temps_rag.times.interval import ALL_TIME
 
 During = tuple[Any, Any]
 
@@ -25,7 +26,7 @@ def read_window(during: During | None, conventions: Conventions, zone: tzinfo | 
     ends = []
     for name, value in zip(("start", "end"), during, strict=True):
         try:
-            ends.append(read_date(value, conventions, zone) or Interval(None, None))
+            ends.append(read_date(value, conventions, zone) or ALL_TIME)
         except ValueError:
             raise ValueError(
                 f"the {name} of during, {value!r:.60}, is not a date such as '2021-11-09'"

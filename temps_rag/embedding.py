@@ -1,7 +1,6 @@
 """Sentence embeddings from any sentence-transformers model, cached on disk."""
 
 import hashlib
-import logging
 import re
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +19,7 @@ from temps_rag.extras import needs_torch
 from temps_rag.forks import guard_torch
 from temps_rag.model.devices import is_cpu
 from temps_rag.model.hub import BACKBONE
+from temps_rag.warn import WarnOnce
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Embedder"]
 
-logger = logging.getLogger(__name__)
 
 Vectors = NDArray[np.float32]
 
@@ -58,7 +57,7 @@ class OutputCache:
         self._model = _identity(model)
         self._path = (cache_folder() if folder is None else Path(folder)) / _STORE
         self._max_bytes = max_bytes
-        self._warned = False
+        self._warn = WarnOnce(__name__)
 
     def fetch(
         self,
@@ -101,11 +100,7 @@ class OutputCache:
         try:
             yield
         except (OSError, sqlite3.Error, diskcache.Timeout) as error:
-            if not self._warned:
-                logger.warning(
-                    "Going on without the cache %s, which is safe to delete: %s", self._path, error
-                )
-            self._warned = True
+            self._warn("Going on without the cache %s, which is safe to delete: %s", self._path, error)
 
 
 class _Bytes(diskcache.Disk):

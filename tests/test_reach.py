@@ -8,7 +8,7 @@ import pytest
 
 from temps_rag.intents import TimeSearch
 from temps_rag.ranker import TemporalRanker
-from temps_rag.reach import MOST_REQUESTS, Reach
+from temps_rag.reach import MOST_REQUESTS, PassageDays, Reach
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Interval, day_number
 
@@ -152,3 +152,9 @@ def test_ordinary_periods_are_not_narrowed(periods, apart, asked):
 )
 def test_an_empty_store_gives_an_empty_pool(search):
     assert gather([], "backup", search)[0] == []
+
+
+def test_a_quoted_mail_counts_from_its_own_day():
+    reply = "Thanks.\n\nOn 4 March 2020 at 09:15, Otto wrote:\n> The pump failed yesterday."
+    read = PassageDays(Candidate(reply, "2020-09-20"), RANKER.parse("pump 2020"), RANKER.conventions)
+    assert read.named == [Interval(day, day) for day in map(day_number, (date(2020, 3, 4), date(2020, 3, 3)))]

@@ -22,6 +22,7 @@ from temps_rag.reach.contenders import contenders, steps_of
 from temps_rag.reach.versions import in_force, version
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Interval
+from temps_rag.times.interval import hull
 
 DEPTH = 100_000
 """How many results to ask for."""
@@ -113,14 +114,15 @@ class _Ranking:
         undated = []
         for at, date in zip(unstamped, self._dates([metadatas[at] for at in unstamped]), strict=True):
             if date:
-                days[at] = _span(date) * 2
+                days[at] = stamps.closed(hull(date)) * 2
             elif at < _MOST_SCANNED:
                 undated.append(at)
         given = [self.search.text(self.hits[at]) for at in undated], [metadatas[at] for at in undated]
-        candidates = as_candidates(*given, lambda _: None, options._conventions(), options._warned.dates)
+        candidates = as_candidates(*given, lambda _: None, options._conventions(), options._warn_once)
         for at, read in zip(undated, map(self._read, candidates), strict=True):
             if read.own or read.named:
-                days[at] = _span(read.own + read.named) + _span(read.own or read.named)
+                about, dated = hull(read.own + read.named), hull(read.own or read.named)
+                days[at] = stamps.closed(about) + stamps.closed(dated)
         return days
 
     def _dates(self, metadatas: Sequence[Metadata]) -> list[list[Interval]]:
@@ -136,11 +138,6 @@ class _Ranking:
 def title_of(metadata: Metadata) -> str:
     """Its document's title: from the metadata, or else as the stamp carries it."""
     return next(iter(titles(metadata)), None) or str(metadata.get(stamps.CONTEXT) or "").partition("\n")[0]
-
-
-def _span(periods: Sequence[Interval]) -> tuple[int, int]:
-    firsts, lasts = zip(*map(stamps.closed, periods), strict=True)
-    return min(firsts), max(lasts)
 
 
 def _overlap(spans: Floats, wanted: StoreFilter) -> Bools:

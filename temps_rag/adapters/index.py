@@ -73,7 +73,7 @@ class IndexOptions(AskingOptions):
         if not self.show_dates:
             return hit.text
         [candidate] = as_candidates(
-            [hit.text], [hit.metadata], lambda _: _date(hit), self._conventions(), set()
+            [hit.text], [hit.metadata], lambda _: _date(hit), self._conventions(), self._warn_once
         )
         return shown(self, candidate)
 

@@ -61,14 +61,6 @@ def _path_as_text(value: object) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-@dataclass(frozen=True)
-class _Warned:
-    """The warnings that a component has given. They have no say in whether components are equal."""
-
-    dates: set[str] = field(default_factory=set, compare=False)
-    others: WarnOnce = field(default_factory=lambda: WarnOnce(__name__), compare=False)
-
-
 class DateOptions(BaseModel):
     """Where a passage's date is."""
 
@@ -78,16 +70,16 @@ class DateOptions(BaseModel):
     """Where a passage's date is: a metadata key, several, or a function of the metadata. None looks in
     the keys that loaders use."""
 
-    _warned: _Warned = PrivateAttr(default_factory=_Warned)
+    _warned: WarnOnce = PrivateAttr(default_factory=lambda: WarnOnce(__name__))
 
     @abstractmethod
     def _conventions(self) -> Conventions: ...
 
     def _dates(self, metadatas: Sequence[Metadata]) -> list[object]:
-        return find_dates(metadatas, self.date_key, self._conventions(), warned=self._warned.dates)
+        return find_dates(metadatas, self.date_key, self._conventions(), warn=self._warn_once)
 
     def _warn_once(self, message: str, *arguments: object) -> None:
-        self._warned.others(message, *arguments)
+        self._warned(message, *arguments)
 
     def __getstate__(self) -> dict[str, Any]:
         """The fields, without our private attributes. Those of a user's subclass stay."""

@@ -55,7 +55,7 @@ def merged(pool: list[Retrieved], added: list[Retrieved]) -> list[Retrieved]:
 
 def read(options: AskingOptions, passages: Sequence[Retrieved]) -> list[Candidate]:
     texts, metadatas = [each.text for each in passages], [each.metadata for each in passages]
-    found = as_candidates(texts, metadatas, options.date_key, options._conventions(), options._warned.dates)
+    found = as_candidates(texts, metadatas, options.date_key, options._conventions(), options._warn_once)
     found = [
         replace(each, padding=True) if passage.padding else each
         for passage, each in zip(passages, found, strict=True)

@@ -16,7 +16,7 @@ class StamperOptions(ReadingOptions):
 
     def _stamped(self, chunks: Sequence[Chunk]) -> list[dict[str, Any]]:
         """Each chunk's metadata, with a new stamp in place of any that it had."""
-        stamps = stamp_all(chunks, self.date_key, self._conventions(), self._warned.dates)
+        stamps = stamp_all(chunks, self.date_key, self._conventions(), self._warn_once)
         empty = dict(EMPTY) if self.all_keys else {}
         return [
             without_stamp(chunk.metadata) | empty | stamp for chunk, stamp in zip(chunks, stamps, strict=True)

@@ -11,6 +11,7 @@ from temps_rag.documents.reports import reported_period
 from temps_rag.documents.stamps import Metadata
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Conventions, DateKey, Interval, find_dates, read_date
+from temps_rag.warn import Warn
 
 _MOST_HEADINGS = 8
 
@@ -20,16 +21,15 @@ def as_candidates(
     metadatas: Sequence[Metadata],
     date_key: DateKey,
     conventions: Conventions,
-    warned: set[str],
+    warn: Warn,
 ) -> list[Candidate]:
     """Each chunk with its date, its title and headings, and what its stamp holds.
 
     Pass a whole pool at once: one chunk alone cannot show that a date is only the time of loading.
-    `warned` holds the warnings that have been logged, so that each is logged once.
     """
-    dates = find_dates(metadatas, date_key, conventions, warned=warned)
+    dates = find_dates(metadatas, date_key, conventions, warn=warn)
     return [
-        _candidate(text, metadata, date, conventions, fiscal_start(metadata, warned))
+        _candidate(text, metadata, date, conventions, fiscal_start(metadata, warn))
         for text, metadata, date in zip(texts, metadatas, dates, strict=True)
     ]
 

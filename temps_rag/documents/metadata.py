@@ -1,6 +1,5 @@
 """What loaders and splitters put in a chunk's metadata, besides its date."""
 
-import logging
 import re
 from dataclasses import replace
 from functools import lru_cache
@@ -10,8 +9,7 @@ from temps_rag.display import one_line
 from temps_rag.documents.headings import plain
 from temps_rag.documents.stamps import Metadata
 from temps_rag.times import Conventions, read_date
-
-logger = logging.getLogger(__name__)
+from temps_rag.warn import Warn
 
 _TITLE_KEYS = ("title", "document_title", "doc_title", "subject", "headline")
 _HEADER_KEY = re.compile(
@@ -61,7 +59,7 @@ def words_in_name(metadata: Metadata) -> str:
     return " ".join(re.findall(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])", name[1])) if name else ""
 
 
-def fiscal_start(metadata: Metadata, warned: set[str]) -> int | None:
+def fiscal_start(metadata: Metadata, warn: Warn) -> int | None:
     """The month in which the document's fiscal year starts, given as a number or a name."""
     value = metadata.get("fiscal_start")
     written = str(value).strip()
@@ -70,9 +68,7 @@ def fiscal_start(metadata: Metadata, warned: set[str]) -> int | None:
     if month := _month(written):
         return month
     message = f"metadata key 'fiscal_start' must be a month from 1 to 12, not {value!r}, so it is ignored"
-    if message not in warned:
-        warned.add(message)
-        logger.warning("%s", one_line(message, 300))
+    warn(one_line(message, 300))
     return None
 
 

@@ -1,9 +1,8 @@
 """Stamps for a batch of chunks: each takes its dates and headings from the document that it was cut from."""
 
-import logging
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta, timezone
 
@@ -13,16 +12,16 @@ from temps_rag.documents.headings import is_release
 from temps_rag.documents.metadata import fiscal_start, titles, with_fiscal_start, words_in_name
 from temps_rag.documents.outline import Heading, Section, dating, headings_from, read_document
 from temps_rag.documents.reports import OPENING, issuer
-from temps_rag.timeline.messages import find_messages, parts_of
-from temps_rag.times import Conventions, DateKey, Interval, find_dates, read_date, scan
+from temps_rag.timeline.messages import scan_by_message
+from temps_rag.times import Conventions, DateKey, Interval, find_dates, read_date
+from temps_rag.times.interval import hull
 from temps_rag.times.values import shown_order
-
-logger = logging.getLogger(__name__)
+from temps_rag.warn import Warn
 
 Stamp = dict[str, int | str]
 
-# The asker's zone decides which day a zoned moment falls on.
-_FARTHEST_ZONES = timezone(timedelta(hours=-12)), timezone(timedelta(hours=14))
+FARTHEST_ZONES = timezone(timedelta(hours=-12)), timezone(timedelta(hours=14))
+"""The asker's zone decides which day a zoned moment falls on, so it is filed under its day in both."""
 # Minutes that recall 2015 are also about the day of the meeting. A history is not about the day it came out.
 _NEAR_DAYS = 3653
 # Stores limit the size of metadata. Any further sections are named in the chunk's own text.
@@ -38,24 +37,24 @@ NO_SOURCE = (
 
 
 def stamp_all(
-    chunks: Sequence[Chunk], date_key: DateKey, conventions: Conventions, warned: set[str]
+    chunks: Sequence[Chunk], date_key: DateKey, conventions: Conventions, warn: Warn
 ) -> list[Stamp]:
     """A stamp for each chunk, in the order given. Any stamp that they already have plays no part."""
     found: list[Stamp] = [{}] * len(chunks)
-    for document, _, made in stamp_documents(chunks, date_key, conventions, warned):
+    for document, _, made in stamp_documents(chunks, date_key, conventions, warn):
         for at, stamp in zip(document, made, strict=True):
             found[at] = stamp
     return found
 
 
 def stamp_documents(
-    chunks: Sequence[Chunk], date_key: DateKey, conventions: Conventions, warned: set[str]
+    chunks: Sequence[Chunk], date_key: DateKey, conventions: Conventions, warn: Warn
 ) -> Iterator[tuple[list[int], object, list[Stamp]]]:
     """For each document: the positions of its chunks, its date from the metadata, and their stamps."""
-    dates = find_dates([chunk.metadata for chunk in chunks], date_key, conventions, warned=warned)
+    dates = find_dates([chunk.metadata for chunk in chunks], date_key, conventions, warn=warn)
     has_sections = [False] * len(chunks)
     for document in documents_of(chunks, dates):
-        own = with_fiscal_start(conventions, fiscal_start(chunks[document[0]].metadata, warned))
+        own = with_fiscal_start(conventions, fiscal_start(chunks[document[0]].metadata, warn))
         made = list(_stamp_document([chunks[at] for at in document], dates[document[0]], own))
         for at, stamp in zip(document, made, strict=True):
             has_sections[at] = stamps.SECTIONS in stamp
@@ -64,9 +63,8 @@ def stamp_documents(
         has_sections[at - 1] and not has_sections[at] and dates[at] is None and not identity(chunks[at])
         for at in range(1, len(chunks))
     )
-    if lost_a_date and NO_SOURCE not in warned:
-        warned.add(NO_SOURCE)
-        logger.warning(NO_SOURCE)
+    if lost_a_date:
+        warn(NO_SOURCE)
 
 
 def own_days(stamp: stamps.Metadata) -> Interval | None:
@@ -80,7 +78,7 @@ def own_days(stamp: stamps.Metadata) -> Interval | None:
 def _stamp_document(chunks: Sequence[Chunk], date: object, conventions: Conventions) -> Iterator[Stamp]:
     text, starts = rejoin(chunks)
     days = read_date(date, conventions)
-    in_any_zone = days and _hull(read_date(date, conventions, zone) or days for zone in _FARTHEST_ZONES)
+    in_any_zone = days and hull(read_date(date, conventions, zone) or days for zone in FARTHEST_ZONES)
     if conventions.day_first is None:
         conventions = replace(conventions, day_first=shown_order([text]))
     stated = titles(chunks[0].metadata)[:1] or _FRONT_MATTER_TITLE.findall(text, 0, OPENING)
@@ -164,31 +162,18 @@ def _days(
     """The four numbers that a store filters on; none for a chunk with no time at all."""
     written = periods[0] if periods else days
     anchor = None if written is None else written.last if written.first is None else written.first
-    messages = find_messages(text, anchor, conventions)
-    times = {message.days for message in messages}
-    for start, end, message in parts_of(text, messages):
-        mentions = scan(text[start:end], message.days.first if message else anchor, conventions)
-        times |= {Interval(mention.first, mention.last) for mention in mentions}
+    times = {Interval(each.first, each.last) for each in scan_by_message(text, anchor, conventions)}
     about = [each for each in (*times, reported) if each and each != (None, None)]
-    own = _hull(periods) if periods and periods != [days] else in_any_zone
-    if own and (periods or not about or _days_between(own, _hull(about)) <= _NEAR_DAYS):
+    own = hull(periods) if periods and periods != [days] else in_any_zone
+    if own and (periods or not about or _days_between(own, hull(about)) <= _NEAR_DAYS):
         about.append(own)
     if not about:
         return {}
-    span = _hull(about)
+    span = hull(about)
     keys = stamps.FIRST, stamps.LAST, stamps.DATE_FIRST, stamps.DATE_LAST
-    return dict(zip(keys, (*_closed(span), *_closed(own or reported or span)), strict=True))
-
-
-def _hull(periods: Iterable[Interval]) -> Interval:
-    firsts, lasts = zip(*periods, strict=True)
-    return Interval(None if None in firsts else min(firsts), None if None in lasts else max(lasts))
-
-
-def _closed(days: Interval) -> tuple[int, int]:
-    return -stamps.OPEN if days.first is None else days.first, stamps.OPEN if days.last is None else days.last
+    return dict(zip(keys, (*stamps.closed(span), *stamps.closed(own or reported or span)), strict=True))
 
 
 def _days_between(one: Interval, other: Interval) -> int:
-    (first, last), (other_first, other_last) = _closed(one), _closed(other)
+    (first, last), (other_first, other_last) = stamps.closed(one), stamps.closed(other)
     return max(first - other_last, other_first - last)

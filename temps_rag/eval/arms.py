@@ -12,7 +12,8 @@ from temps_rag.eval.pools import LabelledPool
 from temps_rag.extras import needs_torch
 from temps_rag.ranker import RankedPassage, TemporalRanker
 from temps_rag.timeline.gaussians import gaussian, kl, similarity
-from temps_rag.times import Conventions, Interval, read_date, scan
+from temps_rag.times import Conventions, read_date, scan
+from temps_rag.times.interval import ALL_TIME
 
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 PAPER_ALPHA = 0.6
@@ -80,7 +81,7 @@ def _rules(conventions: Conventions, alpha: float, found: LabelledPool) -> Order
     temporal = np.zeros(len(found.candidates))
     if asked := _hull(found.query, today, conventions):
         for index, passage in enumerate(found.candidates):
-            dated = read_date(passage.date, conventions) or Interval(None, None)
+            dated = read_date(passage.date, conventions) or ALL_TIME
             if named := _hull(passage.text, dated.first, conventions) or _bounds(dated):
                 temporal[index] = similarity(kl(*gaussian(*asked), *gaussian(*named)))
     fused = (1 - alpha) * _min_max(np.array(found.scores)) + alpha * _min_max(temporal)

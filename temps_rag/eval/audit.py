@@ -10,7 +10,7 @@ from tqdm.auto import tqdm
 from temps_rag.clock import Now, read_clock
 from temps_rag.display import one_line
 from temps_rag.documents.audit.findings import Checks, Finding, counted, from_warnings
-from temps_rag.documents.audit.survey import UNDATED, Document, Warnings, survey
+from temps_rag.documents.audit.survey import UNDATED, Document, survey
 from temps_rag.documents.chunks import Chunk
 from temps_rag.eval.report import Summary, Table
 from temps_rag.times import Conventions, DateKey
@@ -56,9 +56,10 @@ def audit_chunks(
 ) -> Audit:
     if not chunks:
         raise ValueError("There are no chunks to audit. Pass what your splitter returned.")
-    today, warnings, documents = read_clock(now).today, Warnings(), []
+    today, documents = read_clock(now).today, []
+    warnings: set[str] = set()
     with tqdm(total=len(chunks), desc="auditing", unit="chunk", delay=1, disable=not progress) as bar:
-        for document in survey(chunks, date_key, conventions, warnings):
+        for document in survey(chunks, date_key, conventions, warnings.add):
             documents.append(document)
             bar.update(len(document.chunks))
         checks = Checks(documents, conventions, today, version_key)

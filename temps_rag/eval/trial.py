@@ -15,6 +15,7 @@ from temps_rag.eval.pools import LabelledPool
 from temps_rag.eval.questions import LabelledQuestion, names_of
 from temps_rag.intents import Question
 from temps_rag.ranker import RankedPassage
+from temps_rag.reach.windows import overlaps
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Interval, read_date
 
@@ -113,13 +114,7 @@ class Trial:
         date = read_date(candidate.date, self._plain._conventions(), self.question.clock.zone)
         own = candidate.sections or [each for each in (date, candidate.reported) if each]
         return any(
-            _overlaps(days, Interval(*(None if end is None else int(end.astype(int)) for end in window)))
+            overlaps([days], Interval(*(None if end is None else int(end.astype(int)) for end in window)))
             for days in own or filter(None, [own_days(metadata)])
             for window in self.question.windows
         )
-
-
-def _overlaps(one: Interval, other: Interval) -> bool:
-    return all(
-        a.first is None or b.last is None or a.first <= b.last for a, b in ((one, other), (other, one))
-    )

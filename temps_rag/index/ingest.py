@@ -1,9 +1,7 @@
 """What the index reads from a passage, once, when it is added."""
 
-import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from datetime import timedelta, timezone
 from itertools import repeat
 from operator import itemgetter
 from typing import Any
@@ -12,30 +10,26 @@ from uuid import uuid4
 import numpy as np
 from numpy.typing import NDArray
 
-from temps_rag.arguments import MAX_PASSAGE_CHARACTERS
+from temps_rag.arguments import MAX_PASSAGE_CHARACTERS, as_list
 from temps_rag.documents import as_candidates, in_context
-from temps_rag.index.periods import SLOTS, Span, slots, span
+from temps_rag.documents.stamping import FARTHEST_ZONES
+from temps_rag.index.periods import SLOTS, slots, span
 from temps_rag.index.records import Record, full_text, is_storable
 from temps_rag.scoring.candidate import Candidate
+from temps_rag.scoring.pool import warn_of_unreadable
 from temps_rag.text.language import detect_language
+from temps_rag.timeline.messages import scan_by_message
 from temps_rag.timeline.passage import anchor_of
 from temps_rag.times import Conventions, Interval, Mention, read_date, scan, time_of_day
-from temps_rag.times.values import is_placeholder, read_moment
+from temps_rag.times.interval import hull
+from temps_rag.times.values import in_order_of, read_moment, real_date
+from temps_rag.warn import Warn
 
-logger = logging.getLogger(__name__)
-
-_WEST, _EAST = timezone(timedelta(hours=-12)), timezone(timedelta(hours=14))
 _DATE = "temps_given_date"
 
 
-def as_list(name: str, values: Iterable[Any]) -> list[Any]:
-    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
-        raise TypeError(f"{name} must be a list, not {type(values).__name__}")
-    return list(values)
-
-
 def read_passages(
-    texts: list[str], conventions: Conventions, warned: set[str], **columns: Iterable[Any] | None
+    texts: list[str], conventions: Conventions, warn: Warn, **columns: Iterable[Any] | None
 ) -> tuple[list[Record], NDArray[np.int32]]:
     """Each passage's record and its `slots`. `columns`: ids, contexts, dates, metadatas, in that order."""
     lists = {name: as_list(name, values) for name, values in columns.items() if values is not None}
@@ -46,21 +40,17 @@ def read_passages(
     rows = zip(texts, *(lists.get(name, repeat(None)) for name in columns), strict=False)
     for position, (text, id_, context, date, metadata) in enumerate(rows):
         _check(position, text, id_, context, metadata)
-        # A date that is written out is in the order of its passage's language.
-        is_open = isinstance(date, str) and conventions.day_first is None
-        foreign = is_open and detect_language(text, conventions.codes) != "en"
-        dating = replace(conventions, day_first=True) if foreign else conventions
+        dating = conventions
+        if isinstance(date, str):
+            dating = in_order_of(detect_language(text, conventions.codes), date, conventions)
         try:
-            dated = read_date(date, dating)
+            dated = real_date(date, dating)
         except ValueError:
             dated = None
             unreadable.append((position, date))
-        if dated and is_placeholder(dated):
-            dated = None
-        # The asker's zone decides which day a zoned moment falls on.
-        anywhere = {read_date(date, dating, zone) or dated for zone in (_WEST, _EAST)} if dated else set()
+        anywhere = {read_date(date, dating, zone) or dated for zone in FARTHEST_ZONES} if dated else set()
         precise = dated and (len(anywhere) > 1 or time_of_day(date, dating))
-        candidate = _candidate(text, dated, context, metadata, conventions, warned)
+        candidate = _candidate(text, dated, context, metadata, conventions, warn)
         mentions, others = _times(candidate, conventions)
         # What "yesterday" means in such a text is only known with the asker's zone.
         settled = len(anywhere) < 2 or not any(mention.anchored for mention in mentions)
@@ -69,7 +59,7 @@ def read_passages(
             text=text,
             context=candidate.context,
             days=dated,
-            moment=(date if is_storable(date) and not foreign else read_moment(date, dating))
+            moment=(date if is_storable(date) and dating is conventions else read_moment(date, dating))
             if precise
             else None,
             metadata={**(metadata or {})},
@@ -80,14 +70,9 @@ def read_passages(
         )
         records.append(record)
         about = [*(Interval(m.first, m.last) for m in (*mentions, *others)), candidate.reported]
-        own = [span(section) for section in candidate.sections] or _hull(anywhere)
+        own = [span(section) for section in candidate.sections] or ([span(hull(anywhere))] if dated else [])
         days[position] = slots([*own, *map(span, filter(None, about))])
-    if unreadable:
-        logger.warning(
-            "dates[%d] = %.80r is not a date that can be read; %d passage(s) count as undated",
-            *unreadable[0],
-            len(unreadable),
-        )
+    warn_of_unreadable(unreadable)
     return records, days
 
 
@@ -104,12 +89,12 @@ def _candidate(
     context: str | None,
     metadata: Mapping[str, Any] | None,
     conventions: Conventions,
-    warned: set[str],
+    warn: Warn,
 ) -> Candidate:
     """The passage with what its stamp and headers say. A `context` takes the place of the headers."""
     read = Candidate(text, dated)
     if metadata:
-        (read,) = as_candidates([text], [{**metadata, _DATE: dated}], itemgetter(_DATE), conventions, warned)
+        (read,) = as_candidates([text], [{**metadata, _DATE: dated}], itemgetter(_DATE), conventions, warn)
     if not context:
         return read
     given = in_context(text, dated, context, conventions, fiscal_start=read.fiscal_start)
@@ -121,9 +106,10 @@ def _times(candidate: Candidate, conventions: Conventions) -> tuple[list[Mention
     if candidate.fiscal_start:
         conventions = replace(conventions, fiscal_start=candidate.fiscal_start)
     anchor = anchor_of(next(iter(candidate.sections), candidate.date))
-    mentions, others = (scan(text, anchor, conventions) for text in (candidate.text, candidate.context))
+    mentions = scan_by_message(candidate.text, anchor, conventions)
+    others = scan(candidate.context, anchor, conventions)
     if mentions and conventions.fiscal_start != 1:
-        others += scan(candidate.text, anchor, replace(conventions, fiscal_quarters=True))
+        others += scan_by_message(candidate.text, anchor, replace(conventions, fiscal_quarters=True))
     return mentions, others
 
 
@@ -143,8 +129,3 @@ def _check(position: int, text: object, id_: object, context: str | None, metada
         raise ValueError(
             f"texts[{position}] has {size:,} characters, over the limit of {MAX_PASSAGE_CHARACTERS:,}"
         )
-
-
-def _hull(intervals: set[Interval]) -> list[Span]:
-    spans = [span(interval) for interval in intervals]
-    return [(min(first for first, _ in spans), max(last for _, last in spans))] if spans else []

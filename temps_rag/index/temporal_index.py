@@ -12,11 +12,11 @@ from typing import IO, Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from temps_rag.arguments import MAX_POOL_PASSAGES
+from temps_rag.arguments import MAX_POOL_PASSAGES, as_list
 from temps_rag.clock import Now
 from temps_rag.index import archive
 from temps_rag.index.candidates import PoolSearch
-from temps_rag.index.ingest import as_list, from_format_1, read_passages
+from temps_rag.index.ingest import from_format_1, read_passages
 from temps_rag.index.lock import SharedLock
 from temps_rag.index.neighbours import Neighbours
 from temps_rag.index.periods import Periods
@@ -28,6 +28,7 @@ from temps_rag.reach import deeper
 from temps_rag.reach.versions import VersionKey
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Conventions
+from temps_rag.warn import WarnOnce
 
 # Requests by time add as many again, and the ranker takes only so many passages.
 _MOST_CANDIDATES = MAX_POOL_PASSAGES * 2 // 5
@@ -76,7 +77,7 @@ class TemporalIndex:
         self._neighbours = Neighbours()
         self._records = Records()
         self._lock = SharedLock()
-        self._warned: set[str] = set()
+        self._warn = WarnOnce(__name__)
 
     @property
     def ranker(self) -> TemporalRanker:
@@ -116,7 +117,7 @@ class TemporalIndex:
             return []
         units = unit_vectors(vectors, len(texts))
         columns = {"ids": ids, "contexts": contexts, "dates": dates, "metadatas": metadatas}
-        records, days = read_passages(texts, self._ranker.conventions, self._warned, **columns)
+        records, days = read_passages(texts, self._ranker.conventions, self._warn, **columns)
         with self._lock.writing():
             self._vectors.check_size(units)
             rows = self._periods.free_rows(len(texts))

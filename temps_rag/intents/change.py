@@ -12,6 +12,7 @@ from temps_rag.intents.window import Within
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval
+from temps_rag.times.interval import ALL_TIME
 
 # So many passages are shown from different parts of the period.
 _PARTS = 5
@@ -48,7 +49,7 @@ def read_change(parser: QueryParser) -> Change | None:
     changed = parser.find("changed") if over_time or parser.mentions else parser.find("has_changed")
     if not (over_time or changed) or len(parser.mentions) > 1:
         return None
-    days = Interval(*parser.mentions[0][2:4]) if parser.mentions else Interval(None, None)
+    days = Interval(*parser.mentions[0][2:4]) if parser.mentions else ALL_TIME
     if days.first is not None and days.last is not None and days.last - days.first < _SHORTEST:
         return None
     periods = read_periods(parser)
@@ -65,6 +66,4 @@ def read_change(parser: QueryParser) -> Change | None:
 
 def any_change() -> Change:
     """The intent of "What changed in the policy?", which names no time."""
-    return Change(
-        said="asked for a change over time", within=Within(said="", windows=(Interval(None, None),))
-    )
+    return Change(said="asked for a change over time", within=Within(said="", windows=(ALL_TIME,)))

@@ -11,6 +11,7 @@ from temps_rag.intents.order import ALMOST_A_DAY, Earliest, Latest, Next, Order
 from temps_rag.intents.parser import SURE, UNSURE, QueryParser
 from temps_rag.text.cues import Found
 from temps_rag.times import Interval
+from temps_rag.times.interval import ALL_TIME
 
 # For each cue, its kind and the end that it counts from. Of two that are equally sure, the first wins.
 _CUES = {
@@ -133,7 +134,7 @@ def _order(parser: QueryParser, cue: OrderCue) -> Order:
     said = f"asked for {wanted}{f' {len(cue.places)}' * (len(cue.places) > 1)} ('{parser.take_cue(found)}')"
     order: Order
     if cue.end == "earliest":
-        order = Earliest(said=said, searches=(TimeSearch(Interval(None, None), "earliest"),))
+        order = Earliest(said=said, searches=(TimeSearch(ALL_TIME, "earliest"),))
     elif cue.end == "next":
         ahead = TimeSearch(Interval(today, None), "earliest")
         order = Next(said=said, searches=(ahead,), now=today + (parser.clock.time or 0))

@@ -12,6 +12,7 @@ from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval
 from temps_rag.times.days import weekday
+from temps_rag.times.interval import ALL_TIME
 
 # A longer time than this many days, for weekdays and for months, falls on no one of them.
 _LONGEST = {"D": 3, "M": 93}
@@ -52,7 +53,7 @@ def read_recurring(parser: QueryParser) -> Recurring | None:
         return None
     if cue := parser.find_around("not_then", *span):
         wanted, span = set(range(7 if unit == "D" else 12)) - wanted, cue[:2]
-    said, days = parser.overrule(*span), Interval(None, None)
+    said, days = parser.overrule(*span), ALL_TIME
     if parser.mentions:
         days = Interval(parser.mentions[0].first, parser.mentions[0].last)
         said += f" {parser.take_all(parser.mentions[:1])}"

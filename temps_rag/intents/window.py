@@ -15,6 +15,7 @@ from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval, Mention, read_date, scan
 from temps_rag.times.days import shift
+from temps_rag.times.interval import ends_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +29,7 @@ class Within(Intent):
         first, last = horizon(times)
         first, inside = np.floor(first), np.zeros(len(times))
         for window in self.windows:
-            low, high = _ends(window)
+            low, high = ends_of(window)
             inside += (np.minimum(last, high) - np.maximum(first, low) + 1).clip(0) / (last - first + 1)
         return falling_in(times, inside.clip(0, 1), self.words)
 
@@ -124,7 +125,7 @@ def read_exclusions(parser: QueryParser) -> Intent | None:
     if not out:
         return None
     wanted = [mention for mention in parser.mentions if mention not in out]
-    windows = _without([_ends(each[2:4]) for each in wanted] or [(-inf, inf)], out, parser)
+    windows = _without([ends_of(each[2:4]) for each in wanted] or [(-inf, inf)], out, parser)
     words_out = parser.overrule(start, end)
     parser.mentions = wanted
     if not windows:
@@ -140,16 +141,12 @@ def read_exclusions(parser: QueryParser) -> Intent | None:
 
 def _without(runs: list[tuple[float, float]], out: Sequence[Mention], parser: QueryParser) -> list[Interval]:
     for mention in out:
-        low, high = _ends(mention[2:4])
+        low, high = ends_of(mention[2:4])
         if high == inf and mention.opening and parser.cues.starts("from", parser.folded, mention.start):
             high = mention.opening[1]  # "Not from 2024" is about that year alone.
         parts = [part for a, b in runs for part in ((a, min(b, low - 1)), (max(a, high + 1), b))]
         runs = [(a, b) for a, b in parts if a <= b and a < inf and b > -inf]
     return [_interval(*run) for run in runs]
-
-
-def _ends(days: tuple[int | None, int | None]) -> tuple[float, float]:
-    return -inf if days[0] is None else days[0], inf if days[1] is None else days[1]
 
 
 def _interval(low: float, high: float) -> Interval:

@@ -89,8 +89,8 @@ class ChildRewrite(Rewrite):
             update = {"retriever": self._member(fields["retriever"], config)}
             if isinstance(fields.get("llm_chain"), Runnable):
                 update["llm_chain"] = self.remembering(fields["llm_chain"], "invoke", "ainvoke")
-            asking = self.remembering(child, "generate_queries", "agenerate_queries")
-            return asking.model_copy(update=update), kwargs
+            copy = self.remembering(child, "generate_queries", "agenerate_queries")
+            return copy.model_copy(update=update), kwargs
         return self._by_argument(child, kwargs)
 
     def _member(self, member: Runnable, config: RunnableConfig) -> Runnable:

@@ -45,15 +45,15 @@ def scored_copy(document: Document, text: str, result: "RankedPassage | Hit") ->
     metadata = without_stamp(document.metadata)
     earlier = _number(metadata.get(SCORE))
     metadata[SCORE] = earlier if result.temporal is None and math.isfinite(earlier) else float(result.score)
-    verdict = {
+    ranked_as = {
         REASON: None if result.temporal is None else result.reason,
         FIT: result.fit,
         FIRST_DAY: result.first_day,
         LAST_DAY: result.last_day,
     }
     if result.fit or result.temporal is not None:  # what an earlier stage of ours said no longer holds
-        metadata = {key: value for key, value in metadata.items() if key not in verdict}
-    metadata |= {key: str(value) for key, value in verdict.items() if value is not None}
+        metadata = {key: value for key, value in metadata.items() if key not in ranked_as}
+    metadata |= {key: str(value) for key, value in ranked_as.items() if value is not None}
     return document.model_copy(update={"page_content": text, "metadata": metadata})
 
 

@@ -5,9 +5,10 @@ from functools import cached_property
 
 from temps_rag.intents import Question
 from temps_rag.scoring.candidate import Candidate
+from temps_rag.timeline.messages import scan_by_message
 from temps_rag.timeline.passage import anchor_of
-from temps_rag.times import Conventions, Interval, read_date, scan
-from temps_rag.times.values import is_placeholder
+from temps_rag.times import Conventions, Interval, scan
+from temps_rag.times.values import in_order_of, real_date
 
 
 class PassageDays:
@@ -21,14 +22,12 @@ class PassageDays:
         """The dates of its sections, or else that of its document."""
         if self.candidate.sections:
             return list(self.candidate.sections)
-        conventions = self._conventions
-        if conventions.day_first is None and self._question.language != "en":
-            conventions = replace(conventions, day_first=True)
+        conventions = in_order_of(self._question.language, self.candidate.date, self._conventions)
         try:
-            date = read_date(self.candidate.date, conventions, self._question.zone)
+            date = real_date(self.candidate.date, conventions, self._question.zone)
         except ValueError:
             return []
-        return [date] if date and not is_placeholder(date) else []
+        return [date] if date else []
 
     @cached_property
     def named(self) -> list[Interval]:
@@ -40,6 +39,6 @@ class PassageDays:
         )
         mentions = candidate.mentions
         if mentions is None:
-            mentions = scan(candidate.text, anchor, conventions)
+            mentions = scan_by_message(candidate.text, anchor, conventions)
         mentions = [*mentions, *scan(candidate.context, anchor, conventions)]
         return [Interval(each.first, each.last) for each in mentions if each.form != "present"]

@@ -15,9 +15,10 @@ from temps_rag.intents import Question, TimeSearch
 from temps_rag.reach.contenders import contenders, steps_of
 from temps_rag.reach.passage_days import PassageDays
 from temps_rag.reach.topic import on_topic
-from temps_rag.reach.windows import ALL_TIME, away, days_inside, joined, overlaps, with_boundary
+from temps_rag.reach.windows import away, days_inside, joined, overlaps, with_boundary
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Conventions, Interval
+from temps_rag.times.interval import ALL_TIME
 
 Item = TypeVar("Item")
 

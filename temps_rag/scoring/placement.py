@@ -10,7 +10,7 @@ from math import nan
 import numpy as np
 
 from temps_rag.intents import Question
-from temps_rag.text.words import occurrences
+from temps_rag.text.words import lower_case, occurrences
 from temps_rag.timeline.messages import Message, Part, parts_of
 from temps_rag.timeline.passage import Passage, anchor_of
 from temps_rag.timeline.tense import is_event
@@ -117,7 +117,7 @@ def _by_validity(passage: Passage, span: Span, question: Question, language: str
 
 def _offsets(text: str, question: Question) -> list[list[int]]:
     """For each word of the question's topic, where the text holds it."""
-    lower = text.replace("İ", "i").lower()
+    lower = lower_case(text)
     return [occurrences(word, question.language, lower) for word in question.words]
 
 

@@ -14,8 +14,9 @@ from temps_rag.timeline.caching import cached_by_text
 from temps_rag.timeline.habits import find_habits
 from temps_rag.timeline.messages import find_messages
 from temps_rag.timeline.passage import Passage, anchor_of, read_times, rows_of
-from temps_rag.times import Conventions, Interval, Mention, read_date, scan, time_of_day
-from temps_rag.times.values import day_first_in, is_placeholder, shown_order
+from temps_rag.times import Conventions, Interval, Mention, scan, time_of_day
+from temps_rag.times.values import in_order_of, real_date, shown_order
+from temps_rag.warn import WarnOnce
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ class TimelessPools:
 
     def __init__(self) -> None:
         self._pools = self._passages = self._timed = 0
-        self._warned = False
+        self._warn = WarnOnce(__name__)
 
     def note(self, passages: Sequence[Passage]) -> None:
         """Count the pool of a question about time."""
@@ -39,9 +40,8 @@ class TimelessPools:
         self._passages += len(passages)
         self._timed += sum(bool(len(each.rows) or each.dates or each.reported) for each in passages)
         seen_enough = self._pools >= _ENOUGH_POOLS or self._passages >= _ENOUGH_PASSAGES
-        if seen_enough and self._timed <= _NEARLY_NOTHING * self._passages and not self._warned:
-            self._warned = True
-            logger.warning(
+        if seen_enough and self._timed <= _NEARLY_NOTHING * self._passages:
+            self._warn(
                 "Questions ask about time, but only %d of %d retrieved passages had a date or named a time. "
                 "Run TemporalStamper after your splitter, put each document's date in its metadata (date_key "
                 "names the key), or pass dates= or contexts= to rank.",
@@ -60,21 +60,23 @@ def read_pool(question: Question, candidates: Sequence[Candidate], conventions: 
         own = conventions_of(conventions, start, question.fiscal) if start else usual
         # A text that shows no language, such as "Umsatz 2021", is in the question's; and so is its date.
         language = _language_of(candidate.text, own.codes, question.language)
-        is_open = own.day_first is None and isinstance(candidate.date, str)
-        dating = replace(own, day_first=True) if is_open and day_first_in(language) else own
         try:
-            date = read_date(candidate.date, dating, question.zone)
-            date = None if date and is_placeholder(date) else date
+            date = real_date(candidate.date, in_order_of(language, candidate.date, own), question.zone)
         except ValueError:
             date = None
             unreadable.append((position, candidate.date))
         if order is not None and not (date or candidate.sections):
             own = replace(own, day_first=order)
         passages.append(_read(question, candidate, date, own, language))
-    if unreadable:
-        message = "dates[%d] = %.80r is not a date that can be read; %d passage(s) count as undated"
-        logger.warning(message, *unreadable[0], len(unreadable))
+    warn_of_unreadable(unreadable)
     return passages
+
+
+def warn_of_unreadable(dates: Sequence[tuple[int, object]]) -> None:
+    """One warning for all of a call's dates that cannot be read, each given with its position."""
+    if dates:
+        message = "dates[%d] = %.80r is not a date that can be read; %d passage(s) count as undated"
+        logger.warning(message, *dates[0], len(dates))
 
 
 @lru_cache(maxsize=256)

@@ -19,11 +19,11 @@ _WINDOWS_PER_PASSAGE = 24
 
 def rank_by_module(evidence: Evidence, alpha: float, module: LazyModule) -> Ranking | None:
     """The order by the KL divergence between the module's Gaussians; None if they give no evidence."""
-    if not (asking := asked_windows(evidence.question)):
+    if not (asked := asked_windows(evidence.question)):
         return None
     by_passage = [_windows(evidence, at) for at in range(len(evidence.times.passages))]
-    readings = module.read([*asking, *(each for windows in by_passage for each in windows)])
-    far = distances(readings[: len(asking)], readings[len(asking) :])
+    readings = module.read([*asked, *(each for windows in by_passage for each in windows)])
+    far = distances(readings[: len(asked)], readings[len(asked) :])
     counts = np.array([len(windows) for windows in by_passage])
     # Each facet takes its own best window: one sentence may tell the start, and another the end.
     nearest = np.minimum.reduceat(far, np.cumsum(counts) - counts, axis=1)

@@ -17,6 +17,7 @@ from temps_rag.text.stop_words import (
     RARE_IN_ENGLISH,
     SHORT_MONTHS,
     SIGNS,
+    is_filed_by_month,
     stop_words,
 )
 
@@ -131,8 +132,12 @@ def question_language(text: str, among: Sequence[str] | None = None) -> str:
     if not (owners and rest and _ENGLISH.isdisjoint(rest) and _FOREIGN.isdisjoint(rest)):
         return detect_language(text, among)
     is_last = at == len(words) - 1
-    if not is_last and words[at].istitle() and words[at + 1].istitle() and not re.search(r"\d", text):
+    filed = {word: code for code in reversed(owners) for word in rest if is_filed_by_month(word, code)}
+    is_name = not is_last and words[at].istitle() and words[at + 1].istitle() and lower[at + 1] not in filed
+    if is_name and not re.search(r"\d", text):
         return "en"
+    if filed:
+        return next(iter(filed.values()))
     import py3langid
 
     odds = dict(py3langid.rank(f" {' '.join(rest)} "))

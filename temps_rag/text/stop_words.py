@@ -32,3 +32,9 @@ def stop_words(language: str) -> frozenset[str]:
     Where a script has no spaces, or joins particles to words, cut these out of the text, longest first.
     """
     return word_set(language, "words", "stop") | word_set(language, "words", "asks")
+
+
+def is_filed_by_month(word: str, language: str) -> bool:
+    """Whether a word such as "facture" shows that a month's name among the same keywords is the month."""
+    listed, word = word_set(language, "words", "filed"), word.lower()
+    return word in listed or any(word.endswith(each[1:]) for each in listed if each[0] == "*")

@@ -30,13 +30,18 @@ def stem(word: str, language: str) -> str:
         return word
 
 
+def lower_case(text: str) -> str:
+    """In lower case, with the same offsets. İ is the one letter that `str.lower` makes two characters."""
+    return text.replace("İ", "i").lower()
+
+
 def content_words(text: str, language: str = "en") -> list[str]:
     """The lower-case words that carry the topic, in order, one for each stem.
 
     Scripts without spaces give pairs of characters.
     """
     common, cut = _no_topic(language)
-    text = unicodedata.normalize("NFKC", text).replace("İ", "i").lower()
+    text = lower_case(unicodedata.normalize("NFKC", text))
     found: dict[str, str] = {}
     for match in _WORD.finditer(cut.sub(" ", text) if cut else text):
         if run := match[1]:

@@ -11,7 +11,7 @@ from temps_rag.text.language import detect_language
 from temps_rag.timeline.caching import cached_by_text
 from temps_rag.timeline.message_headers import MBOX_SEPARATOR, Header, depth_at, find_headers
 from temps_rag.timeline.vocabulary import document_words
-from temps_rag.times import Conventions, Interval, day_number
+from temps_rag.times import Conventions, Interval, Mention, day_number, scan
 from temps_rag.times.values import NUMERIC_DATE, moment_in, shown_order
 
 _MORNING, _AFTERNOON = document_words("morning"), document_words("afternoon")
@@ -85,6 +85,21 @@ def parts_of(text: str, messages: Sequence[Message]) -> Iterator[Part]:
         done = message.end
     if text[done:].strip():
         yield Part(done, len(text))
+
+
+def scan_by_message(text: str, anchor: int | None, conventions: Conventions) -> list[Mention]:
+    """As `scan`, but a message's relative words count from its own day, which its header names."""
+    if not (messages := find_messages(text, anchor, conventions)):
+        return scan(text, anchor, conventions)
+    found = [
+        Mention(each.start, each.body, day, day, "period", (day, day), (day, day))
+        for each in messages
+        if each.start < each.body and (day := each.days.first) is not None
+    ]
+    for start, end, message in parts_of(text, messages):
+        mentions = scan(text[start:end], message.days.first if message else anchor, conventions)
+        found += [each._replace(start=start + each.start, end=start + each.end) for each in mentions]
+    return sorted(found, key=lambda mention: mention.start)
 
 
 def _dated(text: str, headers: list[Header], near: int | None, conventions: Conventions) -> list[Message]:

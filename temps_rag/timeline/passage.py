@@ -16,6 +16,7 @@ from temps_rag.timeline.messages import Message, parts_of
 from temps_rag.timeline.tense import is_event
 from temps_rag.timeline.vocabulary import WORD_END, WORD_START, any_entry
 from temps_rag.times import Conventions, Interval, Mention, scan
+from temps_rag.times.interval import ends_of
 from temps_rag.times.values import Validity
 
 COLUMNS = (
@@ -151,8 +152,7 @@ def _incidental_lead(language: str) -> re.Pattern[str]:
 def _row(
     text: str, date: Interval | None, mention: Mention, near: Surroundings, language: str
 ) -> tuple[float, ...]:
-    first = -inf if mention.first is None else mention.first
-    last = inf if mention.last is None else mention.last
+    first, last = ends_of((mention.first, mention.last))
     slack, reach, anchor = mention.slack, _REACH.get(mention.form, inf), anchor_of(date)
     if date and date.first is not None and anchor is not None:
         # "Yesterday" in a text that is only known to be from 2015 may be any day of that year.
@@ -194,8 +194,7 @@ def _looks_ahead(clause: str, until: Mention, anchor: int, language: str) -> boo
 
 def date_row(date: Interval) -> tuple[float, ...]:
     """The row of a date or a period of validity. It stands nowhere in the text."""
-    first = -inf if date.first is None else date.first
-    last = inf if date.last is None else date.last
+    first, last = ends_of(date)
     if unit := is_unit(date) and not isinstance(date, Validity):
         ends = first, last, first, last
     else:

@@ -28,10 +28,10 @@ def _opens_with_event(text: str, language: str) -> bool:
         for part in _CLAUSE_END.split(text.replace("’", "'"))
         for clause in passage_words("conjunctions", language).split(part)
     )
-    verdicts = (past for clause in clauses if (past := _is_past(clause, language)) is not None)
-    if not next(verdicts, False):
+    tenses = (past for clause in clauses if (past := _is_past(clause, language)) is not None)
+    if not next(tenses, False):
         return False
-    rest = list(verdicts)
+    rest = list(tenses)
     return 1 + sum(rest) >= _LEAST_PAST * (1 + len(rest))
 
 

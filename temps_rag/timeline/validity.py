@@ -11,6 +11,7 @@ from dateutil.relativedelta import relativedelta
 
 from temps_rag.arrays import Floats
 from temps_rag.text.sentences import sentence_ends
+from temps_rag.text.words import lower_case
 from temps_rag.timeline.caching import cached_by_text
 from temps_rag.timeline.passage import COLUMNS
 from temps_rag.timeline.tense import is_event
@@ -149,8 +150,7 @@ def _cue_words(language: str) -> re.Pattern[str]:
 
 
 def _folded(text: str) -> str:
-    """In lower case, with the same offsets."""
-    return text.replace("İ", "i").replace("’", "'").lower()
+    return lower_case(text).replace("’", "'")
 
 
 @cached_by_text

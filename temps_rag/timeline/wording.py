@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from temps_rag.arrays import Bools, Floats, Ints
-from temps_rag.text.words import is_light, occurrences
+from temps_rag.text.words import is_light, lower_case, occurrences
 from temps_rag.timeline.table import Timeline
 
 _LIGHT_WEIGHT = 0.2
@@ -26,8 +26,7 @@ class Texts:
         self.times = times
         parts = [part for passage in times.passages for part in (passage.text, passage.context)]
         self.joined = "\n".join(parts)
-        # İ is the one letter whose lower case is two characters.
-        self.lower = self.joined.replace("İ", "i").lower()
+        self.lower = lower_case(self.joined)
         lengths = np.array([len(part) + 1 for part in parts])
         self.starts: Ints = np.cumsum(lengths) - lengths
         """Of passage i's text at 2i, and of its context at 2i + 1."""
@@ -56,7 +55,7 @@ class Wording:
         named = [word not in not_names and texts.is_name(at) for word, at in zip(words, found, strict=True)]
         light = [is_light(word, language) for word in words]
         pairs = {
-            at: _followed(found[at], found[at + 1], len(words[at]) + _TOGETHER)
+            at: _followed(found[at], found[at + 1], len(words[at]) + _TOGETHER, texts.starts)
             for at in range(len(words) - 1)
             if not (light[at] or light[at + 1])
         }
@@ -72,7 +71,7 @@ class Wording:
         self.holds[self.word, self.part // 2] = True
         holders = self.holds.sum(axis=1)
         self.is_name: Bools = np.array([*named, *(named[at] and named[at + 1] for at in paired)], dtype=bool)
-        # A word that no passage holds tells none apart, but shows that even the best is not the whole story.
+        # A word that no passage holds tells none apart, but shows that even the best lacks part of it.
         self.weights: Floats = _shares(
             weights * np.log1p((count + _PRIOR) / (holders + 1)) * np.where(holders, 1, 0.5)
         )
@@ -106,9 +105,13 @@ class Wording:
         return total
 
 
-def _followed(firsts: Sequence[int], seconds: Sequence[int], within: int) -> list[int]:
-    starts = set(seconds)
-    return [at for at in firsts if not starts.isdisjoint(range(at + 1, at + within))] if starts else []
+def _followed(firsts: Sequence[int], seconds: Sequence[int], within: int, parts: Ints) -> list[int]:
+    """The `firsts` that one of `seconds` follows closely, before the next of `parts` starts."""
+    if not (firsts and (starts := set(seconds))):
+        return []
+    ends = np.append(parts, np.iinfo(np.intp).max)[np.searchsorted(parts, firsts, side="right")].tolist()
+    reaches = (range(at + 1, min(at + within, end)) for at, end in zip(firsts, ends, strict=True))
+    return [at for at, reach in zip(firsts, reaches, strict=True) if not starts.isdisjoint(reach)]
 
 
 def _shares(weights: Floats) -> Floats:

@@ -4,8 +4,9 @@ A day is an integer that counts from 1970-01-01 in the proleptic Gregorian calen
 `numpy.datetime64[D]` does, so years BC need no special case.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Literal, NamedTuple, cast
 
 from temps_rag.text.codes import language_codes, regional_day_first
@@ -16,6 +17,20 @@ class Interval(NamedTuple):
 
     first: int | None
     last: int | None
+
+
+ALL_TIME = Interval(None, None)
+
+
+def ends_of(days: tuple[int | None, int | None]) -> tuple[float, float]:
+    """The first and the last day, with an infinity at an open end."""
+    return -inf if days[0] is None else days[0], inf if days[1] is None else days[1]
+
+
+def hull(periods: Iterable[Interval]) -> Interval:
+    """The shortest interval that holds all of one or more periods."""
+    firsts, lasts = zip(*periods, strict=True)
+    return Interval(None if None in firsts else min(firsts), None if None in lasts else max(lasts))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,6 +1,5 @@
 """Which of a document's metadata is its date."""
 
-import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -12,9 +11,8 @@ from typing import Any, NamedTuple
 from temps_rag.display import one_line
 from temps_rag.times.interval import USUAL, Conventions, Interval
 from temps_rag.times.paths import date_in_path
-from temps_rag.times.values import is_open_end, is_placeholder, read_date
-
-logger = logging.getLogger(__name__)
+from temps_rag.times.values import is_open_end, read_date, real_date
+from temps_rag.warn import Warn, WarnOnce
 
 Metadata = Mapping[str, Any]
 DateKey = str | Sequence[str] | Mapping[str, str] | Callable[[Metadata], Any] | None
@@ -49,8 +47,7 @@ _END_WORDS = frozenset({"end", "ends", "to", "until", "till", "through", "thru",
 
 
 _ABSENT = object()
-_MOST_WARNINGS = 10_000
-_warned: set[str] = set()
+_warn = WarnOnce(__name__)
 
 
 def find_dates(
@@ -58,14 +55,14 @@ def find_dates(
     date_key: DateKey = None,
     conventions: Conventions = USUAL,
     *,
-    warned: set[str] = _warned,
+    warn: Warn = _warn,
 ) -> list[object]:
     """Each document's date, as a value for `rank(dates=...)` that keeps its precision and zone, or None.
 
     Pass a whole pool at once: only several documents can show that `created_at` is the time of loading.
-    A warning is logged once for each `warned` set. A retriever keeps its own; by default it is the process's.
+    A retriever passes its own `warn`. By default each warning is logged once in the process.
     """
-    values = _Values(conventions, warned)
+    values = _Values(conventions, warn)
     if date_key is None:
         return _usual_dates([_opened(metadata) for metadata in metadatas], values)
     if callable(date_key):
@@ -86,7 +83,7 @@ class _Values:
     """Tells dates from other values, and warns of those that cannot be read."""
 
     conventions: Conventions
-    warned: set[str]
+    report: Warn
 
     def first(self, metadata: Metadata, keys: Iterable[str]) -> tuple[str | None, object]:
         """The first of `keys` that holds a date, and its value."""
@@ -99,17 +96,16 @@ class _Values:
         if isinstance(value, Mapping) and value.get("end") is None and "start" in value:
             value = value["start"]  # Notion writes a single date so.
         try:
-            days = read_date(value, self.conventions)
+            return value if real_date(value, self.conventions) else None
         except ValueError as error:
             self.warn(f"metadata key {key!r}: {error}, so it is ignored")
             return None
-        return None if days is None or is_placeholder(days) else value
 
     def period(self, start_key: str, end_key: str, start: object, end: object) -> object:
         """The two as a period of validity. One that ends before it starts gets one warning for its keys."""
         with suppress(ValueError):
-            opening, closing = (read_date(each, self.conventions) for each in (start, end))
-            if opening and closing and not is_placeholder(closing) and not is_placeholder(opening):
+            opening, closing = (real_date(each, self.conventions) for each in (start, end))
+            if opening and closing:
                 first, last = opening.first, closing.last
                 if first is not None and last is not None and last < first:
                     self.warn(f"a document's {end_key!r} is before its {start_key!r}, so both are ignored")
@@ -117,9 +113,7 @@ class _Values:
         return self.checked(f"{start_key}/{end_key}", (start, end))
 
     def warn(self, message: str) -> None:
-        if message not in self.warned and len(self.warned) < _MOST_WARNINGS:
-            self.warned.add(message)
-            logger.warning("%s", one_line(message, 300))
+        self.report(one_line(message, 300))
 
 
 def _parse(date_key: object) -> tuple[list[str], bool]:

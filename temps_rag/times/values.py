@@ -140,6 +140,18 @@ def day_first_in(language: str) -> bool:
     return read_date("02/01/1970", Conventions(language=language)) == Interval(1, 1)
 
 
+def in_order_of(language: str, value: object, conventions: Conventions) -> Conventions:
+    """How to read the date of a text in `language`: in that language's order, unless the caller chose one."""
+    is_open = conventions.day_first is None and isinstance(value, str)
+    return replace(conventions, day_first=True) if is_open and day_first_in(language) else conventions
+
+
+def real_date(value: object, conventions: Conventions, zone: tzinfo | None = None) -> Interval | None:
+    """As `read_date`, but None for a placeholder too."""
+    days = read_date(value, conventions, zone)
+    return None if days is None or is_placeholder(days) else days
+
+
 def is_open_end(value: object) -> bool:
     """Whether it is a word such as "present", which is no date but can end a period."""
     return isinstance(value, str) and value.strip(" \t\r\n\xa0.\"'").lower() in _OPEN_ENDS

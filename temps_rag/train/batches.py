@@ -102,13 +102,13 @@ def _grains(example: Example) -> list[int]:
 def _labels(
     groups: Sequence[Group], questions: Sequence[Example], passages: Sequence[Example], settings: Settings
 ) -> np.ndarray:
-    asking = np.repeat(np.arange(len(groups)), [len(group.questions) for group in groups])
+    group_of = np.repeat(np.arange(len(groups)), [len(group.questions) for group in groups])
     sizes = [len(group.passages) for group in groups]
-    own = asking[:, None] == np.repeat(np.arange(len(groups)), sizes)
+    own = group_of[:, None] == np.repeat(np.arange(len(groups)), sizes)
     if groups[0].gold is not None:
         gold = (
             np.array([answer for group in groups for answer in group.gold or ()])
-            + (np.cumsum(sizes) - sizes)[asking]
+            + (np.cumsum(sizes) - sizes)[group_of]
         )
         return np.where(own, np.arange(len(passages)) == gold[:, None], np.nan)
     first, last = np.array([each.span for each in questions], dtype=float).T[..., None]

@@ -5,10 +5,11 @@ import pytest
 
 from temps_rag.documents import as_candidates
 from temps_rag.times import Conventions
+from temps_rag.warn import WarnOnce
 
 
 def read(metadata, date_key=None):
-    return as_candidates(["Fixed."], [metadata], date_key, Conventions(), set())[0]
+    return as_candidates(["Fixed."], [metadata], date_key, Conventions(), WarnOnce("temps_rag"))[0]
 
 
 def iso(days):
@@ -61,7 +62,9 @@ def test_a_fiscal_start_may_be_a_number_or_a_name(month):
 
 
 def test_a_bad_fiscal_start_is_ignored_with_one_warning(caplog):
-    candidates = as_candidates(["a", "b"], [{"fiscal_start": 13}] * 2, None, Conventions(), set())
+    candidates = as_candidates(
+        ["a", "b"], [{"fiscal_start": 13}] * 2, None, Conventions(), WarnOnce("temps_rag")
+    )
     assert [each.fiscal_start for each in candidates] == [None, None]
     (warning,) = caplog.messages
     assert "'fiscal_start' must be a month from 1 to 12, not 13" in warning

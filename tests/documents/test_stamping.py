@@ -29,6 +29,7 @@ from temps_rag.documents.stamps import (
     without_stamp,
 )
 from temps_rag.times import Conventions
+from temps_rag.warn import WarnOnce
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 RELEASES = {"ALPHA": "2024-11-25", "BETA": "2024-03-14", "GAMMA": "2023-01-20"}
@@ -70,7 +71,7 @@ def rows_of(chunks):
 
 
 def candidates(rows):
-    return as_candidates(*zip(*rows, strict=True), None, Conventions(), set())
+    return as_candidates(*zip(*rows, strict=True), None, Conventions(), WarnOnce("temps_rag"))
 
 
 def sections(rows):

@@ -52,7 +52,7 @@ def test_the_ranker_gets_the_times_that_were_read_on_adding(index, tmp_path, mon
     index.add([text], [AXIS])
     index.save(tmp_path / "sales")
     given = []
-    monkeypatch.setattr(TemporalRanker, "_rank", lambda _, __, pool, **options: given.extend(pool) or [])
+    monkeypatch.setattr(TemporalRanker, "rank", lambda _, __, pool, **options: given.extend(pool) or [])
     TemporalIndex.load(tmp_path / "sales").search(IN_1996, AXIS)
     assert given[0].mentions == scan(text, None) != []
 

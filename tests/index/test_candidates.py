@@ -80,3 +80,12 @@ def test_a_moment_is_found_on_the_askers_day(index, around):
     index.add(["The memory alert fired."], around([0.8]), dates=["2026-12-25T01:00:00Z"])
     first, *_ = index.search("Which alert fired today?", AXIS, now="2026-12-24T20:00:00-08:00")
     assert first.text == "The memory alert fired."
+
+
+def test_a_quoted_mail_is_found_by_the_day_that_it_speaks_of(index, around):
+    texts = ["The mill pump was checked."] * CROWD
+    index.add(texts, around(np.linspace(0.81, 0.8, CROWD)), dates=["2020-06-01"] * CROWD)
+    reply = "Thanks.\n\nOn 4 March 2020 at 09:15, Otto wrote:\n> The mill pump failed a week ago."
+    index.add([reply], around([0.79]), ids=["reply"], dates=["2020-09-20"])
+    hits = index.search("What happened to the mill pump on 26 February 2020?", AXIS, now="2026-01-01")
+    assert hits[0].id == "reply"

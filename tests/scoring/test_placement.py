@@ -18,6 +18,7 @@ from temps_rag.scoring.candidate import Candidate
 from temps_rag.scoring.pool import read_pool
 from temps_rag.timeline.passage import COLUMNS, date_row
 from temps_rag.times import Conventions, find_dates, read_date
+from temps_rag.warn import WarnOnce
 
 NOW = "2026-09-17T12:00+00:00"
 
@@ -44,8 +45,10 @@ def named(passage):
 
 def stamped(texts, date=None):
     metadata = {"source": "a.txt", "date": date}
-    stamps = stamp_all([Chunk(text, metadata) for text in texts], None, Conventions(), set())
-    return as_candidates(texts, [metadata | stamp for stamp in stamps], None, Conventions(), set())
+    stamps = stamp_all([Chunk(text, metadata) for text in texts], None, Conventions(), WarnOnce("temps_rag"))
+    return as_candidates(
+        texts, [metadata | stamp for stamp in stamps], None, Conventions(), WarnOnce("temps_rag")
+    )
 
 
 QUOTES = [
@@ -278,7 +281,7 @@ def test_keys_of_validity_outrank_the_day_of_publication(keys, holds):
 def test_a_validity_that_ends_before_it_starts_gets_one_warning(caplog, date_key, dated):
     rows = [{"date": "2026-07-06", "valid_from": "2026", "valid_to": end} for end in ("2024", "2025")]
     with caplog.at_level(logging.WARNING):
-        assert find_dates(rows, date_key, warned=set()) == [dated] * 2
+        assert find_dates(rows, date_key, warn=WarnOnce("temps_rag")) == [dated] * 2
     assert ["'valid_to' is before its 'valid_from'" in message for message in caplog.messages] == [True]
 
 

@@ -120,6 +120,15 @@ def test_order_and_change_span_versions(text, spans):
         ("Stromrechnung Mai", "2026-05"),
         ("salaire mai", "2026-05"),
         ("notulen mei", "2026-05"),
+        ("facture mars", "2026-03"),
+        ("mars facture gaz", "2026-03"),
+        ("Facture gaz Mars", "2026-03"),
+        ("Mars Facture", "2026-03"),
+        ("Mai Rechnung", "2026-05"),
+        ("Mai Gehaltsabrechnung", "2026-05"),
+        ("factura Mayo", "2026-05"),
+        ("Abril fatura", "2026-04"),
+        ("Mei factuur", "2026-05"),
     ],
 )
 def test_keywords_show_their_language_by_the_words_beside_a_month(text, month):
@@ -135,6 +144,12 @@ def test_keywords_show_their_language_by_the_words_beside_a_month(text, month):
         "mars rover",
         "garlic mayo",
         "augustus emperor",
+        "Mars rover budget",
+        "mars manufacture plans",
+        "facture Bruno Mars",
+        "factura Julio Iglesias",
+        "Rechnung Mai Nguyen",
+        "Qui a payé la facture de la mission vers Mars ?",
     ],
 )
 def test_a_name_that_is_a_month_elsewhere(text):

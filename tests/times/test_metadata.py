@@ -8,6 +8,7 @@ import pytest
 
 from temps_rag.times import Conventions, find_dates, read_date, time_of_day
 from temps_rag.times.values import read_moment
+from temps_rag.warn import WarnOnce
 
 DAY = "2021-11-09/2021-11-09"
 YEAR = "2015-01-01/2015-12-31"
@@ -212,9 +213,9 @@ def test_bad_date_key(date_key):
 
 
 def test_unreadable_value_is_named_once(caplog):
-    warned = set()
+    warn = WarnOnce("temps_rag")
     for _ in range(2):
-        assert find_dates([{"date": "soon"}, {"date": "soon"}, {"date": 2015}], warned=warned) == [
+        assert find_dates([{"date": "soon"}, {"date": "soon"}, {"date": 2015}], warn=warn) == [
             None,
             None,
             2015,
@@ -223,11 +224,11 @@ def test_unreadable_value_is_named_once(caplog):
 
 
 def test_absent_date_key_is_named_once(caplog):
-    warned = set()
-    find_dates([{"sent": None}, {}], "sent", warned=warned)
+    warn = WarnOnce("temps_rag")
+    find_dates([{"sent": None}, {}], "sent", warn=warn)
     assert not caplog.messages
     for _ in range(2):
-        assert find_dates([{"date": 2015}], "sent", warned=warned) == [None]
+        assert find_dates([{"date": 2015}], "sent", warn=warn) == [None]
     assert caplog.messages == ["no document has the date_key 'sent', so all count as undated"]
 
 
@@ -276,7 +277,7 @@ def test_a_placeholder_is_no_date(value, hours, caplog):
 
 @pytest.mark.parametrize("value", [44509, "44509", 44509.75])
 def test_a_spreadsheet_serial_is_named(value, caplog):
-    assert find_dates([{"date": value}], warned=set()) == [None]
+    assert find_dates([{"date": value}], warn=WarnOnce("temps_rag")) == [None]
     assert "a spreadsheet's number for 2021-11-09" in caplog.text
 
 

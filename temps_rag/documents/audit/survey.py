@@ -13,7 +13,8 @@ from temps_rag.documents.metadata import titles
 from temps_rag.documents.stamping import Stamp, own_days, stamp_documents
 from temps_rag.documents.stamps import Metadata
 from temps_rag.times import Conventions, DateKey, Interval, find_dates, read_date
-from temps_rag.times.values import NUMERIC_DATE, shown_order
+from temps_rag.times.values import NUMERIC_DATE, day_first_in, shown_order
+from temps_rag.warn import Warn
 
 HEADING, FILE_NAME, REPORTED, TEXT, UNDATED = "heading", "file name", "reporting period", "text", "nothing"
 _MOST_TIED_KEYS = 50
@@ -46,18 +47,10 @@ class Document:
     """One of its dates that could be day first or month first, as it is written."""
 
 
-class Warnings(set[str]):
-    """Collects the stamper's warnings. It claims to have seen each one already, so that none is logged."""
-
-    def __contains__(self, message: object) -> bool:
-        self.add(str(message))
-        return True
-
-
 def survey(
-    chunks: Sequence[Chunk], date_key: DateKey, conventions: Conventions, warnings: Warnings
+    chunks: Sequence[Chunk], date_key: DateKey, conventions: Conventions, warn: Warn
 ) -> Iterator[Document]:
-    for positions, date, made in stamp_documents(chunks, date_key, conventions, warnings):
+    for positions, date, made in stamp_documents(chunks, date_key, conventions, warn):
         own, days = [chunks[at] for at in positions], read_date(date, conventions)
         fields = flattened(stamps.without_stamp(own[0].metadata))
         keys = () if date is None or callable(date_key) else _dating_keys(fields, date, date_key)
@@ -98,7 +91,7 @@ def ambiguous_date(written: Sequence[object], texts: Sequence[str], conventions:
     """The first of a document's own dates, or else of those in its text, whose order is only assumed."""
     if conventions.day_first is not None:
         return None
-    if not conventions.codes or "en" in conventions.codes:
+    if not conventions.codes or not all(map(day_first_in, conventions.codes)):
         for value in written:
             if NUMERIC_DATE.search(str(value)) and len(set(in_both_orders(value, conventions))) > 1:
                 return str(value)
@@ -148,5 +141,5 @@ def _holders(fields: Metadata, date: object) -> list[str]:
 def _preferred(keys: tuple[str, ...], date_key: DateKey) -> str:
     """Of keys that hold one value, the one that would win if they differed."""
     probe = {key: f"{2000 + at}-01-01" for at, key in enumerate(keys[:_MOST_TIED_KEYS])}
-    (date,) = find_dates([probe], date_key, warned=Warnings())
+    (date,) = find_dates([probe], date_key, warn=lambda _: None)
     return next((key for key, value in probe.items() if value in str(date)), keys[0])

@@ -1,6 +1,7 @@
 """Rules for what comes round again: months, their days, weekdays, seasons and holidays."""
 
 from temps_rag.languages.hooks import Decision
+from temps_rag.text.stop_words import is_filed_by_month
 from temps_rag.times.days import Days, around, months, one_day, unit_at
 from temps_rag.times.grammar import Found, Rule
 from temps_rag.times.parser import Parser
@@ -31,6 +32,8 @@ def _may_be_name(found: Found, parser: Parser) -> Decision | None:
         index - 1, "since", "until", "before", "after", "part", "step"
     ):
         return None
+    if _is_keyword(found, parser):
+        return None
     runs_on = parser.is_content(found.next) and parser.written_as(found.next).istitle()
     if parser.vocabulary.nouns_have_capitals:
         is_name = runs_on and "month" in found.roles("month")
@@ -41,6 +44,19 @@ def _may_be_name(found: Found, parser: Parser) -> Decision | None:
         is_cued = parser.has(index - 1, "at") and not parser.has(index - 1, "to")
         is_name = runs_on or not (is_cued or parser.depth)
     return "weak" if is_name else None
+
+
+def _is_keyword(found: Found, parser: Parser) -> bool:
+    """Whether a query of bare keywords asks for the month's papers: "Facture gaz Mars"."""
+    if not (parser.question and found.roles("month")):
+        return False
+    words, code = parser.shape.split(), parser.vocabulary.code
+    beside = (parser.written_as(index) for index in (found.first - 1, found.next))
+    return (
+        parser.vocabulary.stop_words.isdisjoint(words)
+        and any(is_filed_by_month(word, code) for word in words)
+        and all(is_filed_by_month(word, code) for word in beside if word.istitle())
+    )
 
 
 def _month(found: Found, parser: Parser) -> Term:
