@@ -11,9 +11,9 @@ from temps_rag.intents.overlap import on_mention
 from temps_rag.intents.parser import UNSURE
 from temps_rag.intents.period import period
 from temps_rag.intents.window import falling_in
-from temps_rag.text.cues import cues_of, fold
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
+from temps_rag.times.cues import cues_of, fold
 
 # Less of the event's words than this is a chance overlap.
 _ENOUGH = 0.5

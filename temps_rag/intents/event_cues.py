@@ -3,8 +3,8 @@
 from temps_rag.intents.event import AroundEvent, Event, TwoEvents, WithinEvents
 from temps_rag.intents.order_cues import find_order, is_name
 from temps_rag.intents.parser import SURE, UNSURE, QueryParser
-from temps_rag.text.cues import Found
 from temps_rag.text.words import content_words
+from temps_rag.times.cues import Found
 from temps_rag.times.days import shift
 
 Span = tuple[int, int]

@@ -11,11 +11,11 @@ from temps_rag.intents.overlap import on_mention
 from temps_rag.intents.parser import QueryParser
 from temps_rag.intents.period import period
 from temps_rag.intents.window import falling_in
-from temps_rag.text.cues import Cues, Found, cues_of, fold
 from temps_rag.timeline.passage import Passage
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval
+from temps_rag.times.cues import Cues, Found, cues_of, fold
 
 # In characters: how far into a passage a clock time is looked for, and how far "evening" is from its day.
 _OPENING, _BESIDE = 400, 4

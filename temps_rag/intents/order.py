@@ -7,11 +7,11 @@ import numpy as np
 
 from temps_rag.arrays import Bools, Floats
 from temps_rag.intents.intent import Intent, Signals, TimeMatch, either, lead, unreplaced
-from temps_rag.text.cues import fold
 from temps_rag.timeline.passage import YEAR
 from temps_rag.timeline.table import Timeline
 from temps_rag.timeline.topic import Topic
 from temps_rag.times import Interval
+from temps_rag.times.cues import fold
 
 ALMOST_A_DAY = 0.9999
 # An open end is closed this far out, where a time must be put in order.

@@ -9,8 +9,8 @@ from temps_rag.intents.event import AroundEvent
 from temps_rag.intents.intent import Intent, TimeSearch
 from temps_rag.intents.order import ALMOST_A_DAY, Earliest, Latest, Next, Order
 from temps_rag.intents.parser import SURE, UNSURE, QueryParser
-from temps_rag.text.cues import Found
 from temps_rag.times import Interval
+from temps_rag.times.cues import Found
 from temps_rag.times.interval import ALL_TIME
 
 # For each cue, its kind and the end that it counts from. Of two that are equally sure, the first wins.

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from temps_rag.clock import Clock
 from temps_rag.display import one_line
-from temps_rag.text.cues import TIME_MARK, Found, cues_of, fold
 from temps_rag.times import Conventions, Mention
+from temps_rag.times.cues import TIME_MARK, Found, cues_of, fold
 
 SURE, UNSURE = 1.0, 0.2
 """The certainty of words that ask about time, and of words that only may."""

@@ -27,10 +27,10 @@ from temps_rag.intents.period import Periods, drop_quoted_times, read_periods
 from temps_rag.intents.recurring import read_recurring
 from temps_rag.intents.version import read_version
 from temps_rag.intents.window import read_age, read_exclusions, read_operators, stated
-from temps_rag.text.cues import fold
 from temps_rag.text.language import question_language
 from temps_rag.text.words import content_words
 from temps_rag.times import Conventions, Interval, Mention, scan, support
+from temps_rag.times.cues import fold
 from temps_rag.times.plain_text import plain_text
 
 KINDS: Mapping[str, Callable[[QueryParser], Intent | None]] = {

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from temps_rag.text.cues import Cues, Found, cues_of, fold
 from temps_rag.times import Mention
+from temps_rag.times.cues import Cues, Found, cues_of, fold
 from temps_rag.times.days import weekday
 
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 from importlib import import_module
 
 from temps_rag.text.codes import MAIN
-from temps_rag.text.cues import cues_of
 from temps_rag.text.language import detect_language, load_detector
+from temps_rag.times.cues import cues_of
 from temps_rag.times.grammar import Grammar
 from temps_rag.times.interval import USUAL, Conventions, Mention
 from temps_rag.times.joins import complete

@@ -7,8 +7,8 @@ import pytest
 
 from temps_rag import TemporalRanker
 from temps_rag.languages import codes_with, table
-from temps_rag.text.cues import TIME_MARK, Cues, cues_of, fold
 from temps_rag.times import scan
+from temps_rag.times.cues import TIME_MARK, Cues, cues_of, fold
 
 NOW, TODAY = "2026-09-17T18:00", 20713
 LANGUAGES = codes_with("questions")
@@ -105,3 +105,16 @@ def test_no_mixture_of_cues_raises(language):
             question, [one, two, ""], dates=["2026-09-01T10:00", "2024-03-01", None], now=NOW
         )
         assert len(results) == 3, question
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "count"),
+    [
+        ("en", "alerts in the past thirty-six hours", "36"),
+        ("de", "alarme in den letzten achtundvierzig stunden", "48"),
+        ("es", "alertas de las últimas cuarenta y ocho horas", "48"),
+        ("nl", "meldingen van de afgelopen dertien uur", "13"),
+    ],
+)
+def test_a_count_is_any_number_that_the_grammar_reads(language, text, count):
+    assert cues_of(language).find("past_hours", text).value("count") == count

@@ -6,11 +6,13 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
 from temps_rag.languages import table
+from temps_rag.times.lexicon.tables import read_number, vocabulary_of
+from temps_rag.times.word_trees import any_of
 
 TIME_MARK = "\ue000"
 """Stands for each character of a time that the grammar read, in a text where `<time>` is to match it."""
@@ -93,6 +95,7 @@ class Cues:
 
     def __init__(self, language: str) -> None:
         shared, own = table("", "questions"), table(language, "questions")
+        self._language = language
         self.spaced: bool = own.get("spaced", True)
         self.event_first: bool = own.get("event_first", False)
         self.nouns_have_capitals: bool = own.get("nouns_have_capitals", False)
@@ -183,7 +186,8 @@ class Cues:
         for phrase, value in _entries(self._lists.get(name, "")):
             if value and self._compile(phrase, "whole")[0].fullmatch(words):
                 return value
-        return words
+        number = read_number(words, self._language) if name == "count" and words[:1].isalpha() else None
+        return words if number is None else f"{number:g}"
 
     def _needles_of(self, phrases: str) -> set[str]:
         """Strings of which every match holds one. Looking for them is far quicker than the pattern."""
@@ -225,6 +229,11 @@ class Cues:
             for phrase, _ in _entries(phrases)
         )
 
+    @cached_property
+    def _numerals(self) -> str:
+        """A pattern for the numbers that the grammar can read in words."""
+        return any_of(vocabulary_of(self._language).having("count")).replace(re.escape(" "), r"[\s'-]++")
+
     def _token(self, token: str, slots: list[str]) -> str:
         if token.isspace():
             return rf"[\s'-]*+{self._edge}"
@@ -235,6 +244,8 @@ class Cues:
         if len(token) == 1:
             return _as_typed(token)
         slots.append(name := token[1:-1])
+        if name == "numeral":
+            return f"({self._numerals})"
         return f"({_SLOTS[name] if name in _SLOTS else self._regex(self._lists[name], slots)})"
 
 
