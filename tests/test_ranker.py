@@ -62,6 +62,8 @@ def test_scores_stay_on_the_range_that_came_in(scorer, scores, low, high):
 
 def test_alpha_zero_keeps_the_order_and_top_n_cuts():
     assert order(TemporalRanker(alpha=0).rank(QUERY, PASSAGES)) == [0, 1, 2]
+    alike = [*PASSAGES, "She led the firm in 1996."]
+    assert order(TemporalRanker(alpha=0).rank(QUERY, alike)) == [0, 1, 2, 3]
     assert order(TemporalRanker().rank(QUERY, PASSAGES, top_n=1)) == [2]
     assert TemporalRanker().rank(QUERY, PASSAGES, top_n=0) == TemporalRanker().rank(QUERY, []) == []
 

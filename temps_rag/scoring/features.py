@@ -16,12 +16,18 @@ UNRELATED = -11.3
 """The logit of a passage that has nothing to do with the question."""
 # Within so much of that, a passage is ruled out by this share, if the best is this far above it.
 _NEARLY, _VETO, _CLEARLY = (0.3, 1.0), 0.7, 4
+# What the subject's name adds to the reader's score, for a passage that is so far above an unrelated one.
+_A_NAME, _ON_THE_SUBJECT = 0.7, (1, 5)
+# So many of the retriever's best show what kind of passage the answer is.
+_HEAD = 5
 # With less than this of the topic, a passage starts to lose what its time would give it.
 _OFF_TOPIC = 0.3
+# What the module's fit loses where the rules find that a time is not even near.
+_SURE_CLASH = 0.3
 # The fit of a state that began earlier and still held, where a stated match has 1; from this chance on.
 _STILL_HELD, _LIKELY = 0.6, 0.25
 # Where this share of a pool says "he" or "she", a passage may be on the topic without any of its words.
-_ONE_STORY = 0.4
+_A_BIOGRAPHY = 0.4
 
 
 class Feature(NamedTuple):
@@ -32,10 +38,31 @@ class Feature(NamedTuple):
     value: Callable[[Evidence], Floats | float]
 
 
+def _retriever(e: Evidence) -> Floats:
+    """Texts that differ only in their numbers share the best of their scores: the difference is noise."""
+    first: dict[tuple[bytes, str], int] = {}
+    keys = (
+        (each.text.encode(errors="ignore").translate(None, b"0123456789"), each.context)
+        for each in e.times.passages
+    )
+    return e.retriever.semantic[[first.setdefault(key, at) for at, key in enumerate(keys)]]
+
+
 def _reader(e: Evidence) -> Floats:
     if e.reader is None:
         return np.zeros(len(e.has_time))
-    return np.nan_to_num(1 + (e.reader - np.nanmax(e.reader)) / LOGITS).clip(-1)
+    score = 1 + (e.reader - np.nanmax(e.reader)) / LOGITS
+    # The reader cannot know who "the firm" is, and marks down a passage that may well be about the subject.
+    # In a biography that befalls most passages alike, and the gate allows for it.
+    unnamed = (
+        e.topic.implied * (1 - _is_biography(e)) * np.interp(e.reader - UNRELATED, _ON_THE_SUBJECT, (0, 1))
+    )
+    return np.nan_to_num(score + _A_NAME * unnamed).clip(-1, 1)
+
+
+def _is_biography(e: Evidence) -> float:
+    """From 0 to 1: how far the pool's passages leave their subject unsaid."""
+    return min(e.topic.anaphoric.mean() / _A_BIOGRAPHY, 1)
 
 
 def unrelated(e: Evidence) -> Floats | float:
@@ -47,7 +74,7 @@ def unrelated(e: Evidence) -> Floats | float:
 
 def _on_topic(e: Evidence) -> Floats:
     """From 0, for a passage that has nothing to do with the question, to 1."""
-    excused = min(e.topic.anaphoric.mean() / _ONE_STORY, 1)
+    excused = _is_biography(e)
     return (excused + (1 - excused) * (e.topic.relevance / _OFF_TOPIC).clip(max=1)) * (1 - unrelated(e))
 
 
@@ -57,7 +84,8 @@ def _time_fit(e: Evidence) -> Floats:
     if e.time_match.signals.opens is not None:
         fit = (fit + 2 * e.best("opens") + np.sqrt(e.best("opens") * e.best("closes"))) / 4
     if e.module is not None:
-        fit = np.where(np.isnan(e.module), fit, e.module)
+        doubt = _SURE_CLASH * (-2 * _clash(e) - 1).clip(0)
+        fit = np.where(np.isnan(e.module), fit, e.module * (1 - doubt))
     # A Gaussian cannot tell that nothing has replaced a state: "became mayor in 1990", for 1996.
     holds = e.best("holds") * ~e.times.has_date
     return _on_topic(e) * np.maximum(fit, _STILL_HELD * holds * (holds > _LIKELY))
@@ -78,7 +106,7 @@ TOPIC = (
     Feature(
         "retriever",
         "Its score between the pool's lowest and highest, or its rank",
-        lambda e: e.retriever.semantic,
+        _retriever,
     ),
     Feature(
         "words", "The question's words that it holds, by their rarity in the pool", lambda e: e.topic.overlap
@@ -126,7 +154,11 @@ POOL = (
         "The share whose time matches",
         lambda e: float((e.times.by_passage(e.time_match.match * e.times.weight) > 0.5).mean()),
     ),
-    Feature("have_dates", "The share with a date of their own", lambda e: float(e.times.has_date.mean())),
+    Feature(
+        "have_dates",
+        "The share of the first five with a date of their own",
+        lambda e: float(e.times.has_date[:_HEAD].mean()),
+    ),
     Feature(
         "small",
         "How far the pool is from having fifty passages",

@@ -134,13 +134,14 @@ def _updates(evidence: Evidence, reader: Relevance) -> tuple[int, list[int]]:
         return at, []
     if stated.anchor is None or len(stated.text) > _NOTE:
         return at, []
+    asked = terms(evidence.question.topic, language)
     frame = set(terms(stated.text, language))
     notes = [
         position
         for position, note in enumerate(passages[:_HEAD])
         if len(note.text) <= _NOTE and (note.anchor or stated.anchor) > stated.anchor
         # A note that is mostly in the same words is a parallel statement, which the question alone can judge.
-        if 2 * len(frame.intersection(own := terms(note.text, language))) <= len(own)
+        if 2 * len(frame & (own := set(terms(note.text, language)).difference(asked))) < len(own)
     ]
     scores = reader.score(f"{evidence.question.text} {stated.text}", [passages[each].text for each in notes])
     return at, [] if scores is None else np.compress(scores >= _SAME_THING, notes).tolist()

@@ -15,7 +15,7 @@ from temps_rag.model.lazy import LazyModule
 from temps_rag.model.relevance import Relevance
 from temps_rag.scoring.evidence import Evidence
 from temps_rag.scoring.features import IS_TIME, NAMES, measure
-from temps_rag.scoring.formula import Fitted, fitted
+from temps_rag.scoring.formula import Fitted, Weights, fitted
 from temps_rag.scoring.models import with_module, with_reader
 from temps_rag.scoring.results import Ranking
 from temps_rag.scoring.rules import each_period, record_first
@@ -77,32 +77,35 @@ class Scorer:
         reader = self.reader if self.reader and (is_english or self.reader.is_named) else None
         certainty = evidence.intent.certainty * (_ACROSS_LANGUAGES if is_foreign else 1)
         table, pool = measure(evidence)
-        by_words, by_reader = (self._scaled(weights.mixed(pool), certainty) for weights in self.weights)
-        parts = table * by_words
+
+        def weighed(table: Floats, weights: Weights) -> Floats:
+            return self._scaled(table * weights.mixed(pool), evidence.retriever.semantic, certainty)
+
+        parts = weighed(table, self.weights.words)
         if self.module and is_english:
             evidence = with_module(evidence, _shortlist(parts, evidence, inf), self.module)
-            parts = measure(evidence)[0] * by_words
-        if reader and not evidence.question.only_time:
+            parts = weighed(measure(evidence)[0], self.weights.words)
+        if reader and self.alpha and not evidence.question.only_time:
             gate = self.weights.words.gate(pool)
             margin = self.patience * certainty * np.interp(gate, (0, 1), _READER_MARGINS)
             shortlist, length = _shortlist(parts, evidence, margin), _SNIPPETS[int(gate > 0.5)]
             evidence = with_reader(evidence, shortlist, reader, length)
         if evidence.reader is not None:
             read = ~np.isnan(evidence.reader)
-            table = measure(evidence)[0][read]
-            again = table * by_reader
+            table = measure(evidence)[0]
+            table, again = table[read], weighed(table, self.weights.reader)[read]
             # A logit has no natural zero. With this one, only a passage that the reader rejects can lose
             # ground to those that it did not read.
             again[:, _READER] += (parts[read] - again).sum(axis=1)[table[:, _READER] > _REJECTED].max()
             parts[read] = again
         return parts, evidence
 
-    def _scaled(self, weights: Floats, certainty: float) -> Floats:
-        """The weights for `alpha`: at 0 only the retriever is left, and at 1 only time."""
+    def _scaled(self, parts: Floats, retriever: Floats, certainty: float) -> Floats:
+        """`parts` for `alpha`: at 0 only the retriever's own scores are left, and at 1 only time."""
         share = min(self.alpha / DEFAULT_ALPHA, 1) * certainty
-        weights = share * weights
-        weights[_RETRIEVER] += (1 - share) * _RETRIEVER_ALONE
-        return weights * np.where(IS_TIME, 1, min((1 - self.alpha) / (1 - DEFAULT_ALPHA), 1))
+        parts = share * parts
+        parts[:, _RETRIEVER] += (1 - share) * _RETRIEVER_ALONE * retriever
+        return parts * np.where(IS_TIME, 1, min((1 - self.alpha) / (1 - DEFAULT_ALPHA), 1))
 
 
 class TempsScorer(Scorer):
@@ -123,6 +126,8 @@ def _shortlist(parts: Floats, evidence: Evidence, margin: float) -> Ints:
     gaps = scores.max() - scores
     best = np.argsort(-scores - record_first(scores, evidence), kind="stable")[:_MOST]
     chosen = [*best[:1], *best[gaps[best] <= margin], *np.flatnonzero(gaps[:_BY_RETRIEVER] <= 2 * margin)]
+    # The retriever may have put the passage that fits best anywhere among many that are alike.
+    chosen.append((scores - parts[:, _RETRIEVER]).argmax())
     if evidence.topic.relevance[best[0]] < _DOUBTFUL:
         chosen.append(evidence.topic.relevance.argmax())
     return np.array(list(dict.fromkeys(chosen)))

@@ -57,6 +57,9 @@ class Topic:
         """`overlap` without names."""
         self.names: Floats = _against_best((wording.weights * wording.is_name) @ holds)
         """`overlap` for the names alone."""
+        name_weights = wording.weights * wording.is_name
+        self.implied: Floats = name_weights @ (holds - wording.holds) / (name_weights.sum() or 1)
+        """The share of the names that each passage only refers to."""
 
     def raised(self, least: Floats, updates: Sequence[int]) -> "Topic":
         """The same, where each passage is on the topic by at `least` so much, and `updates` wholly."""

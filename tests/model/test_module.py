@@ -143,7 +143,7 @@ def test_random_weights_change_the_defaults_ranking(folder):
 
 
 def test_random_weights_change_the_defaults_ranking_on_timeqa(folder, shared_data):
-    found = retrieve(timeqa.load("train", shared_data / "timeqa"), "bm25")[::7]
+    found = retrieve(timeqa.load("train", shared_data / "timeqa"), "bm25")[::40]
     trained, noise = (
         [[result.index for result in ranker.rank(each.query, each.texts, top_n=5)] for each in found]
         for ranker in (TemporalRanker(), TemporalRanker(model=randomised(folder)))

@@ -185,7 +185,8 @@ def test_a_change_over_time_is_spread_over_the_period(scores):
     [(None, [0, 2, 1]), ([0.9, 0.9, 0.9], [2, 1, 0]), ([0.9, 0.89, 0.3], [0, 1, 2])],
 )
 def test_across_languages_time_decides_only_among_near_ties(scores, expected):
-    passages = [f"The mill was run by the Osei family in {year}." for year in (1970, 1980, 1996)]
+    rows = ("Osei", 1970), ("Berg", 1980), ("Lund", 1996)
+    passages = [f"The mill was run by the {name} family in {year}." for name, year in rows]
     assert (
         order(rank("¿Quién dirigía el molino en 1996?", passages, scores=scores, scorer="combined"))
         == expected

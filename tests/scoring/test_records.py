@@ -81,3 +81,8 @@ def test_a_new_version_of_one_document_does_not_replace_another_document(scorer)
 def test_a_year_ago_is_most_of_all_this_time_last_year(scorer):
     rows = [(f"2025-{month:02}-10", "The lending rate is set.") for month in (1, 12, 5, 9)]
     assert rank(scorer, "What was the lending rate a year ago?", rows)[0].index == 3
+
+
+def test_among_texts_that_differ_only_in_numbers_the_retrievers_order_is_noise(scorer):
+    rows = [(f"{1900 + n}-01-01", f"Backup {n} is done.") for n in range(120)]
+    assert rank(scorer, "Which backup was done before 2020?", rows)[0].index == 119
