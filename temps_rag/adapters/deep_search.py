@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from temps_rag.adapters.filters import StoreFilter
-from temps_rag.adapters.options import Metadata, RankingOptions
+from temps_rag.adapters.options import RankingOptions
 from temps_rag.arrays import Bools, Floats
 from temps_rag.documents import as_candidates, stamps
 from temps_rag.documents.metadata import titles
@@ -23,6 +23,7 @@ from temps_rag.reach.versions import in_force, version
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Interval
 from temps_rag.times.interval import hull
+from temps_rag.times.metadata import Metadata
 
 DEPTH = 100_000
 """How many results to ask for."""

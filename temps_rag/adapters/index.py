@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import AfterValidator, PositiveInt, model_validator
 
-from temps_rag.adapters.options import AskingOptions, Metadata
+from temps_rag.adapters.options import AskingOptions
 from temps_rag.adapters.passages import shown
 from temps_rag.documents import as_candidates
 from temps_rag.intents import Question
 from temps_rag.ranker import TemporalRanker
+from temps_rag.times.metadata import Metadata
 
 if TYPE_CHECKING:
     from temps_rag.index import Hit

@@ -2,7 +2,7 @@
 
 import os
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Annotated, Any, Self
@@ -25,11 +25,11 @@ from temps_rag.old_pickles import old_options
 from temps_rag.ranker import ScorerName, TemporalRanker
 from temps_rag.reach.versions import VersionKey
 from temps_rag.times import Conventions, find_dates
+from temps_rag.times.metadata import Metadata
 from temps_rag.warn import WarnOnce
 
 Clock = Now | Callable[[], Now]
 During = tuple[Any, Any] | None
-Metadata = Mapping[str, Any]
 
 POOL_SIZE = 50
 

@@ -7,11 +7,12 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from temps_rag.adapters.dated_text import with_dates
-from temps_rag.adapters.options import AskingOptions, Metadata, RankingOptions
+from temps_rag.adapters.options import AskingOptions, RankingOptions
 from temps_rag.documents import as_candidates
 from temps_rag.intents import Question
 from temps_rag.ranker import RankedPassage
 from temps_rag.scoring.candidate import Candidate
+from temps_rag.times.metadata import Metadata
 
 
 class Retrieved(NamedTuple):

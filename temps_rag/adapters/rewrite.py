@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 
 from temps_rag.adapters.deep_search import DeepSearch
 from temps_rag.adapters.filters import Condition, StoreFilter
-from temps_rag.adapters.options import Metadata, PoolOptions
+from temps_rag.adapters.options import PoolOptions
 from temps_rag.intents import Question
 from temps_rag.text.words import terms
+from temps_rag.times.metadata import Metadata
 
 Part = TypeVar("Part")
 

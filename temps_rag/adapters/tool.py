@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from temps_rag.adapters.options import During, Metadata
+from temps_rag.adapters.options import During
 from temps_rag.arguments import MAX_QUESTION_CHARACTERS
 from temps_rag.display import one_line, printable
+from temps_rag.times.metadata import Metadata
 
 _SOURCE_KEYS = "source", "file_path", "file_name", "filename", "url", "title"
 _PAGE_KEYS = "page_label", "page"

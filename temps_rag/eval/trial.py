@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from temps_rag.adapters import passages
-from temps_rag.adapters.options import Metadata, PoolOptions
+from temps_rag.adapters.options import PoolOptions
 from temps_rag.adapters.passages import Retrieved
 from temps_rag.adapters.plan import Plan
 from temps_rag.documents.stamping import own_days
@@ -18,6 +18,7 @@ from temps_rag.ranker import RankedPassage
 from temps_rag.reach.windows import overlaps
 from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Interval, read_date
+from temps_rag.times.metadata import Metadata
 
 INDEX_REFUSED = (
     "A TemporalIndexRetriever always searches by time, so there is nothing to compare it with. "

@@ -27,7 +27,7 @@ def explain(evidence: Evidence) -> list[Explanation]:
         (~counts, "is only named in passing"),
         *((each[rows], says) for each, says in time_match.words),
     ]
-    phrase = np.select(*zip(*phrases, strict=True), "does not fit")
+    phrase = np.select([holds for holds, _ in phrases], [says for _, says in phrases], "does not fit")
     strays = (fits == "match") & (topic.relevance[owners] < _OFF_TOPIC) & ~topic.anaphoric[owners]
     columns = owners, rows, phrase, fits, strays, times.first[rows], times.last[rows]
     for owner, row, says, fit, is_stray, first, last in zip(

@@ -93,7 +93,9 @@ def results(
             temporal[at],
             explanations[at].reason,
             at in ranking.used_module,
-            *explanations[at][1:],
+            explanations[at].fit,
+            explanations[at].first_day,
+            explanations[at].last_day,
             dict(zip(contributions, rows[at], strict=True)),
         )
         for at, score in zip(order, scores, strict=True)

@@ -42,7 +42,7 @@ def _wanted_days(question: Question) -> list[tuple[float, float]]:
     """The runs of days whose versions are wanted. "As of" and "the latest" want only their last day."""
     if question.spans_versions:
         return [(-inf, inf)]
-    wanted = []
+    wanted: list[tuple[float, float]] = []
     for search in question.searches if question.windows else ():
         first, last = search.days
         end = question.today if last is None else last

@@ -99,7 +99,7 @@ def read_times(
     """The rows of `text`. Its relative words count from `date`, or from the day of their message."""
     if not messages:
         return rows_of(text, date, scan(text, anchor_of(date), conventions, language=language), language)
-    found = [_NO_ROWS]
+    found: list[Floats] = [_NO_ROWS]
     for start, end, message in parts_of(text, messages):
         rows = read_times(text[start:end], message.days if message else date, conventions, language).copy()
         rows[:, COLUMNS.index("start") :] += start
@@ -119,7 +119,7 @@ def rows_of(
         return _NO_ROWS
     language = language or detect_language(text)
     clauses = zip(named, surroundings(text, named), strict=True)
-    return np.array([_row(text, date, *each, language) for each in clauses])
+    return np.array([_row(text, date, *each, language) for each in clauses], dtype=float)
 
 
 def role_of(text: str, mention: Mention, near: Surroundings, language: str | None = None) -> float:

@@ -7,7 +7,7 @@ from temps_rag.languages import table
 from temps_rag.text.stop_words import stop_words
 from temps_rag.timeline.passage import Passage
 
-_TITLE = re.compile(r"[^\n]{0,79}[^\n.:!?,;]\n")
+_TITLE = re.compile(r"[^\n]{1,80}+(?<![.:!?,;])\n")
 _PLAIN_WORD = re.compile(r"\b[a-z]{3,}")
 # In characters: the longest list item, and how far into a passage a pronoun is looked for.
 _LONGEST_ITEM, _OPENING = 160, 800

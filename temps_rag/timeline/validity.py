@@ -112,9 +112,9 @@ def _limit(text: str, row: int, values: list[float], cues: Sequence[tuple[str, i
     last = None if isinf(time["last"]) else int(time["last"])
     for cue, cue_start, cue_end in cues:
         if cue.endswith("_after"):
-            touches = start < cue_start <= end or _GAP.fullmatch(text, end, cue_start)
+            touches = start < cue_start <= end or bool(_GAP.fullmatch(text, end, cue_start))
         else:
-            touches = cue_start <= start and (start <= cue_end or _GAP.fullmatch(text, cue_end, start))
+            touches = cue_start <= start and (start <= cue_end or bool(_GAP.fullmatch(text, cue_end, start)))
         if not touches:
             continue
         line = text.rfind("\n", 0, cue_start) + 1

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from temps_rag.languages.hooks import Decision
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from temps_rag.times.parser import Parser
 
 _ELEMENT = re.compile(r"([<>]?)(?:(\w+):)?([\w|]+)([?*]?)")
-_SHORT_RUN = 7
 
 
 class Rule(NamedTuple):
@@ -87,9 +86,6 @@ class Pattern(NamedTuple):
     groups: dict[str, int]
 
 
-_RuleMatch = tuple[re.Match[str], dict[str, int], Rule]
-
-
 class Grammar:
     """The rules for one language. Each pattern is compiled when a text first needs it."""
 
@@ -105,17 +101,6 @@ class Grammar:
         ]
         self.pattern, self.rules_for = cache(self._compile), cache(self._rules_for)
         self._starting = cache(self._rules_starting)
-        self._known_matches = lru_cache(maxsize=8192)(lambda *place: tuple(self._matches(*place)))
-
-    def matches(self, codes: str, index: int) -> Iterable[_RuleMatch]:
-        """The patterns that match at one token of a run, in the rules' order."""
-        # Short runs recur: every "in 1994" between two unknown words has the same codes.
-        return self._known_matches(codes, index) if len(codes) <= _SHORT_RUN else self._matches(codes, index)
-
-    def _matches(self, codes: str, index: int) -> Iterator[_RuleMatch]:
-        for pattern, rule in self.rules_for(codes[index : index + 2]):
-            if match := pattern.match(codes, index):
-                yield match, pattern.groups, rule
 
     def _compile(self, pattern: str) -> Pattern:
         source = ""

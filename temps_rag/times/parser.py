@@ -64,8 +64,12 @@ class Parser(Context):
         """Move on to these tokens."""
         starts, _, codes, roles = zip(*tokens, strict=True)
         # The rules look a few tokens beyond either end. A negative index wraps round to the same blanks.
-        self._roles = [*roles, *_BLANKS]
-        self.tokens, self.codes, self._starts = tokens, "".join(codes), [*starts]
+        self.tokens, self.codes, self._starts, self._roles = (
+            tokens,
+            "".join(codes),
+            [*starts],
+            [*roles, *_BLANKS],
+        )
 
     def start_expression(self) -> None:
         """Allow a fresh number of nested readings."""
@@ -86,11 +90,13 @@ class Parser(Context):
             return None
         start = tokens[index][0]
         if not self.depth:
-            self._nested = 0
+            self.start_expression()
         if start in self.foreseen:
             return replace(self.foreseen[start])
-        for match, groups, rule in self.grammar.matches(codes, index):
-            found = Found(match, groups, tokens)
+        for pattern, rule in self.grammar.rules_for(codes[index : index + 2]):
+            if not (match := pattern.match(codes, index)):
+                continue
+            found = Found(match, pattern.groups, tokens)
             if not (term := rule.resolve(found, self)):
                 continue
             term.start = min(term.start or start, start)

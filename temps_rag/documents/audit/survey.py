@@ -56,7 +56,8 @@ def survey(
         keys = () if date is None or callable(date_key) else _dating_keys(fields, date, date_key)
         paths = [str(value) for key, value in fields.items() if key.lower() in SOURCE_KEYS and value]
         by = "date_key" if callable(date_key) else dated_by(keys)
-        written = [str(fields[key]) for key in keys] or [*map(PurePath, paths[: bool(days)])]
+        written: list[object] = [str(fields[key]) for key in keys]
+        written = written or [*map(PurePath, paths[: bool(days)])]
         yield Document(
             name=next(iter(paths or titles(fields)), f"chunk {positions[0]}"),
             fields=fields,
@@ -75,7 +76,7 @@ def dated_by(keys: Sequence[str]) -> str:
 
 def flattened(metadata: Mapping[Any, Any]) -> dict[str, Any]:
     """One level of nested metadata under dotted keys, as `date_key` names it."""
-    fields = {}
+    fields: dict[str, Any] = {}
     for key, value in metadata.items():
         is_nested = isinstance(value, Mapping) and not value.keys() & {"start", "end"}
         fields |= {f"{key}.{name}": item for name, item in value.items()} if is_nested else {str(key): value}

@@ -76,8 +76,9 @@ def shared_key(documents: Sequence[Document], groups: Sequence[Sequence[int]]) -
 
 
 def value_of(document: Document, key: str) -> Hashable | None:
-    value = document.fields.get(key)
-    return value if isinstance(value, str | Real) and value != "" else None
+    value: Hashable = document.fields.get(key)
+    is_name = isinstance(value, str | Real) and value != ""
+    return value if is_name else None
 
 
 def _day(document: Document) -> tuple[int] | tuple[()]:
