@@ -25,11 +25,12 @@ from temps_rag.eval import timeqa
 from temps_rag.eval.arms import CROSS_ENCODER
 from temps_rag.eval.pools import LabelledPool
 from temps_rag.eval.retrievers import retrieve
+from temps_rag.model.hub import FAST_READER
 
 ARMS: dict[str, dict[str, Any]] = {
     "default": {},
+    "TinyBERT as the reader": {"reader": FAST_READER},
     "`reader=False`": {"reader": False},
-    "MiniLM-L6 as the reader": {"reader": CROSS_ENCODER},
     "`calendar`": {"scorer": "calendar"},
 }
 POOL_SIZES, POOLS_OF_A_SIZE = (10, 100, 1000), 5

@@ -8,3 +8,8 @@ def write_between(page: Path, name: str, text: str) -> None:
     opening, closing = f"<!-- {name} -->\n", "<!-- end -->"
     before, rest = page.read_text(encoding="utf-8").split(opening)
     page.write_text(before + opening + text + rest[rest.index(closing) :], encoding="utf-8")
+
+
+def read_between(page: Path, name: str) -> str:
+    """What `write_between` wrote."""
+    return page.read_text(encoding="utf-8").split(f"<!-- {name} -->\n")[1].split("<!-- end -->")[0]

@@ -35,16 +35,19 @@ in_manual() {
 
 for name in "${@:?name the tables to remake}"; do
     case $name in
-    fit) python eval/fit_weights.py --data "$data" --study ;;
+    fit) python eval/fit_weights.py --data "$data" ;;
     sets) python eval/score_sets.py --data "$data" ;;
     timeqa-*)
         report temps-rag eval timeqa --data "$data/timeqa" --retriever "${name#timeqa-}" \
             --arms rules temps time-alone calendar combined
         ;;
+    records) printed python eval/records_set.py "$data/records" ;;
+    chart) python eval/draw_chart.py ;;
     prose) report python eval/prose_set.py "$data/prose" ;;
-    rag)
-        report python eval/run_rag.py --in-process --model google/flan-t5-base --data "$data/timeqa" \
-            --retriever minilm --arms retriever combined --limit 100 --max-tokens 12
+    rag-vllm)
+        report python eval/run_rag.py --serve vllm --model HuggingFaceTB/SmolLM2-360M-Instruct \
+            --serve-flags="--enforce-eager --dtype float32" --data "$data/timeqa" \
+            --retriever minilm --arms retriever combined --limit 100 --max-tokens 16 --timeout 900
         ;;
     rag-dates)
         python eval/release_set.py "$data/prose/rust_blog.jsonl.gz" runs/releases

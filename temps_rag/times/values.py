@@ -4,6 +4,7 @@ import re
 import time
 import unicodedata
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
@@ -254,6 +255,9 @@ def _read_number(value: float) -> Interval | datetime | None:
             raise ValueError("no such day")
         if 1900 * 10**10 <= whole < 2100 * 10**10:
             return datetime.strptime(str(whole), "%Y%m%d%H%M%S")
+        if 1900 * 10**8 <= whole < 2100 * 10**8:  # Otherwise these are milliseconds in 1976.
+            with suppress(ValueError):
+                return datetime.strptime(f"{whole}00", "%Y%m%d%H%M%S")
     if 9999_12_31 in (whole, whole // 10**6) or whole in _LAST_EPOCH_DAY or whole // 1000 in _LAST_EPOCH_DAY:
         return _LAST_DAY
     if abs(value) < 1e7:

@@ -335,3 +335,11 @@ def test_values_in_other_languages(language, value):
 def test_a_short_month_needs_no_language():
     assert days("9. Okt. 2021") == "2021-10-09/2021-10-09"
     assert dated({"source": "Protokoll_9._März_2021.pdf"}) == "2021-03-09/2021-03-09"
+
+
+@pytest.mark.parametrize(
+    ("value", "day"),
+    [("202603141015", "2026-03-14"), (202603141015, "2026-03-14"), (202699999999, "1976-06-04")],
+)
+def test_twelve_digits_are_a_minute_if_they_can_be(value, day):
+    assert np.datetime64(read_date(value).first, "D") == np.datetime64(day)
