@@ -1,4 +1,4 @@
-"""First, latest and next among 100,000 near-twins: how often the true one is in the top 3.
+"""First, latest and next among 100,000 near-duplicates: how often the true one is in the top 3.
 
     python eval/bench_reach.py
 

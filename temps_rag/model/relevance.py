@@ -22,6 +22,7 @@ from temps_rag.model.hub import (
     is_hub_name,
     version,
 )
+from temps_rag.warn import WarnOnce
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class Relevance:
         check_reader(reader)
         self._source, self._device = reader, None if is_cpu(device) else device
         self._loaded: ReaderFunction | None = None
-        self._warned = False
+        self._warn = WarnOnce(__name__)
 
     @property
     def is_named(self) -> bool:
@@ -87,9 +88,7 @@ class Relevance:
         return scores.ravel() if self.gives_logits else _as_logits(scores.ravel())
 
     def _distrust(self, what: str) -> Any:
-        if not self._warned:
-            self._warned = True
-            logger.warning("The reader returned %s. Whenever it does, passages are ranked without it.", what)
+        self._warn("The reader returned %s. Whenever it does, passages are ranked without it.", what)
         return None
 
 

@@ -89,7 +89,8 @@ def _window(evidence: Evidence, row: int, plainly: bool) -> AnchoredText:
         if plainly and times.is_period[row]
         else None
     )
-    return window(passage.text, *passage.span(times.own_row(row)), plain), None if plain else passage.anchor
+    mention, clause = passage.span(times.own_row(row))
+    return window(passage.text, mention, clause, plain), None if plain else passage.anchor
 
 
 def with_reader(evidence: Evidence, shortlist: Ints, reader: Relevance, length: int) -> Evidence:

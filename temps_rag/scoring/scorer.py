@@ -87,7 +87,7 @@ class Scorer:
             parts = weighed(measure(evidence)[0], self.weights.words)
         if reader and self.alpha and not evidence.question.only_time:
             gate = self.weights.words.gate(pool)
-            margin = self.patience * certainty * np.interp(gate, (0, 1), _READER_MARGINS)
+            margin = self.patience * certainty * float(np.interp(gate, (0, 1), _READER_MARGINS))
             shortlist, length = _shortlist(parts, evidence, margin), _SNIPPETS[int(gate > 0.5)]
             evidence = with_reader(evidence, shortlist, reader, length)
         if evidence.reader is not None:
