@@ -7,7 +7,7 @@ from temps_rag.display import one_line
 from temps_rag.times import Conventions, Mention
 from temps_rag.times.cues import TIME_MARK, Found, cues_of, fold
 
-SURE, UNSURE = 1.0, 0.2
+SURE, UNSURE = 1.0, 0.25
 """The certainty of words that ask about time, and of words that only may."""
 MOST_PERIODS = 12
 _LONGEST_QUOTE = 80

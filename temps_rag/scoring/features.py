@@ -79,16 +79,19 @@ def _on_topic(e: Evidence) -> Floats:
 
 
 def _time_fit(e: Evidence) -> Floats:
-    """The module compares the spans, the starts and the ends of two times. So do the rules, in its place."""
+    """The mean of the module's fit and the rules' overlap, which err on different passages."""
     fit = np.maximum(e.best("inside"), e.best("contains"))
-    if e.time_match.signals.opens is not None:
-        fit = (fit + 2 * e.best("opens") + np.sqrt(e.best("opens") * e.best("closes"))) / 4
     if e.module is not None:
         doubt = _SURE_CLASH * (-2 * _clash(e) - 1).clip(0)
-        fit = np.where(np.isnan(e.module), fit, e.module * (1 - doubt))
+        fit = np.where(np.isnan(e.module), fit, (fit + e.module * (1 - doubt)) / 2)
     # A Gaussian cannot tell that nothing has replaced a state: "became mayor in 1990", for 1996.
     holds = e.best("holds") * ~e.times.has_date
     return _on_topic(e) * np.maximum(fit, _STILL_HELD * holds * (holds > _LIKELY))
+
+
+def _ends(e: Evidence) -> Floats:
+    """Texts tell when something began far more often than when it ended, so the start counts most."""
+    return _on_topic(e) * (2 * e.best("opens") + np.sqrt(e.best("opens") * e.best("closes"))) / 3
 
 
 def _dated(e: Evidence) -> Floats:
@@ -121,9 +124,10 @@ TOPIC = (
 TIME = (
     Feature(
         "time_fit",
-        "How well the times in its text fit the asked one, by the TEMPS module or the rules",
+        "How well the times in its text fit the asked one, by the TEMPS module and the rules",
         _time_fit,
     ),
+    Feature("ends", "It names the start of an asked range, and perhaps its end too", _ends),
     Feature(
         "dated",
         "Its own date, or a time such as 'yesterday' that counts from it, is in the asked time",
@@ -163,11 +167,6 @@ POOL = (
         "small",
         "How far the pool is from having fifty passages",
         lambda e: max(1 - log(len(e.has_time), FULL_POOL), 0),
-    ),
-    Feature(
-        "range_asked",
-        "The question names both ends of a range",
-        lambda e: e.time_match.signals.opens is not None,
     ),
 )
 FEATURES = (*TOPIC, *TIME)

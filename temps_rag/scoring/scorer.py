@@ -30,12 +30,12 @@ _RETRIEVER_ALONE = 3.0
 _CLEAR_FIT = 3.0
 # Where the passages are in another language than the question, its words say nothing of them. Time then
 # counts for this much, and so decides only among those that the retriever finds alike.
-_ACROSS_LANGUAGES = 0.08
-# A model reads no more than so many of the best by the formula, beside so many of the retriever's best.
-_MOST, _BY_RETRIEVER = 10, 2
-# The reader counts for more where topic decides than where time does. So there it reads passages that are
-# further behind, and more characters of each.
-_READER_MARGINS, _SNIPPETS = (6.0, 2.0), (600, 300)
+_ACROSS_LANGUAGES = 0.12
+# The reader counts for more where topic decides (the first of each pair) than where time does. So there the
+# shortlist is longer, and the reader reads passages that are further behind, and more characters of each.
+_MOST, _READER_MARGINS, _SNIPPETS = (16, 10), (6.0, 2.0), (600, 300)
+# So many of the retriever's best may join the shortlist, wherever the formula puts them.
+_BY_RETRIEVER = 2
 # The reader rejects a passage whose feature is no more than this.
 _REJECTED = 0.5
 # A leader with less of the topic than this is always read, beside the passage that has the most.
@@ -77,18 +77,19 @@ class Scorer:
         reader = self.reader if self.reader and (is_english or self.reader.is_named) else None
         certainty = evidence.intent.certainty * (_ACROSS_LANGUAGES if is_foreign else 1)
         table, pool = measure(evidence)
+        gate = self.weights.words.gate(pool)
+        most = round(float(np.interp(gate, (0, 1), _MOST)))
 
         def weighed(table: Floats, weights: Weights) -> Floats:
             return self._scaled(table * weights.mixed(pool), evidence.retriever.semantic, certainty)
 
         parts = weighed(table, self.weights.words)
         if self.module and is_english:
-            evidence = with_module(evidence, _shortlist(parts, evidence, inf), self.module)
+            evidence = with_module(evidence, _shortlist(parts, evidence, most, inf), self.module)
             parts = weighed(measure(evidence)[0], self.weights.words)
         if reader and self.alpha and not evidence.question.only_time:
-            gate = self.weights.words.gate(pool)
             margin = self.patience * certainty * float(np.interp(gate, (0, 1), _READER_MARGINS))
-            shortlist, length = _shortlist(parts, evidence, margin), _SNIPPETS[int(gate > 0.5)]
+            shortlist, length = _shortlist(parts, evidence, most, margin), _SNIPPETS[int(gate > 0.5)]
             evidence = with_reader(evidence, shortlist, reader, length)
         if evidence.reader is not None:
             read = ~np.isnan(evidence.reader)
@@ -117,14 +118,14 @@ class TempsScorer(Scorer):
         return rank_by_module(evidence, self.alpha, self.module), evidence
 
 
-def _shortlist(parts: Floats, evidence: Evidence, margin: float) -> Ints:
+def _shortlist(parts: Floats, evidence: Evidence, most: int, margin: float) -> Ints:
     """The passages that could still come first.
 
     Words can miss what the retriever saw, so its own best are given twice the margin.
     """
     scores = parts.sum(axis=1)
     gaps = scores.max() - scores
-    best = np.argsort(-scores - record_first(scores, evidence), kind="stable")[:_MOST]
+    best = np.argsort(-scores - record_first(scores, evidence), kind="stable")[:most]
     chosen = [*best[:1], *best[gaps[best] <= margin], *np.flatnonzero(gaps[:_BY_RETRIEVER] <= 2 * margin)]
     # The retriever may have put the passage that fits best anywhere among many that are alike.
     chosen.append((scores - parts[:, _RETRIEVER]).argmax())

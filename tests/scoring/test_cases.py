@@ -26,7 +26,6 @@ MISSES = {
         "Which editor do I use now?": UNRELATED,
         "Who supplies our flour currently?": UNRELATED,
         "Where is the office now?": UNRELATED,
-        "Who won the league in the 2003-04 season?": "The module finds the season before as near.",
     },
     "calendar": {
         "Which editor does Tomas use currently?": NO_READER,

@@ -52,7 +52,7 @@ def test_it_sees_a_few_short_snippets_with_their_subject():
     filler = "The weather was mild and the harvest was good. " * 200
     passages = [f"Ada Brandt is an engineer. {filler}She led the firm in 1996. {filler}"] * 50
     TemporalRanker(reader=reader).rank(QUERY, passages)
-    assert 2 <= len(seen) <= 12
+    assert 2 <= len(seen) <= 20
     assert all(len(text) < 700 and "Ada Brandt" in text and "She led the firm" in text for text in seen)
 
 
