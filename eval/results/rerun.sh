@@ -45,8 +45,8 @@ for name in "${@:?name the tables to remake}"; do
     chart) python eval/draw_chart.py ;;
     prose) report python eval/prose_set.py "$data/prose" ;;
     rag-vllm)
-        report python eval/run_rag.py --serve vllm --model HuggingFaceTB/SmolLM2-360M-Instruct \
-            --serve-flags="--enforce-eager --dtype float32" --data "$data/timeqa" \
+        report python eval/run_rag.py --serve vllm --model HuggingFaceTB/SmolLM2-1.7B-Instruct \
+            --serve-flags=--enforce-eager --data "$data/timeqa" \
             --retriever minilm --arms retriever combined --limit 100 --max-tokens 16 --timeout 900
         ;;
     rag-dates)
