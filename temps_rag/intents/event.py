@@ -1,5 +1,6 @@
 """Times that are counted from events which the pool dates: "after the merger", "during the trip"."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -76,7 +77,7 @@ class AroundEvent(Intent):
     def compare(self, times: Timeline, topic: Topic) -> TimeMatch | str:
         if (pivot := self.event.locate(times, topic)) is None:
             return _UNDATED
-        owner, note = times.owner[pivot], f", dated {times.quote(pivot)}"
+        owner, note = times.owner[pivot], _dated_by(times, [pivot])
         step, side = self._line(times, topic, pivot)
         word = "after" if self.direction > 0 else "before"
         if self.days_away:
@@ -150,13 +151,12 @@ class WithinEvents(Intent):
                 return _SAYS_SO
         start, end = sorted((int(np.floor(start)), int(np.floor(end))))
         time_match = on_mention(times, topic, period(start, end))
-        dates = " and ".join(times.quote(row).rstrip(",") for row in pivots)
         return replace(
             time_match,
             signals=time_match.signals.times(~is_event),
             match=time_match.match | is_event,
             words=[(is_event, "dates the event"), *time_match.words],
-            note=f", dated {dates}",
+            note=_dated_by(times, pivots),
         )
 
     def _parts(self, times: Timeline, topic: Topic, pivot: int) -> Bools:
@@ -197,3 +197,8 @@ class TwoEvents(Intent):
             words=[(groups[0] | groups[1], "dates one of them"), (everything, "dates neither")],
             groups=groups,
         )
+
+
+def _dated_by(times: Timeline, rows: Iterable[int]) -> str:
+    """What a reason adds about the times that date an event."""
+    return f", dated by {' and '.join(times.quote(row).rstrip(',') for row in rows)}"

@@ -63,6 +63,10 @@ def test_case(case):
         ("Show the last four digits of the card", None),
         ("What should I drink during a fever?", None),
         ("Can I cancel within 30 days of purchase?", None),
+        ("Is a trashed item recoverable after 25 days?", None),
+        ("After two weeks, is the account closed?", None),
+        ("Does the session expire after 30 minutes of inactivity?", None),
+        ("What happened after the three day strike?", "event"),
     ],
 )
 def test_wordings(question, kind):
@@ -141,3 +145,10 @@ def test_again_since_a_month_leaves_that_month_out():
 )
 def test_change_and_order_span_versions(question):
     assert parse(question).spans_versions
+
+
+def test_a_reason_says_what_dates_the_event():
+    results = rank(
+        "What did I cook after the marathon?", "2026-04-26 I ran the marathon.", "2026-04-27 I cooked."
+    )
+    assert "('after the marathon'), dated by its date, 2026-04-26; " in results[0].reason
