@@ -158,3 +158,10 @@ def test_a_quoted_mail_counts_from_its_own_day():
     reply = "Thanks.\n\nOn 4 March 2020 at 09:15, Otto wrote:\n> The pump failed yesterday."
     read = PassageDays(Candidate(reply, "2020-09-20"), RANKER.parse("pump 2020"), RANKER.conventions)
     assert read.named == [Interval(day, day) for day in map(day_number, (date(2020, 3, 4), date(2020, 3, 3)))]
+
+
+@pytest.mark.parametrize("looks_back", [False, True])
+def test_a_record_from_the_period_ends_the_search_unless_told_to_look_back(looks_back):
+    store = shuffled("Backup.", range(200))
+    _, windows = gather(store, "backup", TimeSearch(Interval(70, 80)), apart=True, looks_back=looks_back)
+    assert windows[:2] == [(70, 80), (None, 69)][: 1 + looks_back]

@@ -203,6 +203,7 @@ class Plan(ABC, Generic[Changes]):
             read=partial(passages.read, self.options),
             identity=self._identity,
             apart=cheap,
+            looks_back=cheap,
         )
         for window in reach.windows():
             answer = yield from self._filtered_answer(reach.size, StoreFilter(TimeSearch(window, reach.end)))

@@ -20,6 +20,8 @@ _LENDERS = 200
 _VERSIONS_DEPTH = 8 * DEPTH
 # Narrowing towards the first or last passage starts from at least so many, whatever the pool's size.
 _STEP_HITS = 50
+# Up to this many rows, a few more searches take little time beside the ranking.
+_SMALL = 100_000
 # Cosines as close as this are equal.
 _TIE = 0.001
 
@@ -53,7 +55,14 @@ class PoolSearch:
         share = -(-size // max(len(question.searches), 1))
         share = max(share, _STEP_HITS) if any(search.end for search in question.searches) else share
         reach = Reach(
-            question, list(found), size=share, conventions=conventions, read=read, identity=int, apart=True
+            question,
+            list(found),
+            size=share,
+            conventions=conventions,
+            read=read,
+            identity=int,
+            apart=True,
+            looks_back=len(self._vectors) <= _SMALL,
         )
         for window in reach.windows():
             hits = self._nearest(

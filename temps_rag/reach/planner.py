@@ -57,6 +57,8 @@ class Reach(Generic[Item]):
         identity: Equal for two items that are one passage.
         apart: For where requests are cheap: ask for each of several periods on its own, and for what is
             nearest the boundary of "before" or "after".
+        looks_back: Look for what was in force before the asked period even if a record from within it was
+            found, since that may be of another series. It takes several requests.
     """
 
     def __init__(
@@ -69,9 +71,10 @@ class Reach(Generic[Item]):
         read: Callable[[list[Item]], list[Candidate]],
         identity: Callable[[Item], Hashable],
         apart: bool = False,
+        looks_back: bool = False,
     ) -> None:
         self._question, self._conventions, self._apart = question, conventions, apart
-        self._read, self._identity = read, identity
+        self._read, self._identity, self._looks_back = read, identity, looks_back
         self._searches, self._steps = question.searches, steps_of(question)
         if apart:
             self._searches = with_boundary(self._searches)
@@ -117,8 +120,7 @@ class Reach(Generic[Item]):
         if first is None or last is None:
             return None
         for found in self._on_topic():
-            # A dated record may be of another series than the one in force. Where it is cheap, look anyway.
-            is_proof = not (self._apart and found.days.own)
+            is_proof = not (self._looks_back and found.days.own)
             if is_proof and overlaps(found.days.own or found.days.named, search.days):
                 return None
         return TimeSearch(Interval(None, first - 1), "latest")
