@@ -15,7 +15,7 @@ POINTS = {
     "BM25": ("BM25 alone", None, False),
     "Date filter": ("A date filter", None, False),
     "Cross-encoder": ("A cross-encoder", WHOLE_POOL, False),
-    "Filter, then cross-encoder": ("Filter, then cross-encoder", WHOLE_POOL, False),
+    "Filter, then cross-encoder": ("Filter, then\ncross-encoder", WHOLE_POOL, False),
     "`calendar`": ("calendar", "`calendar`", True),
     "With TinyBERT": ("TinyBERT", "TinyBERT as the reader", True),
     "Default": ("temps-rag", "default", True),
@@ -39,9 +39,8 @@ def main() -> None:
         cost += float(speeds["default"]) if is_ours and row == WHOLE_POOL else 0
         point, colour = (cost, float(quality[column])), "#0b62a4" if is_ours else "#555555"
         axes.plot(*point, "o", color=colour)
-        side = -1 if row == WHOLE_POOL or label == "TinyBERT" else 1
-        align = "left" if side > 0 else "right"
-        axes.annotate(label, point, (7 * side, -3), textcoords="offset points", ha=align, color=colour)
+        offset, align = ((-7, 0), "right") if row else ((7, 0), "left")
+        axes.annotate(label, point, offset, textcoords="offset points", ha=align, va="center", color=colour)
     axes.set_xscale("symlog", linthresh=1)
     axes.set_xticks([0, 1, 10, 100, 1000], ["0", "1", "10", "100", "1,000"])
     axes.set(

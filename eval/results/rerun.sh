@@ -19,6 +19,7 @@ report() {
 printed() {
     tables=$("$@")
     processor=$(sed -n 's/^model name.*: //p' /proc/cpuinfo | head -n 1)
+    if grep -q vnni /proc/cpuinfo; then processor="$processor with VNNI"; else processor="$processor without VNNI"; fi
     printf '`OMP_NUM_THREADS=%s %s`, on %s.\n\n%s\n' "$OMP_NUM_THREADS" "$*" "$processor" "$tables" \
         >"eval/results/$name.md"
 }
