@@ -8,7 +8,7 @@ import numpy as np
 
 from temps_rag.arrays import Floats
 from temps_rag.scoring.evidence import Evidence
-from temps_rag.scoring.retriever_scores import FULL_POOL
+from temps_rag.scoring.retriever_scores import FULL_POOL, weigh_scores
 
 # A reader's logits run over about this range, from an unrelated passage to a fair answer.
 LOGITS = 12
@@ -39,13 +39,20 @@ class Feature(NamedTuple):
 
 
 def _retriever(e: Evidence) -> Floats:
-    """Texts that differ only in their numbers share the best of their scores: the difference is noise."""
+    """Texts that differ only in their numbers count as one passage, with the best of their scores.
+
+    The difference between them is noise, and many copies of one text do not make a full pool.
+    """
     first: dict[tuple[bytes, str], int] = {}
     keys = (
         (each.text.encode(errors="ignore").translate(None, b"0123456789"), each.context)
         for each in e.times.passages
     )
-    return e.retriever.semantic[[first.setdefault(key, at) for at, key in enumerate(keys)]]
+    distinct, copy_of = np.unique(
+        [first.setdefault(key, at) for at, key in enumerate(keys)], return_inverse=True
+    )
+    scores = [e.retriever.incoming[at] for at in distinct] if e.retriever.trusted else None
+    return weigh_scores(scores, len(distinct)).semantic[copy_of]
 
 
 def _reader(e: Evidence) -> Floats:

@@ -91,7 +91,12 @@ def test_it_is_given_the_topic_without_the_time():
 
 
 def test_nothing_is_read_where_one_passage_is_far_ahead():
-    passages = [PASSAGES[0], *(f"The harvest of {year} was good." for year in range(1900, 1949))]
+    crops = ["wheat", "barley", "oat", "rye", "apple", "grape", "hop"]
+    verdicts = ["good", "poor", "late", "early", "wet", "small", "lost"]
+    passages = [
+        PASSAGES[0],
+        *(f"The {crop} harvest of 1900 was {how}." for crop in crops for how in verdicts),
+    ]
     TemporalRanker(reader=recording(seen := [])).rank(QUERY, passages, scores=[9] + [1] * 49)
     assert seen == []
 

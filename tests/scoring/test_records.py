@@ -86,3 +86,11 @@ def test_a_year_ago_is_most_of_all_this_time_last_year(scorer):
 def test_among_texts_that_differ_only_in_numbers_the_retrievers_order_is_noise(scorer):
     rows = [(f"{1900 + n}-01-01", f"Backup {n} is done.") for n in range(120)]
     assert rank(scorer, "Which backup was done before 2020?", rows)[0].index == 119
+
+
+@pytest.mark.parametrize("scores", [None, [0.6] * 49 + [0.58]])
+def test_many_copies_of_one_text_do_not_bury_a_later_one_in_other_words(scorer, scores):
+    texts = [f"In {year} the fare was changed." for year in range(1970, 2019)]
+    texts.append("In 2019 the fare was changed again.")
+    found = TemporalRanker(scorer=scorer).rank("What is the latest fare?", texts, scores=scores, now=NOW)
+    assert found[0].index == 49
