@@ -18,7 +18,9 @@ from temps_rag.scoring.candidate import Candidate
 from temps_rag.times import Interval, read_date
 
 
-def reordered(pool: LabelledPool, order: list[int], scores: list[float] | None = None) -> LabelledPool:
+def reordered(
+    pool: LabelledPool, order: list[int], scores: Sequence[float | None] | None = None
+) -> LabelledPool:
     """The pool as the next stage gets it."""
     gold = [place for place, index in enumerate(order) if index in pool.gold]
     return replace(

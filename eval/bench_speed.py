@@ -42,7 +42,7 @@ class Call(NamedTuple):
     case: str
     question: str
     texts: list[str]
-    scores: list[float]
+    scores: list[float | None]
 
 
 def timed(run: Callable[[Call], object], calls: Sequence[Call]) -> dict[str, list[float]]:
@@ -78,7 +78,7 @@ def afresh(arm: Callable[..., dict[str, list[float]]], *arguments: object) -> di
 
 
 def call_of(case: str, found: LabelledPool) -> Call:
-    return Call(case, found.query, found.texts, found.scores)
+    return Call(case, found.query, found.texts, list(found.scores or ()))
 
 
 def against_cross_encoder(warm_up: list[Call], articles: Sequence[list[LabelledPool]]) -> None:
@@ -116,7 +116,7 @@ def by_pool_size(warm_up: list[Call], articles: Sequence[list[LabelledPool]]) ->
     filler = iter([text for found in asked for text in found.texts])
     for place, call in enumerate(calls):
         more = list(islice(filler, max(int(call.case) - len(call.texts), 0)))
-        texts, scores = [*call.texts, *more], call.scores + [0.0] * len(more)
+        texts, scores = [*call.texts, *more], [*call.scores, *[0.0] * len(more)]
         calls[place] = call._replace(texts=texts[: int(call.case)], scores=scores[: int(call.case)])
     assert all(len(call.texts) == int(call.case) for call in calls)
     print(f"\nMean CPU ms on {POOLS_OF_A_SIZE} unseen pools of each size:\n")

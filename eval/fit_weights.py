@@ -130,11 +130,11 @@ def examples(load: Load, module: LazyModule | None) -> tuple[list[Example], list
     first = fit(by_words)
     # With no margins, so that the models also see the passages that a shortlist would just miss.
     scorer = Scorer(module=module, reader=CachedReader(), weights=Fitted(first, first), patience=inf)
-    for *labels, evidence in labelled:
+    for source, form, pool, evidence in labelled:
         _, read = scorer.weigh(evidence)
-        by_words.append(example(*labels, replace(evidence, module=read.module)))
+        by_words.append(example(source, form, pool, replace(evidence, module=read.module)))
         if read.reader is not None:
-            by_reader.append(example(*labels, read))
+            by_reader.append(example(source, form, pool, read))
     return by_words, by_reader
 
 
@@ -165,7 +165,7 @@ def fit(examples: Sequence[Example], without: Collection[str] = ()) -> Weights:
         penalty = SHRINKAGE * vector @ vector + SAMENESS * apart[:, 0] @ apart[:, 0]
         gradient = np.concatenate([by_passage.ravel(), by_gate @ pools]) + 2 * SHRINKAGE * vector
         # In per cent, since the first step that L-BFGS tries has the length of the gradient.
-        return 100 * (penalty - shares @ np.log(right + HOPELESS)), 100 * gradient
+        return 100 * float(penalty - shares @ np.log(right + HOPELESS)), 100 * gradient
 
     # Were the two sides equal, the gate would have no gradient. The second starts as the one for topic.
     start = np.ones((len(FEATURES), 2))
