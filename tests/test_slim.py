@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import temps_rag.model
-from temps_rag import TemporalRanker
+from temps_rag import TemporalRanker, cli
 from temps_rag.embedding import Embedder
 
 ROOT = Path(__file__).parents[1]
@@ -54,3 +54,10 @@ def test_what_needs_torch_says_how_to_get_it(use, message, monkeypatch, tmp_path
     monkeypatch.delitem(sys.modules, "temps_rag.model.module", raising=False)
     with pytest.raises(ModuleNotFoundError, match=message):
         use(tmp_path)
+
+
+@pytest.mark.parametrize("missing", ["ir_measures", "scipy"])
+def test_a_benchmark_asks_for_its_extra_before_it_reads_any_data(missing, monkeypatch, tmp_path, capsys):
+    monkeypatch.setitem(sys.modules, missing, None)
+    assert cli.main(["eval", "beir", "--data", str(tmp_path)]) == 1
+    assert "with its 'eval' extra" in capsys.readouterr().err

@@ -10,6 +10,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from temps_rag.extras import needs_extra
+
 if TYPE_CHECKING:
     from temps_rag.eval.data import Benchmark
     from temps_rag.eval.report import Report
@@ -73,6 +75,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from temps_rag.eval.retrieval import Experiment, evaluate
     from temps_rag.eval.retrieval_report import save_report
+
+    # The report needs these, and it is written only after the long work.
+    with needs_extra("eval"):
+        import ir_measures  # noqa: F401
+        import scipy  # noqa: F401
 
     if arguments.validate and arguments.alpha is not None:
         raise ValueError("--validate chooses α, so it cannot go with --alpha")
